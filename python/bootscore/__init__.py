@@ -1,0 +1,66 @@
+"""Error bars and significance tests for model scores.
+
+Importing this also gives pandas' `df.resample` the methods `auc_ci`, `ci`, `compare`,
+`permutation_test` and `curve`.
+"""
+
+from . import _accessor, _core, _display, metrics  # noqa: F401 (_display registers the views)
+from ._inputs.predictions import Refits, Runs
+from ._inputs.survival import Survival
+from ._limits import TooLargeError
+from ._results.band import Band
+from ._results.estimate import Comparison, Diagnostics, Estimate
+from ._results.permutation import PermutationResult
+from ._results.report import Report
+from ._results.validation import Validation
+from ._training.importance import importance
+from ._training.permutation_score import permutation_test_score
+from ._training.refit import bootstrap_validate, refit
+from ._verbs.curves import curve
+from ._verbs.intervals import auc_ci, ci, compare
+from ._verbs.permutation import permutation_test
+from ._verbs.scipy_bootstrap import bootstrap
+from ._warnings import (
+    DominantWeightsWarning,
+    ResamplingWarning,
+    ReversedScoreWarning,
+    SmallSampleWarning,
+    TooFewResamplesWarning,
+    UndefinedWarning,
+    ZeroWidthWarning,
+)
+
+__version__ = _core.VERSION
+__all__ = [
+    "Band",
+    "Comparison",
+    "Diagnostics",
+    "DominantWeightsWarning",
+    "Estimate",
+    "PermutationResult",
+    "Refits",
+    "Report",
+    "ResamplingWarning",
+    "ReversedScoreWarning",
+    "Runs",
+    "SmallSampleWarning",
+    "Survival",
+    "TooFewResamplesWarning",
+    "TooLargeError",
+    "UndefinedWarning",
+    "Validation",
+    "ZeroWidthWarning",
+    "auc_ci",
+    "bootstrap",
+    "bootstrap_validate",
+    "ci",
+    "compare",
+    "curve",
+    "importance",
+    "metrics",
+    "permutation_test",
+    "permutation_test_score",
+    "refit",
+]
+
+_accessor.install(auc_ci, ci, compare, permutation_test, curve)

@@ -1,0 +1,40 @@
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._replicates.plan import Plan, Request
+
+LANES: int
+JACKKNIFE_SIZE: int
+VERSION: str
+
+def run(
+    plan: Plan, request: Request, threads: int, progress: Callable[[float], None]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Estimates by group, part and value; and replicates, with one more axis. Both are flat."""
+
+def arrangements(plan: Plan, request: Request) -> NDArray[np.uint32]:
+    """By replicate and row of the first group: its count, whether it is swapped, or its donor."""
+
+def layouts(plan: Plan, request: Request) -> tuple[NDArray[np.uintp], NDArray[np.uint32]]:
+    """Each group's number of exhaustive replicates (0 if random), and their jackknife strata."""
+
+def midranks(
+    values: NDArray[np.float64], marked: NDArray[np.bool_], ends: Sequence[int]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Within groups, the rows below each row plus half of its ties: all, and marked ones alone."""
+
+def moments(sorted: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For each sorted row, flat: the count of values before any NaN, their mean, SD and skewness."""
+
+def ranks(
+    sorted: NDArray[np.float64], low: NDArray[np.float64], high: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """For each sorted row, flat: how many values lie below `low`, and how many not above `high`."""
+
+def cores() -> int:
+    """The cores that this process may use, by its affinity and its container's quota."""
+
+def random_bits(cells: int) -> int:
+    """Make one random byte a cell and nothing else: the floor for benchmarks."""

@@ -1,0 +1,5 @@
+"""Stage 6: summaries, notebook views and plots. Importing this registers them with the results."""
+
+from . import html, plots, text
+
+__all__ = ["html", "plots", "text"]

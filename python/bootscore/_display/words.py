@@ -1,0 +1,156 @@
+"""The wording that summaries, notebook views and plots share."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from .._results.base import Row, Setting
+from .._results.estimate import Comparison, Estimate
+from .._results.permutation import PermutationResult
+
+
+def number(value: float, precision: float = math.nan) -> str:
+    """Three decimals; more if two digits of `precision` need them, and fewer if it is coarse."""
+    if not math.isfinite(value):
+        return str(value)
+    size = precision if precision > 0 and math.isfinite(precision) else abs(value) / 10 or 0.01
+    decimals = 1 - math.floor(math.log10(size))
+    if decimals > 9 or abs(value) >= 1e9:
+        return f"{value:.4g}"
+    return f"{value:.{max(decimals, 3 if size < 0.5 else 0)}f}"
+
+
+def p_text(p_value: float) -> str:
+    return f"{p_value:.2g}" if p_value < 0.01 else f"{p_value:.3f}"
+
+
+def level(confidence_level: float) -> str:
+    return f"{100 * confidence_level:.6g}%"
+
+
+def limits(result: Estimate) -> str:
+    return f"{number(result.low, result.standard_error)} to {number(result.high, result.standard_error)}"
+
+
+def listing(pairs: Iterable[tuple[Any, Any]], sign: str = "=") -> str:
+    return ", ".join(f"{name}{sign}{value}" for name, value in pairs)
+
+
+def metric_title(result: Row) -> str:
+    name = result.metric
+    name = "AUC" + name.removeprefix("auc") if name.partition("(")[0] == "auc" else name
+    return name if result.horizon is None else f"{name} at {result.horizon:g}"
+
+
+def sides(result: Comparison) -> tuple[str, str]:
+    prefix = "" if result.setting.between is None else f"{result.setting.between}="
+    return f"{prefix}{result.names[0]}", f"{prefix}{result.names[1]}"
+
+
+def title(result: Row) -> str:
+    subject = str(result.model)
+    if isinstance(result, Comparison) and result.setting.between is not None:
+        subject = f"{subject}, {' minus '.join(sides(result))}"
+    return f"{metric_title(result)} of {subject}" + (
+        f" ({listing(result.group)})" if result.group else ""
+    )
+
+
+def verdict(result: Comparison) -> str:
+    """Which side the sign favours, and what the interval can say about it."""
+    (a, b), scale = sides(result), result.scale
+    if math.isnan(result.estimate) or math.isnan(result.low):
+        return ""
+    if scale.ideal is not None:
+        nearer = a if scale.merit(result.a.estimate) > scale.merit(result.b.estimate) else b
+        sign = f"The ideal is {scale.ideal:g}" + (
+            f", and {nearer} is nearer to it." if result.estimate else "."
+        )
+    elif scale.higher_is_better is None:
+        sign = (
+            f"A positive difference means that {a} is higher; the metric has no stated direction."
+        )
+    else:
+        direction = f"{'higher' if scale.higher_is_better else 'lower'} is better"
+        favoured = a if scale.merit(result.estimate) > 0 else b
+        sign = f"The estimate favours {favoured if result.estimate else 'neither'} ({direction})."
+    if result.low == result.high == 0:
+        return f"{sign} No resample of these rows tells them apart."
+    if result.low <= 0 <= result.high:
+        return f"{sign} The interval includes zero, so the data leave the sign open."
+    return f"{sign} The interval excludes zero."
+
+
+def method_notes(result: Row, in_report: bool = False) -> list[str]:
+    """What was resampled, what was held fixed and what was left out."""
+    setting = result.setting
+    counted = (lambda count, noun: noun) if in_report else (lambda count, noun: f"{count:,} {noun}")
+    units = counted(result.n_rows, "rows")
+    if setting.cluster is not None:
+        units = f"{counted(result.n_units, 'clusters')} of {setting.cluster}" + (
+            "" if in_report else f" ({units})"
+        )
+    if setting.strata:
+        units += f" within {', '.join(map(str, setting.strata))}"
+    seed = "" if result.seed is None or (in_report and result.group) else f", seed {result.seed}"
+    if isinstance(result, PermutationResult):
+        moves = f"{'shuffles of the outcome' if result.names is None else 'swaps of the predictions'} over {units}"
+        counted_moves = (
+            f"All {result.n_resamples:,} {moves} (exact)"
+            if result.exact
+            else f"{result.n_resamples:,} {moves}{seed}"
+        )
+        notes = [
+            f"{moves.capitalize() if in_report else counted_moves}; alternative: {result.alternative}."
+        ]
+    elif not result.n_resamples:
+        notes = [
+            f"{getattr(result, 'method', '').capitalize().replace('Delong', 'DeLong')}'s formula for independent {units}."
+        ]
+    else:
+        resamples = (
+            f"{result.n_resamples:,} {'given ' * setting.given_resamples}resamples of {units}"
+        )
+        notes = [f"{resamples}, {getattr(result, 'method', '')} interval{seed}."]
+    notes.append(_scope(setting, isinstance(result, PermutationResult)))
+    if setting.between is not None:
+        notes.append(
+            "Clusters span the groups, so the gap is paired."
+            if setting.paired
+            else "The gap is unpaired: the groups share no units."
+        )
+    if setting.omitted:
+        rows = "Rows" if in_report else f"{result.n_omitted:,} rows"
+        notes.append(
+            f"{rows} omitted for missing values ({'in all groups, ' * bool(result.group)}{listing(setting.omitted, ': ')})."
+        )
+    if setting.n_before_landmark:
+        notes.append(f"{setting.n_before_landmark:,} rows end by their landmark and do not count.")
+    if setting.signature:
+        notes.append(f"sacrebleu: {setting.signature}")
+    if not in_report:
+        notes += [
+            f"{result.n_undefined:,} of {result.n_resamples:,} resamples are undefined."
+        ] * bool(result.n_undefined)
+        notes += [f"Warning: {result.warning}."] * bool(result.warning)
+    return notes
+
+
+def _scope(setting: Setting, is_test: bool) -> str:
+    varied = ["Training runs are resampled too."] * (setting.runs and not is_test)
+    varied += ["The model is refitted on resamples of its training rows."] * setting.refits
+    varied += [f"Censoring ({setting.censoring}) is estimated again in each."] * bool(
+        setting.censoring
+    )
+    varied += [f"Weighted by {setting.sample_weight}."] * (setting.sample_weight is not None)
+    varied += [f"Averaged over {setting.average_over}."] * (setting.average_over is not None)
+    fixed = (
+        "the training data"
+        if setting.runs
+        else "the training method"
+        if setting.refits
+        else "the fitted predictions"
+    )
+    return " ".join(
+        [*varied, f"Held fixed: {fixed}{' and the size of each stratum' * bool(setting.strata)}."]
+    )

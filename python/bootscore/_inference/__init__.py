@@ -1,0 +1,1 @@
+"""Stage 4: intervals and p-values, on whole arrays of replicates."""

@@ -1,0 +1,136 @@
+"""What can make a result mislead: a short text for its row, and one warning of each kind a call."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import _warnings as kinds
+from .._types import Array, Fields
+
+FEW_UNITS = 20
+#: Monte Carlo error, as a share of the interval's width, that would show in a plot or a table.
+VISIBLE_ERROR = 0.03
+#: A replicate whose censoring survival falls below this has weights of over 20.
+EXTREME_SURVIVAL = 0.05
+
+
+@dataclass(frozen=True)
+class Caution:
+    category: type[kinds.ResamplingWarning]
+    text: str
+    advice: str
+
+
+UNDEFINED = Caution(
+    kinds.UndefinedWarning,
+    "undefined resamples were left out",
+    "the result describes the rest. More rows of the rarer class help, or strata= if the design fixed the class counts",
+)
+FEW = Caution(
+    kinds.SmallSampleWarning,
+    f"fewer than {FEW_UNITS} independent units stand behind the estimate",
+    "read the interval as rough, or collect more data",
+)
+LONE_STRATA = Caution(
+    kinds.SmallSampleWarning, "some strata hold one unit", "those never vary, so merge small strata"
+)
+ZERO_WIDTH = Caution(
+    kinds.ZeroWidthWarning,
+    "the interval has zero width",
+    "it shows no more than that this sample does not vary; check for identical or constant predictions, or collect more data",
+)
+UNSTEADY = Caution(
+    kinds.TooFewResamplesWarning,
+    "more resamples would visibly move the limits",
+    "raise n_resamples",
+)
+UNRESOLVED = Caution(
+    kinds.TooFewResamplesWarning,
+    "there are too few resamples for any adjusted p-value to be significant",
+    "raise n_resamples, or test less at once",
+)
+FEW_ARRANGEMENTS = Caution(
+    kinds.SmallSampleWarning,
+    "the shuffle can hardly move anything",
+    "outcomes trade only within strata, and between clusters of one size; merge strata, or use ci",
+)
+DOMINANT = Caution(
+    kinds.DominantWeightsWarning,
+    "a few rows carry much of the weight",
+    "trim the weights, or choose an earlier horizon",
+)
+EXTREME_CENSORING = Caution(
+    kinds.DominantWeightsWarning,
+    "some resamples have extreme censoring weights",
+    "few subjects are followed to the horizon, so choose an earlier one",
+)
+REVERSED = Caution(
+    kinds.ReversedScoreWarning,
+    "the AUC's whole interval is under one half",
+    "a higher score must mean more positive, so check pos_label, and that a risk was not passed as survival",
+)
+
+
+def of_intervals(fields: Fields, method: str) -> dict[Caution, Array]:
+    zero_width = fields["low"] == fields["high"]
+    found = {
+        UNDEFINED: fields["n_undefined"] > 0,
+        FEW: (fields["m"] < FEW_UNITS) & ~(zero_width & (fields["m"] == 0)),
+        LONE_STRATA: fields["lone_strata"],
+        ZERO_WIDTH: zero_width,
+    }
+    if "relative_error" in fields:
+        # With few units the limits lie far out by design, and the first caution already applies.
+        found[UNSTEADY] = (
+            (fields["relative_error"] > VISIBLE_ERROR)
+            & ~zero_width
+            & ~(found[FEW] & (method == "expanded"))
+        )
+    if "largest_weight_share" in fields:
+        found[DOMINANT] = fields["largest_weight_share"] > np.maximum(0.1, 5 / fields["n_rows"])
+    if "n_extreme_weights" in fields:
+        found[EXTREME_CENSORING] = fields["n_extreme_weights"] > 0.05 * fields["n_resamples"]
+    if "is_auc" in fields:
+        found[REVERSED] = fields["is_auc"] & (fields["high"] < 0.5)
+    return found
+
+
+def unresolved(smallest_p: Array, p_value: Array, adjust: str | None, alpha: float) -> Array:
+    """Whether even the smallest p-value that the resamples allow would be adjusted past `alpha`."""
+    n_tests = np.count_nonzero(~np.isnan(p_value)) if adjust == "holm" else 1
+    return np.full(len(p_value), np.min(smallest_p, initial=1) * n_tests > alpha)
+
+
+def annotate(found: dict[Caution, Array], reasons: Array | None) -> Array:
+    """Each row's cautions as a text. A row with a reason to be undefined has that alone."""
+    bits = sum(rows.astype(np.int64) << place for place, rows in enumerate(found.values()))
+    if not np.any(bits):
+        return np.full(np.shape(bits), "", object) if reasons is None else reasons
+    patterns, which = np.unique(bits, return_inverse=True)
+    texts = [
+        "; ".join(one.text for place, one in enumerate(found) if pattern >> place & 1)
+        for pattern in patterns
+    ]
+    annotated = np.array(texts, object)[which]
+    return annotated if reasons is None else np.where(reasons != "", reasons, annotated)
+
+
+def announce(found: dict[Caution, Array], reasons: Array | None, fields: Fields) -> None:
+    messages: dict[type[kinds.ResamplingWarning], list[str]] = {}
+    defined = np.True_ if reasons is None else reasons == ""
+    if reasons is not None:
+        failed = reasons[~defined]
+        messages[kinds.UndefinedWarning] = [
+            f"{len(failed):,} of {len(reasons):,} results are NaN ({failed[0]}); see the report's warning column"
+        ]
+    for caution, rows in found.items():
+        if count := np.count_nonzero(rows & defined):
+            where = f" in {count:,} of {len(rows):,} results" if len(rows) > 1 else ""
+            if caution is UNDEFINED:
+                worst = np.argmax(np.where(defined, fields["n_undefined"], 0))
+                where += f" ({'up to ' * (len(rows) > 1)}{fields['n_undefined'][worst]:,} of {fields['n_resamples'][worst]:,})"
+            messages.setdefault(caution.category, []).append(
+                f"{caution.text}{where}: {caution.advice}"
+            )
+    for category, texts in messages.items():
+        kinds.warn(". ".join(text[0].upper() + text[1:] for text in texts) + ".", category)

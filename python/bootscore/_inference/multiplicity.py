@@ -1,0 +1,37 @@
+"""P-values adjusted over all rows of a report. Rows without a p-value keep NaN and do not count."""
+
+import numpy as np
+
+from .._types import Floats
+from .intervals import special
+
+
+def adjusted(p_values: Floats, adjust: str | None) -> Floats:
+    """Holm's or Benjamini and Hochberg's."""
+    out = p_values.copy()
+    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
+    rising, rank = p_values[order], np.arange(1, len(order) + 1)
+    if adjust == "holm":
+        out[order] = np.maximum.accumulate(rising * rank[::-1])
+    elif adjust == "fdr_bh":
+        out[order] = np.minimum.accumulate((rising * len(order) / rank)[::-1])[::-1]
+    return np.minimum(np.maximum(out, p_values), 1)
+
+
+def bootstrap_max_t(p_values: Floats, replicates: Floats, mean: Floats, sd: Floats) -> Floats:
+    """Romano and Wolf's step-down. Each row's statistic is the normal score of its own p-value,
+    so it keeps that method's allowance for small samples."""
+    null = np.abs(replicates - mean[:, None]) / sd[:, None]
+    return step_down(p_values, -special().ndtri(p_values / 2), null, 1)
+
+
+def step_down(p_values: Floats, observed: Floats, null: Floats, added: int) -> Floats:
+    """Test each statistic against the largest null statistic among itself and the weaker rows."""
+    out = np.full(len(p_values), np.nan)
+    defined = np.flatnonzero(~np.isnan(p_values))
+    order = defined[np.argsort(np.nan_to_num(observed[defined], nan=-np.inf), kind="stable")]
+    largest = np.fmax.accumulate(null[order], axis=0)
+    extreme = (largest >= observed[order, None] - 1e-9).sum(axis=1)
+    raw = (extreme + added) / ((~np.isnan(largest)).sum(axis=1) + added)
+    out[order] = np.maximum.accumulate(np.fmax(raw, p_values[order])[::-1])[::-1]
+    return out

@@ -1,0 +1,180 @@
+"""How many independent units stand behind each estimate."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .._design import Design, combine
+from .._inputs.encoding import Encoded
+from .._inputs.survival import CASE, CENSORED
+from .._replicates.plan import FollowUp
+from .._replicates.scores import Score
+from .._types import Array, Floats
+
+
+class Units:
+    """All counts are by cell: by group, and then by part."""
+
+    def __init__(self, design: Design, follow_up: FollowUp | None) -> None:
+        self._design, self._follow_up = design, follow_up
+        self._n_cells = design.n_groups * design.n_parts
+        self._cell = design.cell() if self._n_cells > 1 else None
+        self._behind: dict[Any, Floats] = {}
+        self.n_rows = self.rows(None)
+        self.n_units = self.n_rows if design.cluster is None else self._distinct(design.cluster)
+        self.n_strata = (
+            np.ones(self._n_cells) if design.stratum is None else self._distinct(design.stratum)
+        )
+
+    def rows(self, mask: Array | None) -> Floats:
+        if self._cell is None:
+            return np.array(
+                [self._design.n_rows if mask is None else np.count_nonzero(mask)], np.float64
+            )
+        return np.bincount(self._cell, mask, self._n_cells).astype(np.float64)
+
+    def in_either(self, first: Array, second: Array) -> Floats:
+        """By group and pair of parts, the units that have rows in one part or the other."""
+        design, n_units = self._design, self.n_units.reshape(-1, self._design.n_parts)
+        both = n_units[:, first] + n_units[:, second]
+        if design.cluster is not None and self.clusters_span_parts:
+            from scipy.sparse import csr_array
+
+            holds = csr_array(
+                (np.ones(design.n_rows), (design.cluster, self._cell)),
+                (int(design.cluster.max()) + 1, self._n_cells),
+            ).sign()
+            start = design.n_parts * np.arange(design.n_groups)[:, None]
+            both -= (holds.T @ holds)[(start + first).ravel(), (start + second).ravel()].reshape(
+                both.shape
+            )
+        return both
+
+    @cached_property
+    def clusters_span_parts(self) -> bool:
+        return (
+            self._design.cluster is not None and self.n_units.sum() > self._design.cluster.max() + 1
+        )
+
+    @cached_property
+    def has_lone_strata(self) -> Array:
+        """By group, whether some stratum holds a single unit."""
+        design = self._design
+        if design.stratum is None:
+            return np.zeros(design.n_groups, bool)
+        first = slice(None) if design.cluster is None else _first_rows(design.cluster)
+        lone = np.bincount(design.stratum[first])[design.stratum] == 1
+        return np.bincount(design.group(), lone, design.n_groups) > 0
+
+    def behind(self, score: Score, encoded: Encoded) -> Floats:
+        """The units behind a score, and the rows: shape (2, cells)."""
+        metric = score.metric
+        support = metric.support
+        if metric.average is not None:
+            support = "all" if metric.average == "micro" else "rarer_class"
+        reads_prediction = support in ("called_positive", "called_negative", "either_positive")
+        key = (
+            support,
+            id(encoded.outcome),
+            score.horizon,
+            metric.average,
+            reads_prediction and id(encoded.predictions[0]),
+        )
+        if key not in self._behind:
+            self._behind[key] = self._count(
+                support, self.outcome(score, encoded), encoded, metric.average == "weighted"
+            )
+        counts = self._behind[key]
+        if support == "tail":
+            counts = counts * min(metric.parameters[0], 1 - metric.parameters[0])
+        if score.kind == "runs":
+            counts = np.stack([np.minimum(counts[0], len(score.members)), counts[1]])
+        return counts
+
+    def outcome(self, score: Score, encoded: Encoded) -> Array | None:
+        """The classes; for a censored outcome, NaN where unknown."""
+        if self._follow_up is None:
+            return encoded.outcome
+        horizon = (
+            max(self._follow_up.horizons)
+            if score.horizon is None
+            else self._follow_up.horizons[score.horizon]
+        )
+        ended, status = self._follow_up.time <= horizon, self._follow_up.status
+        return np.where(ended & (status == CENSORED), np.nan, ended & (status == CASE))
+
+    def differing(self, a: Encoded, b: Encoded) -> Floats:
+        """The units on which two predictions differ."""
+        return self.holding(differs(a.predictions, b.predictions))[0]
+
+    def _count(self, support: str, outcome: Any, encoded: Encoded, by_size: bool) -> Floats:
+        predicted = encoded.predictions[0]
+        known = True if self._follow_up is None else ~np.isnan(outcome)
+        match support:
+            case "rarer_class" if encoded.n_classes > 2:
+                return self._across_classes(outcome, encoded.n_classes, by_size)
+            case "rarer_class":
+                return np.minimum(self.holding(outcome == 0), self.holding(outcome == 1))
+            case "positives" | "negatives":
+                return self.holding(outcome == (support == "positives"))
+            case "called_positive" | "called_negative":
+                return self.holding((predicted == (support == "called_positive")) & known)
+            case "either_positive":
+                return self.holding(((outcome == 1) | (predicted == 1)) & known)
+        return self.holding(None if self._follow_up is None else known)
+
+    def _across_classes(self, outcome: Array, n_classes: int, by_size: bool) -> Floats:
+        """Satterthwaite's count for a mean over classes: the rarest's if it dominates the variance,
+        and all if none does."""
+        if by_size:
+            return self.holding(None)
+        cell = outcome.astype(np.intp) + (0 if self._cell is None else self._cell * (n_classes + 1))
+        counts = self._effective(cell, self._n_cells * (n_classes + 1), None).reshape(
+            2, self._n_cells, -1
+        )
+        inverse = np.divide(1, counts, out=np.zeros(counts.shape), where=counts > 0)
+        with np.errstate(invalid="ignore"):
+            return np.fmin(inverse.sum(-1) ** 2 / (inverse**3).sum(-1), self.holding(None))
+
+    def holding(self, mask: Array | None) -> Floats:
+        """The effective numbers of units and of rows among these rows."""
+        if self._design.cluster is None and self._design.weight is None:
+            return np.repeat(self.rows(mask)[None], 2, axis=0)
+        cell = np.zeros(self._design.n_rows, np.intp) if self._cell is None else self._cell
+        return self._effective(cell, self._n_cells, mask)
+
+    def _effective(self, cell: Array, n_cells: int, mask: Array | None) -> Floats:
+        """Kish's numbers: units of unequal weight count as fewer, and equal ones as they are."""
+        cluster, weight = self._design.cluster, self._design.weight
+        weight = np.ones(len(cell)) if weight is None else weight
+        weight = weight if mask is None else weight * mask
+        total, squares = np.bincount(cell, weight, n_cells), np.bincount(cell, weight**2, n_cells)
+        unit_squares = squares
+        if cluster is not None:
+            unit = cluster if n_cells == self._design.n_groups else combine(cluster, cell)
+            unit_squares = np.bincount(cell, weight * np.bincount(unit, weight)[unit], n_cells)
+        sums = np.stack([unit_squares, squares])
+        return np.divide(total**2, sums, out=np.zeros(sums.shape), where=sums > 0).round(6)
+
+    def _distinct(self, codes: Array) -> Floats:
+        if self._cell is None:
+            return np.array([codes.max() + 1.0])
+        first = _first_rows(
+            codes if self._design.part is None else combine(codes, self._design.part)
+        )
+        return np.bincount(self._cell[first], minlength=self._n_cells).astype(np.float64)
+
+
+def differs(a: list[Array], b: list[Array]) -> Array:
+    """The rows on which two predictions differ."""
+    if [one.shape for one in a] != [one.shape for one in b]:
+        return np.ones(len(a[0]), bool)
+    return np.any(
+        [(one != other).reshape(len(one), -1).any(axis=1) for one, other in zip(a, b)], axis=0
+    )
+
+
+def _first_rows(codes: Array) -> Array:
+    """Where each code first occurs, given that codes count up in that order."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(codes.astype(np.int64)), prepend=-1))

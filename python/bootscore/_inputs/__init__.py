@@ -1,0 +1,1 @@
+"""Stage 1: from what users pass to checked arrays."""

@@ -1,0 +1,154 @@
+"""All the columns of a call, complete and in order of group."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._types import Array, Floats
+from ..metrics._metric import Metric
+from .column import Column
+from .labels import sorted_keys
+from .options import Options
+from .predictions import Model, read_models
+from .reader import Reader
+from .survival import Survival, SurvivalColumns
+
+#: Products of four totals of weights must neither overflow nor vanish.
+_WEIGHT_RANGE = (1e-30, 1e30)
+
+
+class Dataset:
+    def __init__(
+        self, y_true: Any, predictions: Mapping[str, Any], metrics: list[Metric], options: Options
+    ) -> None:
+        reader = Reader(options.data, keep_blanks=all(metric.takes_text for metric in metrics))
+        self.outcome: list[Column] = []
+        self.survival = SurvivalColumns(y_true, reader) if isinstance(y_true, Survival) else None
+        # References may come one list after another, which only the number of rows can tell.
+        has_references = any(metric.takes == "texts" for metric in metrics)
+        if y_true is not None and self.survival is None and not has_references:
+            self.outcome = reader.matrix(y_true, "y_true")
+        #: The models of each argument, and the arguments that were lists or dicts.
+        self.models: dict[str, list[Model]] = {}
+        self.listed: set[str] = set()
+        for role, argument in predictions.items():
+            self.models[role], several = read_models(reader, argument, role)
+            if several:
+                self.listed.add(role)
+        if has_references and self.survival is None:
+            self.outcome = _references(reader, y_true)
+
+        def optional(role: str) -> Column | None:
+            argument = getattr(options, role)
+            return None if argument is None else reader.column(argument, role)
+
+        self.cluster, self.between = optional("cluster"), optional("between")
+        self.average_over, self.sample_weight = optional("average_over"), optional("sample_weight")
+        self.strata = [] if options.strata is None else reader.matrix(options.strata, "strata")
+        used = list(reader.columns)
+        by = [] if options.by is None else reader.matrix(options.by, "by")
+        if not (n_rows := reader.n_rows):
+            raise ValueError("there are no rows to score")
+
+        #: Each group's value of each `by` column.
+        self.keys: dict[Hashable, Array] = {}
+        group = self._group(by) if by else None
+        self.n_groups = 1 if group is None else int(group.max()) + 1
+        ended = None if self.survival is None else self.survival.ended_by_landmark()
+        self.omitted_by_column: dict[Hashable, int] = {}
+        omitted = self._omitted(used, ended, options.nan_policy)
+        self.n_omitted, self.n_before_landmark = (
+            self._count(rows, group) for rows in (omitted, ended)
+        )
+        sizes = np.array([n_rows]) if group is None else np.bincount(group)
+        self.offsets = np.concatenate(
+            ([0], np.cumsum(sizes - self.n_omitted - self.n_before_landmark))
+        )
+        self.n_rows = int(self.offsets[-1])
+        if not self.n_rows:
+            raise ValueError("no rows are left: each has a missing value, or ends by its landmark")
+        if group is not None or self.n_rows < n_rows:
+            rows = np.arange(n_rows) if group is None else _stable_order(group, self.n_groups)
+            for dropped in (omitted, ended):
+                rows = rows if dropped is None else rows[~dropped[rows]]
+            for column in used:
+                column.keep(rows)
+
+    def weights(self) -> Floats | None:
+        if self.sample_weight is None:
+            return None
+        weights, title = self.sample_weight.finite(), self.sample_weight.title
+        if weights.min() < 0:
+            raise ValueError(
+                f"{title} holds the negative weight {weights.min():g}; weights start at 0"
+            )
+        if not _WEIGHT_RANGE[0] <= weights.max() <= _WEIGHT_RANGE[1]:
+            raise ValueError(
+                f"the largest weight in {title} is {weights.max():g}, but must be positive and "
+                f"between {_WEIGHT_RANGE[0]} and {_WEIGHT_RANGE[1]}; rescale the weights"
+            )
+        return weights
+
+    def _group(self, by: list[Column]) -> Array:
+        if len(by) > 1 and all(column.name == "by" for column in by):
+            for number, column in enumerate(by):
+                column.name = f"by_{number}"
+        group = np.zeros(len(by[0].values), np.int64)
+        for column in by:
+            if column.name in self.keys:
+                raise ValueError(f"by names {column.name!r} twice")
+            codes, values = sorted_keys(column)
+            group, pairs = pd.factorize(group * len(values) + codes, sort=True)
+            self.keys = {name: keys[pairs // len(values)] for name, keys in self.keys.items()}
+            self.keys[column.name] = values[pairs % len(values)]
+        return group
+
+    def _omitted(self, used: list[Column], ended: Array | None, nan_policy: str) -> Array | None:
+        omitted = None
+        for column in used:
+            if column.missing is None:
+                continue
+            missing = column.missing if ended is None else column.missing & ~ended
+            if not (count := int(np.count_nonzero(missing))):
+                continue
+            if nan_policy == "raise":
+                raise ValueError(
+                    f"{column.title} has {count:,} missing value{'s' * (count > 1)}; fill them in, "
+                    "or pass nan_policy='omit' to drop those rows"
+                )
+            self.omitted_by_column[column.name] = max(
+                count, self.omitted_by_column.get(column.name, 0)
+            )
+            omitted = missing if omitted is None else omitted | missing
+        return omitted
+
+    def _count(self, rows: Array | None, group: Array | None) -> Array:
+        if rows is None:
+            return np.zeros(self.n_groups, np.int64)
+        return (
+            np.array([rows.sum()])
+            if group is None
+            else np.bincount(group[rows], minlength=self.n_groups)
+        )
+
+
+def _stable_order(group: Array, n_groups: int) -> Array:
+    # NumPy sorts integers of up to 16 bits in linear time.
+    order = np.argsort(group.astype(np.uint16), kind="stable")
+    for shift in range(16, (n_groups - 1).bit_length(), 16):
+        order = order[np.argsort((group[order] >> shift).astype(np.uint16), kind="stable")]
+    return order
+
+
+def _references(reader: Reader, y_true: Any) -> list[Column]:
+    whole_sets = isinstance(y_true, list | tuple) and all(
+        not isinstance(one, str) and np.ndim(one) == 1 and len(one) == reader.n_rows
+        for one in y_true
+    )
+    return (
+        [reader.column(one, "y_true") for one in y_true]
+        if whole_sets and y_true
+        else reader.matrix(y_true, "y_true")
+    )

@@ -1,0 +1,131 @@
+"""Class labels and group keys: which values are the same, and in what order they come."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._types import Array, Floats
+from .column import Column, parse
+
+_CONVENTIONS = ([0, 1], [-1, 1])
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A column as codes into its sorted distinct labels, with numbers in text read as numbers."""
+
+    title: str
+    codes: Array
+    classes: list[Any]
+    #: Whether the labels are texts that sort otherwise than the numbers they stand for.
+    order_is_ambiguous: bool = False
+
+    @classmethod
+    def of(cls, column: Column) -> "Labels":
+        if column.levels is None:
+            ones = column.values == 1
+            n_ones = np.count_nonzero(ones)
+            if 0 < n_ones < len(ones) and n_ones == np.count_nonzero(column.values):
+                return cls(column.title, ones.view(np.uint8), [0, 1])
+            distinct, codes = np.unique(column.values, return_inverse=True)
+            return cls(column.title, codes, distinct.tolist())
+        parsed = [parse(level) for level in column.levels]
+        classes = sorted(set(parsed), key=sort_key)
+        check_spellings(classes, column.title)
+        position = {label: code for code, label in enumerate(classes)}
+        codes = np.array([position[label] for label in parsed], np.intp)
+        by_text = codes[sorted(range(len(codes)), key=lambda at: str(column.levels[at]))]  # type: ignore[index]
+        return cls(column.title, codes[column.values], classes, bool((np.diff(by_text) < 0).any()))
+
+    def numbered(self, classes: Sequence[Any]) -> Floats:
+        """Each row's position in `classes`."""
+        position = {label: float(code) for code, label in enumerate(classes)}
+        if unknown := [label for label in self.classes if label not in position]:
+            raise ValueError(f"{self.title} holds {listed(unknown)}, which labels= leaves out")
+        return np.array([position[label] for label in self.classes])[self.codes]
+
+
+def two_classes(classes: list[Any], pos_label: Any, title: str) -> list[Any]:
+    """The negative and the positive label. A class that never occurs may be None."""
+    if len(classes) > 2:
+        raise ValueError(
+            f"{title} has {len(classes)} labels ({listed(classes)}) where two are needed; correct "
+            "them, or for several classes choose a metric such as metrics.f1(average='macro')"
+        )
+    pair = next((pair for pair in _CONVENTIONS if set(classes) <= set(pair)), None)
+    if pos_label is None:
+        if pair is None:
+            raise ValueError(
+                f"{title} has the labels {listed(classes)}; say which is positive with pos_label="
+            )
+        return list(pair)
+    positive, known = parse(pos_label), pair or classes
+    if not pd.api.types.is_hashable(positive) or positive not in set(known):
+        raise ValueError(
+            f"pos_label={pos_label!r} is not among the labels of {title}: {listed(classes)}"
+        )
+    return [next((label for label in known if label != positive), None), positive]
+
+
+def keys(column: Column) -> tuple[Array, Array]:
+    """Codes in order of first appearance, and their values. 1 and "1" are one key; "01" is not."""
+    if column.levels is None:
+        return pd.factorize(column.values)
+    texts = [level if isinstance(level, str) else str(parse(level)) for level in column.levels]
+    merged, distinct = pd.factorize(np.array(texts, object))
+    absent = np.zeros(len(column.values), bool) if column.missing is None else column.missing
+    check_spellings(
+        (text for text, level in zip(texts, column.levels) if level is not None and text.strip()),
+        column.title,
+    )
+    first = np.unique(merged, return_index=True)[1] if len(distinct) < len(texts) else slice(None)
+    codes, used = pd.factorize(np.where(absent, 0, merged[column.values]))
+    return codes, column.levels[first][used]
+
+
+def sorted_keys(column: Column) -> tuple[Array, Array]:
+    """Codes into the sorted keys. A missing key is one of its own, and comes last."""
+    codes, values = keys(column)
+    if column.missing is not None:
+        present = pd.unique(codes[~column.missing])
+        position = np.zeros(len(values), np.intp)
+        position[present] = np.arange(len(present))
+        codes, values = position[codes], values[present]
+    if column.levels is None:
+        order = np.argsort(values)
+    else:
+        sort_keys = [sort_key(parse(value)) for value in values]
+        order = np.array(sorted(range(len(values)), key=sort_keys.__getitem__), np.intp)
+    codes, values = (np.argsort(order)[codes] if len(order) else codes), values[order]
+    if column.missing is not None and column.missing.any():
+        codes, values = (
+            np.where(column.missing, len(values), codes),
+            np.append(values.astype(object), [np.nan]),
+        )
+    return codes, values
+
+
+def sort_key(label: Any) -> tuple[int, Any]:
+    return (0, label) if isinstance(label, int | float) else (1, str(label))
+
+
+def check_spellings(labels: Iterable[Any], title: str) -> None:
+    """Refuse labels that differ only in case or spaces: they may be one label, or two."""
+    labels = list(labels)
+    seen: dict[str, str] = {}
+    for text in labels:
+        if (
+            isinstance(text, str)
+            and (other := seen.setdefault(text.strip().casefold(), text)) != text
+        ):
+            raise ValueError(
+                f"{title} has {other!r} and {text!r}, which differ only in case or spaces, among "
+                f"{listed(labels)}; tidy them with .str.strip().str.lower(), or pass integer codes"
+            )
+
+
+def listed(labels: Sequence[Any], most: int = 8) -> str:
+    return ", ".join(map(repr, labels[:most])) + (", …" if len(labels) > most else "")

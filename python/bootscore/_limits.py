@@ -1,0 +1,58 @@
+"""The stated limits, and the refusal of work that cannot fit in memory."""
+
+import contextlib
+import os
+from pathlib import Path
+
+import numpy as np
+
+#: Up to here counts fit in 32 bits, and AUC's sums in a float's 53.
+MAX_ROWS = 100_000_000
+MAX_RESAMPLES = 10_000_000
+MAX_REPORT_ROWS = 10_000_000
+#: Threads past the second are started only while their tiles together stay under this.
+TILE_BUDGET = 2 << 30
+#: Smaller needs are not worth the look.
+_TRIFLE = 16 << 20
+
+
+class TooLargeError(ValueError, MemoryError):
+    """A request is past a stated limit, or cannot fit in memory."""
+
+
+def check_limit(count: int, limit: int, what: str, remedy: str) -> None:
+    if count > limit:
+        raise TooLargeError(f"{count:,} {what} are past the limit of {limit:,}; {remedy}")
+
+
+def fits(n_bytes: int) -> bool:
+    """Whether this process could have `n_bytes` more."""
+    if n_bytes < _TRIFLE:
+        return True
+    if n_bytes > _ceiling():
+        return False
+    try:
+        # Untouched pages cost nothing, but count against a cap on the address space.
+        np.empty(n_bytes, np.uint8)
+    except MemoryError:
+        return False
+    return True
+
+
+def check_memory(n_bytes: int, remedy: str) -> None:
+    if not fits(n_bytes):
+        raise TooLargeError(
+            f"this call needs about {n_bytes / 1e9:,.2f} GB of memory, which is more than this "
+            f"process can have; {remedy}"
+        )
+
+
+def _ceiling() -> int:
+    """The machine's memory, or the container's if that is less."""
+    limits = [np.iinfo(np.intp).max]
+    with contextlib.suppress(AttributeError, ValueError, OSError):
+        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    for name in ("memory.max", "memory/memory.limit_in_bytes"):
+        with contextlib.suppress(ValueError, OSError):
+            limits.append(int(Path("/sys/fs/cgroup", name).read_text()))
+    return min(limits)

@@ -1,0 +1,1 @@
+"""Stage 3: the metric on every resample, from Rust or from a Python function."""

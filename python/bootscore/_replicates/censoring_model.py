@@ -1,0 +1,58 @@
+"""Censoring weights from a model that is fitted again on every resample."""
+
+import numpy as np
+
+from .. import _core
+from .._design import combine
+from .._inputs.survival import CENSORED
+from .._types import Array, Floats
+from .plan import FollowUp, Plan, Request, drawn_rows
+
+
+def weights(plan: Plan, request: Request) -> Floats:
+    """One tile's weights by horizon, row and lane; for an empty request, the data's in every lane."""
+    follow_up, design = plan.follow_up, plan.design
+    assert follow_up is not None
+    on_data = request.stop == request.start
+    resamples = [np.arange(design.n_rows)] if on_data else drawn_rows(design, request)
+    codes = [one for one in (design.part, design.fold, follow_up.stratum) if one is not None]
+    curve = combine(np.zeros(design.n_rows, np.int64), *codes)
+    inverse = np.ones((len(follow_up.horizons), design.n_rows, _core.LANES))
+    for lane, drawn in enumerate(resamples):
+        for number in np.unique(curve[drawn]):
+            rows = drawn[curve[drawn] == number]
+            distinct = np.unique(rows)
+            try:
+                inverse[:, distinct, lane] = _fit(follow_up, rows, distinct)
+            except (ValueError, ArithmeticError):
+                if on_data and plan.raises:
+                    raise
+                inverse[:, distinct, lane] = np.inf
+    if on_data:
+        inverse[:] = inverse[:, :, :1]
+    return inverse.ravel()
+
+
+def _fit(follow_up: FollowUp, rows: Array, wanted: Array) -> Floats:
+    """1/G(T−) for the wanted rows that end by a horizon, and 1/G(horizon) for the rest."""
+    from sklearn.base import clone
+
+    censored = follow_up.status[rows] == CENSORED
+    if not censored.any():
+        return np.ones((len(follow_up.horizons), len(wanted)))
+    outcome = np.rec.fromarrays([censored, follow_up.time[rows]], names="censored,time").view(
+        np.ndarray
+    )
+    model = clone(follow_up.model, safe=False)
+    model.fit(follow_up.covariates.iloc[rows], outcome)
+    curves = model.predict_survival_function(follow_up.covariates.iloc[wanted])
+    before = np.nextafter(follow_up.time[wanted], -np.inf)
+    times = np.minimum(before[:, None], follow_up.horizons)
+    survival = np.ones(times.shape)
+    for row, curve in enumerate(curves):
+        # A step function refuses times outside its steps: it is 1 before them, and level after.
+        reached = times[row] >= curve.x[0]
+        if reached.any():
+            survival[row, reached] = curve(np.minimum(times[row, reached], curve.x[-1]))
+    with np.errstate(divide="ignore"):
+        return 1 / survival.T

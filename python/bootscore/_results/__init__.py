@@ -1,0 +1,1 @@
+"""Stage 5: the objects that users get back."""

@@ -1,0 +1,114 @@
+"""What all results share. The display stage registers their views."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import singledispatch
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@singledispatch
+def as_text(result: Any) -> str:
+    raise NotImplementedError(type(result))
+
+
+@singledispatch
+def as_html(result: Any) -> str:
+    raise NotImplementedError(type(result))
+
+
+@singledispatch
+def draw(result: Any, ax: "Axes | None", **options: Any) -> "Axes":
+    raise NotImplementedError(type(result))
+
+
+class Result:
+    """Immutable and picklable. Subclasses are frozen dataclasses."""
+
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            for array in value.values() if isinstance(value, dict) else [value]:
+                if isinstance(array, np.ndarray):
+                    array.flags.writeable = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self.to_frame().equals(other.to_frame())
+
+    def __hash__(self) -> int:
+        return hash(type(self))
+
+    def __repr__(self) -> str:
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        return as_html(self)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The result as a pandas frame with plain column types."""
+        raise NotImplementedError
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the result with matplotlib, on `ax` or a new figure, and return the axes."""
+        return draw(self, ax)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a call resampled and what it held fixed, for summaries."""
+
+    #: Column names, where those options were used.
+    cluster: Hashable = None
+    strata: tuple[Hashable, ...] = ()
+    sample_weight: Hashable = None
+    average_over: Hashable = None
+    between: Hashable = None
+    #: Whether the two sides of a comparison share units.
+    paired: bool = True
+    given_resamples: bool = False
+    runs: bool = False
+    refits: bool = False
+    #: How censoring was estimated.
+    censoring: str | None = None
+    #: Missing values by column, over the whole call.
+    omitted: tuple[tuple[Hashable, int], ...] = ()
+    n_before_landmark: int = 0
+    #: sacrebleu's signature.
+    signature: str | None = None
+    adjust: str | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Row(Result):
+    """A result that can be a row of a report."""
+
+    metric: str
+    model: Hashable
+    horizon: float | None
+    #: The `by` columns and this result's value of each.
+    group: tuple[tuple[Hashable, Any], ...]
+    n_resamples: int
+    n_undefined: int
+    n_rows: int
+    n_units: int
+    n_omitted: int
+    #: None if the resamples were given.
+    seed: int | None
+    warning: str
+    setting: Setting = field(repr=False)
+
+
+def to_frame(keys: Mapping[Hashable, Any], columns: Mapping[str, Any]) -> pd.DataFrame:
+    """The `by` columns, then the others. A `by` column gives way to a field of its name."""
+    names = [f"by_{name}" if name in columns else name for name in keys]
+    frame = pd.DataFrame(dict(enumerate([*keys.values(), *columns.values()]))).infer_objects()
+    frame.columns = pd.Index([*names, *columns], tupleize_cols=False)
+    return frame

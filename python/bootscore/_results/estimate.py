@@ -1,0 +1,180 @@
+"""Estimates and comparisons."""
+
+import operator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+
+from .._design import Design
+from .._inputs.options import check_number
+from .._replicates.plan import Request, arrangements
+from .._types import Array, Floats
+from ..metrics._metric import Scale
+from .base import Row, draw, to_frame
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnostics:
+    """How far to trust an interval. Fields that do not apply are None.
+
+    Attributes:
+        low_error: The Monte Carlo standard error of the lower limit.
+        high_error: That of the upper limit.
+        bias: The replicates' mean minus the estimate.
+        skewness: The replicates' skewness.
+        boundary_share: The share of replicates at an end of the metric's range.
+        n_extreme: The replicates more than three interquartile ranges beyond a quartile.
+        bias_correction: BCa's z0.
+        acceleration: BCa's acceleration.
+        effective_units: The independent units behind the estimate, which set the default's width.
+        effective_n: Kish's effective number of rows, under sample or censoring weights.
+        largest_weight_share: The largest row's share of those weights.
+        n_events: The events of interest by the horizon.
+        n_censored: The rows censored by the horizon.
+        min_censoring_survival: The smallest censoring survival at the horizon, over replicates.
+        n_without_events: The replicates with no event by the horizon.
+        n_extreme_weights: The replicates whose censoring survival falls below 0.05.
+        flagged: For each replicate, whether it is one of those two kinds.
+    """
+
+    low_error: float | None = None
+    high_error: float | None = None
+    bias: float | None = None
+    skewness: float | None = None
+    boundary_share: float | None = None
+    n_extreme: int | None = None
+    bias_correction: float | None = None
+    acceleration: float | None = None
+    effective_units: float | None = None
+    effective_n: float | None = None
+    largest_weight_share: float | None = None
+    n_events: int | None = None
+    n_censored: int | None = None
+    min_censoring_survival: float | None = None
+    n_without_events: int | None = None
+    n_extreme_weights: int | None = None
+    flagged: Array | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Estimate(Row):
+    """A score with its interval.
+
+    Attributes:
+        estimate: The metric on the data.
+        low: The lower limit.
+        high: The upper limit.
+        standard_error: The replicates' standard deviation.
+        replicates: The metric on each resample, NaN where undefined. None with
+            `keep_replicates=False`, and empty for "delong" and "wilson".
+        n_undefined: The replicates that are NaN, and so left out of the interval.
+        n_rows: The rows used.
+        n_units: The rows or clusters that were drawn.
+        n_omitted: The rows dropped for missing values.
+        seed: The seed that reproduces this result alone; None with `resamples`.
+        diagnostics: See `Diagnostics`.
+    """
+
+    COLUMNS: ClassVar[tuple[str, ...]] = (
+        "model", "metric", "horizon", "estimate", "low", "high", "standard_error", "method", "confidence_level",
+        "n_resamples", "n_undefined", "n_rows", "n_units", "n_omitted", "seed", "warning",
+    )  # fmt: skip
+
+    estimate: float
+    low: float
+    high: float
+    standard_error: float
+    replicates: Floats | None
+    method: str
+    confidence_level: float
+    diagnostics: Diagnostics
+    scale: Scale
+    _design: Design
+    _given: Array | None
+
+    def counts(self, b: int) -> Array:
+        """How often each row used is in replicate `b`: weights that give `replicates[b]`.
+
+        With `between`, the rows are those of all its groups.
+        """
+        if not -self.n_resamples <= (b := operator.index(b)) < self.n_resamples:
+            raise IndexError(f"there is no replicate {b}: this result has {self.n_resamples:,}")
+        b %= self.n_resamples
+        if self._given is not None:
+            return np.bincount(self._given[b], minlength=self._design.n_rows)
+        return arrangements(self._design, Request("bootstrap", self.n_resamples, b, b + 1))[
+            0
+        ].astype(np.int64)
+
+    def to_frame(self) -> pd.DataFrame:
+        return row_frame(self, self.COLUMNS)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Comparison(Estimate):
+    """An `Estimate` of a − b on shared resamples.
+
+    Attributes:
+        a: The first model's or group's own `Estimate`.
+        b: The second's.
+        p_value: The level at which the interval reaches zero.
+        p_adjusted: That p-value adjusted over all rows of the report.
+        correlation: The correlation of a's and b's replicates.
+        win_rate: The share of resamples in which a is strictly better; NaN without a direction.
+    """
+
+    COLUMNS: ClassVar[tuple[str, ...]] = (
+        "a", "b", *Estimate.COLUMNS[:7], "p_value", "p_adjusted", "win_rate", "correlation", *Estimate.COLUMNS[7:],
+    )  # fmt: skip
+
+    a: Estimate
+    b: Estimate
+    p_value: float
+    p_adjusted: float
+    correlation: float
+    win_rate: float
+    #: What `a` and `b` are called: models, or with `between` the groups' keys.
+    names: tuple[Any, Any]
+
+    def no_worse(self, margin: float = 0.0) -> bool:
+        """Whether the interval rules out that a is worse than b by more than `margin`."""
+        return bool(
+            no_worse(np.array([self.low]), np.array([self.high]), np.array([self.scale]), margin)
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        return row_frame(self, self.COLUMNS, a=self.names[0], b=self.names[1])
+
+    def plot(
+        self, ax: "Axes | None" = None, *, kind: Literal["difference", "paired"] = "difference"
+    ) -> "Axes":
+        """Draw the difference against zero, or with `kind="paired"` a's replicates against b's."""
+        return draw(self, ax, kind=kind)
+
+
+def no_worse(low: Floats, high: Floats, scales: Array, margin: float) -> bool:
+    if check_number("margin", margin) < 0:
+        raise ValueError(
+            f"margin is how much worse a may be, so it cannot be negative, as {margin} is"
+        )
+    if any(scale.higher_is_better is None for scale in scales):
+        raise ValueError(
+            "no_worse needs a metric for which higher or lower is better; give a function one "
+            "with bootscore.metrics.custom(f, higher_is_better=...)"
+        )
+    higher = np.array([scale.higher_is_better for scale in scales])
+    return bool((np.where(higher, low, -high) >= -margin).all())
+
+
+def row_frame(row: Row, names: tuple[str, ...], **special: Any) -> pd.DataFrame:
+    values = {name: special[name] if name in special else getattr(row, name) for name in names}
+    numbers = {name: np.nan for name in ("horizon", "seed") if values[name] is None}
+    return to_frame(
+        {name: [key] for name, key in row.group},
+        {name: [value] for name, value in (values | numbers).items()},
+    )

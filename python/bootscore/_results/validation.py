@@ -1,0 +1,39 @@
+"""The result of bootstrap validation."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from .base import Result
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Validation(Result):
+    """Estimates of how an estimator fitted on all rows will score on new ones.
+
+    Attributes:
+        apparent: The full fit's score on its own training rows.
+        optimism: The mean of a refit's score on its resample, minus its score on all rows.
+        corrected: `apparent` − `optimism`.
+        out_of_bag: The mean of a refit's score on the rows that its resample missed.
+        point632plus: Efron and Tibshirani's blend of `apparent` and `out_of_bag`.
+        no_information: The score expected with no link between outcome and prediction.
+        n_failed: The refits that failed, and are left out.
+        n_undefined: The refits with an undefined score, which is left out.
+    """
+
+    metric: str
+    apparent: float
+    optimism: float
+    corrected: float
+    out_of_bag: float
+    point632plus: float
+    no_information: float
+    n_resamples: int
+    n_failed: int
+    n_undefined: int
+    n_rows: int
+    seed: int
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame([vars(self)])

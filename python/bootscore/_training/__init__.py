@@ -1,0 +1,1 @@
+"""Variation from training: everything that fits an estimator again."""

@@ -1,0 +1,98 @@
+"""`importance`."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from .._design import derive_seed
+from .._inputs.options import N_RESAMPLES, Adjust, Method, NanPolicy, Options, check_count, to_seed
+from .._inputs.predictions import Repeats
+from .._replicates.progress import progress_bar
+from .._replicates.study import Study
+from .._replicates.workers import Workers
+from .._results.report import Report
+from .._types import Array, ColumnLike, Seed
+from .._verbs.estimation import Estimation
+from .._verbs.reporting import report_comparisons
+from ..metrics._lookup import to_metric
+from ..metrics._metric import Metric
+from .fitting import predict
+from .rows import column_names, n_rows, with_shuffled
+
+_INTACT = "all columns"
+
+
+def importance(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    metric: Any = "auc",
+    *,
+    n_repeats: int = 5,
+    adjust: Adjust = "holm",
+    n_resamples: int = N_RESAMPLES,
+    confidence_level: float = 0.95,
+    method: Method = "expanded",
+    seed: Seed = None,
+    cluster: ColumnLike = None,
+    strata: ColumnLike = None,
+    sample_weight: ColumnLike = None,
+    pos_label: Any = None,
+    nan_policy: NanPolicy = "raise",
+    keep_replicates: bool = True,
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+) -> Report:
+    """The score that a fitted estimator loses on test rows when each column of `X` is shuffled.
+
+    A row's `model` is the column. Its estimate is the mean loss over `n_repeats` shuffles, positive
+    if the column helps, and its interval is over test rows. The other arguments are as in `compare`.
+
+    Example:
+        >>> import bootscore as bs, numpy as np
+        >>> from sklearn.linear_model import LinearRegression
+        >>> X = np.random.default_rng(0).normal(size=(400, 3))
+        >>> y = X[:, 0] + X[:, 2]
+        >>> fitted = LinearRegression().fit(X[:200, :2], y[:200])
+        >>> [row.low > 0 for row in bs.importance(fitted, X[200:, :2], y[200:], "mse", seed=0)]
+        [True, False]
+    """
+    options = dataclasses.replace(
+        Options.among(locals()),
+        seed=(seed := to_seed(seed)),
+        data=X if hasattr(X, "columns") else None,
+    )
+    check_count("n_repeats", n_repeats)
+    metric, names = to_metric(metric), column_names(X)
+    if metric.higher_is_better is None:
+        raise ValueError(
+            f"importance needs a metric for which higher or lower is better, which {metric.label} is not; see metrics.custom"
+        )
+    with progress_bar(progress) as bar:
+        intact = predict(estimator, X).for_metric(metric)
+        shuffled = Workers.of(n_jobs).spread(
+            _shuffled, (estimator, X, metric, n_repeats, seed), range(len(names)), bar
+        )
+    predictions = {
+        _INTACT: intact,
+        **{number: Repeats(repeats) for number, repeats in enumerate(shuffled)},
+    }
+    study = Study(y, {"the prediction": predictions}, [metric], options)
+    models = study.dataset.models["the prediction"]
+    models[1:] = [
+        dataclasses.replace(model, name=f"{name} shuffled")
+        for model, name in zip(models[1:], names)
+    ]
+    sides = [np.zeros(len(names), np.intp), 1 + np.arange(len(names))]
+    a, b = sides if metric.higher_is_better else sides[::-1]
+    return report_comparisons(Estimation(study, models), a, b, True, names)
+
+
+def _shuffled(shared: tuple[Any, Any, Metric, int, int], column: int) -> list[Array]:
+    estimator, X, metric, n_repeats, seed = shared
+    rng = np.random.default_rng(derive_seed(seed, "importance", column))
+    orders = (rng.permutation(n_rows(X)) for _ in range(n_repeats))
+    return [
+        predict(estimator, with_shuffled(X, {column: order})).for_metric(metric) for order in orders
+    ]

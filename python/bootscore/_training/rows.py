@@ -1,0 +1,89 @@
+"""Rows and columns of a feature table of any kind, and resamples of its rows."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._design import Design, build_design, derive_seed
+from .._inputs.dataset import Dataset
+from .._inputs.options import Options
+from .._replicates.plan import Request, drawn_rows
+from .._types import Array
+
+
+def n_rows(X: Any) -> int:
+    return int(X.shape[0]) if hasattr(X, "shape") else len(X)
+
+
+def take(X: Any, rows: Array, columns: Array | None = None) -> Any:
+    """Some rows; of a precomputed kernel, also the `columns` of the training rows."""
+    if isinstance(X, np.ndarray) and columns is None:
+        # In the layout of the whole, as pandas does, so that sums round as they would there.
+        return np.asfortranarray(X[rows]) if X.flags.f_contiguous else X[rows]
+    from sklearn.utils import _safe_indexing
+
+    X = _safe_indexing(X, rows)
+    return X if columns is None else _safe_indexing(X, columns, axis=1)
+
+
+def is_pairwise(estimator: Any) -> bool:
+    from sklearn.utils import get_tags
+
+    return hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.pairwise
+
+
+def column_names(X: Any) -> list[Any]:
+    if len(getattr(X, "shape", ())) != 2:
+        raise ValueError(
+            "X must be a two-dimensional array, a sparse matrix or a frame to have its columns shuffled"
+        )
+    return list(getattr(X, "columns", range(X.shape[1])))
+
+
+def with_shuffled(X: Any, orders: dict[int, Array]) -> Any:
+    """A copy in which each of some columns, given by number, is read in an order of its own."""
+    from scipy import sparse
+
+    if isinstance(X, pd.DataFrame):
+        X = X.copy()
+        for column, order in orders.items():
+            X.isetitem(column, X.iloc[order, column].set_axis(X.index))
+    elif sparse.issparse(X):
+        layout, X = X.format, X.tocsc(copy=True)
+        for column, order in orders.items():
+            stored = X.indices[X.indptr[column] : X.indptr[column + 1]]
+            stored[:] = np.argsort(order)[stored]
+        X.has_sorted_indices = False
+        X = X.sorted_indices().asformat(layout)
+    elif isinstance(X, np.ndarray):
+        X = X.copy("K")
+        for column, order in orders.items():
+            X[:, column] = X[order, column]
+    else:
+        import narwhals as nw
+
+        frame = nw.from_native(X, eager_only=True)
+        X = frame.with_columns(
+            frame[frame.columns[column]][order] for column, order in orders.items()
+        ).to_native()
+    return X
+
+
+def training_design(X: Any, y: Any, cluster: Any, strata: Any, seed: int) -> Design:
+    """With a frame, `cluster` and `strata` may name its columns."""
+    if n_rows(X) != n_rows(y):
+        raise ValueError(
+            f"X has {n_rows(X):,} rows but y has {n_rows(y):,}; their lengths must be equal"
+        )
+    options = Options(data=X if hasattr(X, "columns") else None, cluster=cluster, strata=strata)
+    # A structured outcome, such as scikit-survival's, is the estimator's to check.
+    outcome = np.zeros(n_rows(y)) if getattr(getattr(y, "dtype", None), "names", None) else y
+    dataset = Dataset(None, {"y": outcome}, [], options)
+    # Not the seed itself, which may also draw the test rows.
+    return build_design(dataset, derive_seed(seed, "training"))[0]
+
+
+def resample(design: Design, number: int) -> Array:
+    """The rows of one resample, in order, so that a row's copies are adjacent."""
+    return drawn_rows(design, Request("bootstrap", number + 1, number, number + 1))[0]

@@ -1,0 +1,14 @@
+"""Type aliases that several stages share."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Floats: TypeAlias = NDArray[np.float64]
+Seed: TypeAlias = "int | np.integer[Any] | np.random.Generator | None"
+#: A column's name, or its values as an array, list or series.
+ColumnLike: TypeAlias = Any
+#: Arrays with one entry for each row of a report, by name.
+Fields: TypeAlias = dict[str, Array]

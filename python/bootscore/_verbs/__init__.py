@@ -1,0 +1,1 @@
+"""The public functions, which lead a call through the stages."""

@@ -1,0 +1,36 @@
+"""A metric on the data alone, for callers that do their own resampling."""
+
+from typing import Any
+
+import numpy as np
+
+from .._inputs.options import Options
+from .._replicates.engine import evaluate
+from .._replicates.plan import Request
+from .._replicates.progress import Progress
+from .._replicates.scores import add_scores
+from .._replicates.study import Study
+from .._replicates.workers import Workers
+from .._types import Array, Floats
+from ..metrics._metric import Metric
+
+
+def point_scores(
+    y_true: Any, prediction: Any, metric: Metric, sizes: Array, pos_label: Any
+) -> Floats:
+    """The metric on consecutive stretches of rows; NaN where it is undefined or has no rows."""
+    stretch = np.repeat(np.arange(len(sizes)), sizes)
+    study = Study(
+        y_true,
+        {"the prediction": prediction},
+        [metric],
+        Options(by=stretch, pos_label=pos_label, seed=0, n_jobs=1),
+    )
+    plans = study.new_plans()
+    ((score, _),) = add_scores(
+        plans, study.encoder, study.dataset.models["the prediction"][0], metric
+    )
+    values = evaluate(plans[score.plan], Request("bootstrap", 0, 0, 0), Workers(), Progress())
+    scores = np.full(len(sizes), np.nan)
+    scores[sizes > 0] = score.estimate(values.estimates).ravel()
+    return scores

@@ -1,0 +1,97 @@
+"""The metrics. Pass a name, or call the function of that name to give it settings.
+
+Decision metrics take predicted labels, or scores with `threshold=` (positive at or above it).
+With several classes, `average=` is "macro", "micro" or "weighted", and `labels=` gives the classes
+in the order of a prediction's columns; by default they are the sorted labels of the full data.
+
+Example:
+    >>> import bootscore as bs
+    >>> bs.metrics.f1(threshold=0.3)
+    <metric f1(threshold=0.3)>
+"""
+
+from ._catalogue import (
+    accuracy,
+    auc,
+    average_precision,
+    balanced_accuracy,
+    bleu,
+    brier,
+    brier_skill,
+    calibration_intercept,
+    calibration_slope,
+    custom,
+    f1,
+    fbeta,
+    from_totals,
+    harrell_c,
+    integrated_brier,
+    kappa,
+    log_loss,
+    mae,
+    mcc,
+    mean,
+    median,
+    mse,
+    net_benefit,
+    npv,
+    observed_expected,
+    partial_auc,
+    pearson,
+    precision,
+    quantile,
+    r2,
+    recall,
+    rmse,
+    roc_auc,
+    sensitivity,
+    sensitivity_at_specificity,
+    spearman,
+    specificity,
+    specificity_at_sensitivity,
+    uno_c,
+)
+from ._metric import Metric
+
+__all__ = [
+    "Metric",
+    "accuracy",
+    "auc",
+    "average_precision",
+    "balanced_accuracy",
+    "bleu",
+    "brier",
+    "brier_skill",
+    "calibration_intercept",
+    "calibration_slope",
+    "custom",
+    "f1",
+    "fbeta",
+    "from_totals",
+    "harrell_c",
+    "integrated_brier",
+    "kappa",
+    "log_loss",
+    "mae",
+    "mcc",
+    "mean",
+    "median",
+    "mse",
+    "net_benefit",
+    "npv",
+    "observed_expected",
+    "partial_auc",
+    "pearson",
+    "precision",
+    "quantile",
+    "r2",
+    "recall",
+    "rmse",
+    "roc_auc",
+    "sensitivity",
+    "sensitivity_at_specificity",
+    "spearman",
+    "specificity",
+    "specificity_at_sensitivity",
+    "uno_c",
+]

@@ -1,0 +1,111 @@
+//! The Python extension: arrays in, arrays out. It copies its input, releases the interpreter and
+//! polls for Ctrl-C. `python/bootscore/_core.pyi` describes it from the other side.
+
+mod convert;
+
+use bootscore_core as core;
+use convert::{Plan, Request, to_python_error};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+
+#[pyfunction]
+fn run<'py>(
+    py: Python<'py>,
+    plan: Plan<'py>,
+    request: Request<'py>,
+    threads: usize,
+    progress: Py<PyAny>,
+) -> PyResult<(Array<'py, f64>, Array<'py, f64>)> {
+    let job = plan.job(request)?;
+    let mut raised = None;
+    let proceed = |done: f64| {
+        raised = Python::attach(|py| {
+            py.check_signals().and_then(|()| progress.call1(py, (done,))).err()
+        });
+        raised.is_none()
+    };
+    let output = py.detach(|| core::run(job, threads, proceed));
+    let output = output.map_err(|error| raised.unwrap_or_else(|| to_python_error(error)))?;
+    Ok((output.estimates.into_pyarray(py), output.replicates.into_pyarray(py)))
+}
+
+#[pyfunction]
+fn arrangements<'py>(
+    py: Python<'py>,
+    plan: Plan<'py>,
+    request: Request<'py>,
+) -> PyResult<Array<'py, u32>> {
+    let job = plan.job(request)?;
+    Ok(py.detach(|| core::arrangements(&job)).map_err(to_python_error)?.into_pyarray(py))
+}
+
+#[pyfunction]
+fn layouts<'py>(
+    py: Python<'py>,
+    plan: Plan<'py>,
+    request: Request<'py>,
+) -> PyResult<(Array<'py, usize>, Array<'py, u32>)> {
+    let job = plan.job(request)?;
+    let layouts = py.detach(|| core::layouts(&job));
+    let sizes: Vec<_> = layouts.iter().map(|layout| layout.exhaustive.unwrap_or(0)).collect();
+    let strata: Vec<_> = layouts.into_iter().flat_map(|layout| layout.strata).collect();
+    Ok((sizes.into_pyarray(py), strata.into_pyarray(py)))
+}
+
+#[pyfunction]
+fn midranks<'py>(
+    py: Python<'py>,
+    values: PyReadonlyArray1<f64>,
+    marked: PyReadonlyArray1<bool>,
+    ends: Vec<usize>,
+) -> (Array<'py, f64>, Array<'py, f64>) {
+    let (values, marked) = (values.as_array().to_vec(), marked.as_array().to_vec());
+    let [all, among_marked] = py.detach(|| core::midranks(&values, &marked, &ends));
+    (all.into_pyarray(py), among_marked.into_pyarray(py))
+}
+
+#[pyfunction]
+fn moments<'py>(py: Python<'py>, sorted: PyReadonlyArray2<f64>) -> PyResult<Array<'py, f64>> {
+    // Python hands over a sorted copy of its own, so nothing writes to it meanwhile.
+    let rows = sorted.as_slice()?.chunks(sorted.shape()[1]);
+    Ok(py.detach(|| Vec::from_iter(rows.flat_map(core::moments))).into_pyarray(py))
+}
+
+#[pyfunction]
+fn ranks<'py>(
+    py: Python<'py>,
+    sorted: PyReadonlyArray2<f64>,
+    low: PyReadonlyArray1<f64>,
+    high: PyReadonlyArray1<f64>,
+) -> PyResult<Array<'py, f64>> {
+    let (rows, low, high) =
+        (sorted.as_slice()?.chunks(sorted.shape()[1]), low.as_array(), high.as_array());
+    let ranks =
+        rows.zip(low.iter().zip(high)).flat_map(|(row, (&low, &high))| core::ranks(row, low, high));
+    Ok(Vec::from_iter(ranks).into_pyarray(py))
+}
+
+#[pyfunction]
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+#[pyfunction]
+fn random_bits(cells: usize) -> i8 {
+    core::random_bits(core::Isa::best(), cells)
+}
+
+#[pymodule]
+mod _core {
+    #[pymodule_export]
+    use super::{arrangements, cores, layouts, midranks, moments, random_bits, ranks, run};
+
+    #[pymodule_export]
+    const LANES: usize = super::core::LANES;
+    #[pymodule_export]
+    const JACKKNIFE_SIZE: usize = super::core::JACKKNIFE_SIZE;
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,96 @@
+//! A set of rows that is scored as one, with every task prepared on it.
+
+use crate::censoring::Censoring;
+use crate::metrics::{self, Prepared};
+use crate::order::Column;
+use crate::sample::{Sample, Sources, pick};
+use crate::tile::{Buffer, Line};
+use crate::weights::Resamples;
+use crate::{Error, Job, Lanes, Task};
+
+pub struct Cell {
+    censoring: Option<Censoring>,
+    passes: Vec<Box<dyn Prepared>>,
+}
+
+/// A thread's memory for scoring cells.
+#[derive(Default)]
+pub struct Scratch {
+    inverse: Buffer,
+    pass: Buffer,
+}
+
+impl Cell {
+    /// Row `i` has the outcome and weight of the job's row `outcome_rows[i]`, and reads `line[i]`.
+    pub fn new(
+        job: &Job,
+        outcome_rows: &[u32],
+        predictions: &[Column],
+        line: &[u32],
+    ) -> Result<Self, Error> {
+        let table = &job.table;
+        let outcomes: Vec<_> =
+            table.outcomes.iter().map(|outcome| pick(outcome, outcome_rows)).collect();
+        let scale = table.weight.as_ref().map(|weight| pick(weight, outcome_rows));
+        let sources = Sources { line, scale: scale.as_deref(), slot: None };
+        let censoring = table
+            .follow_up
+            .as_ref()
+            .map(|follow_up| Censoring::new(follow_up, outcome_rows, sources));
+        let censored = table.follow_up.as_ref().zip(censoring.as_ref());
+        let mut views = Vec::new();
+        if let Some((follow_up, censoring)) = censored {
+            views.extend(
+                (0..follow_up.horizons.len()).map(|number| censoring.at_horizon(follow_up, number)),
+            );
+        }
+
+        let prepare = |task: &Task| {
+            let predictions: Vec<_> =
+                task.predictions.iter().map(|&column| &predictions[column]).collect();
+            let outcome = task.outcome.map_or(&[][..], |column| &outcomes[column]);
+            let mut sample =
+                Sample { sources, outcome, predictions: &predictions, censoring: None };
+            if let Some((number, (follow_up, censoring))) = task.horizon.zip(censored) {
+                (sample.outcome, sample.sources.slot) =
+                    (&views[number].0, Some(&views[number].1[..]));
+                sample.censoring = Some((censoring, follow_up.horizons[number]));
+            }
+            metrics::prepare(&task.metric, &task.parameters, sample)
+        };
+        let passes = job.tasks.iter().map(prepare).collect::<Result<_, _>>()?;
+        Ok(Self { censoring, passes })
+    }
+
+    /// Writes the values of the tasks that are due in tile `number`; without one, of all tasks.
+    pub fn score(
+        &self,
+        job: &Job,
+        tile: &[Line],
+        number: Option<usize>,
+        scratch: &mut Scratch,
+        out: &mut [Lanes],
+    ) -> Result<(), Error> {
+        let mut resamples = Resamples { tile, inverse: &[], isa: job.isa };
+        if let Some((censoring, follow_up)) =
+            self.censoring.as_ref().zip(job.table.follow_up.as_ref())
+        {
+            let modelled = follow_up.modelled.as_deref().unwrap_or_default();
+            let inverse = scratch.inverse.take(censoring.n_slots() + modelled.len())?;
+            censoring.estimate(resamples, inverse);
+            inverse[censoring.n_slots()..].copy_from_slice(modelled);
+            resamples.inverse = inverse;
+        }
+        let mut start = 0;
+        for (task, pass) in job.tasks.iter().zip(&self.passes) {
+            let values = &mut out[start..start + task.width];
+            start += task.width;
+            if number.is_none_or(|number| task.schedule.includes(number)) {
+                pass.evaluate(resamples, scratch.pass.take(pass.scratch())?, values);
+            } else {
+                values.fill(Lanes::splat(f64::NAN));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,196 @@
+//! Inverse probabilities of censoring, from a reverse Kaplan-Meier curve that each lane estimates
+//! for itself. At a tied time, events come before censorings.
+//!
+//! Over a run of censorings with no event between them the product telescopes to one ratio of
+//! numbers at risk, so a curve needs a step only where an event or a horizon reads it.
+
+use crate::design::Buckets;
+use crate::order::Column;
+use crate::sample::{Sources, pick};
+use crate::weights::{Resamples, Rows, Weighting, Weights, with_weights};
+use crate::{FollowUp, LANES, Lanes};
+use std::ops::Range;
+
+/// The slot that always holds 1.
+pub const ONE: u32 = 0;
+pub const CENSORED: u32 = 0;
+pub const CASE: u32 = 1;
+
+pub struct Censoring {
+    pub time: Column,
+    pub status: Vec<u32>,
+    /// The curve of each row, numbered from zero.
+    pub curve_of_row: Vec<u32>,
+    /// One curve for each stratum, then a pooled one if there are several.
+    curves: Vec<Curve>,
+    pub n_strata: usize,
+    /// The job's row behind each row, if a model gave the weights.
+    modelled_rows: Option<Vec<u32>>,
+    weighting: Weighting,
+}
+
+struct Curve {
+    /// In order of time.
+    rows: Rows,
+    steps: Vec<Step>,
+    first_slot: usize,
+}
+
+/// A run of censorings.
+struct Step {
+    rows: Range<usize>,
+    last_time: f64,
+}
+
+impl Censoring {
+    pub fn new(follow_up: &FollowUp, rows: &[u32], sources: Sources) -> Self {
+        let (time, status) =
+            (Column::new(pick(&follow_up.time, rows)), pick(&follow_up.status, rows));
+        let mut curve_of_row = follow_up
+            .stratum
+            .as_ref()
+            .map_or_else(|| vec![0; rows.len()], |codes| pick(codes, rows));
+        let mut codes = curve_of_row.clone();
+        codes.sort_unstable();
+        codes.dedup();
+        curve_of_row
+            .iter_mut()
+            .for_each(|code| *code = codes.partition_point(|other| other < code) as u32);
+
+        // Two censorings share a step if as many events and horizons precede each.
+        let (mut epoch, mut events) = (vec![0; rows.len()], 0);
+        let mut by_time = Vec::with_capacity(rows.len());
+        for level in time.levels() {
+            let is_event = |row: &&u32| status[**row as usize] != CENSORED;
+            events += level.iter().filter(is_event).count();
+            let passed = follow_up
+                .horizons
+                .iter()
+                .filter(|&&horizon| horizon < time.values[level[0] as usize])
+                .count();
+            level.iter().for_each(|&row| {
+                epoch[row as usize] =
+                    (passed < follow_up.horizons.len()) as usize * (1 + events + passed)
+            });
+            by_time.extend(
+                level.iter().filter(is_event).chain(level.iter().filter(|row| !is_event(row))),
+            );
+        }
+
+        let strata = Buckets::new(&pick(&curve_of_row, &by_time));
+        let mut members: Vec<Vec<u32>> =
+            strata.iter().map(|places| pick(&by_time, places)).collect();
+        if members.len() > 1 {
+            members.push(by_time);
+        }
+        let mut first_slot = ONE as usize + 1;
+        let curve = |members: &Vec<u32>| {
+            let mut steps: Vec<Step> = Vec::new();
+            for (at, row) in members.iter().map(|&row| row as usize).enumerate() {
+                if status[row] != CENSORED || epoch[row] == 0 {
+                    continue;
+                }
+                let joined =
+                    steps.pop_if(|step| epoch[members[step.rows.start] as usize] == epoch[row]);
+                steps.push(Step {
+                    rows: joined.map_or(at, |step| step.rows.start)..at + 1,
+                    last_time: time.values[row],
+                });
+            }
+            first_slot += steps.len();
+            Curve { rows: sources.rows(members), first_slot: first_slot - steps.len(), steps }
+        };
+        let curves = members.iter().map(curve).collect();
+        let modelled_rows = follow_up.modelled.as_ref().map(|_| rows.to_vec());
+        Self {
+            time,
+            status,
+            curve_of_row,
+            curves,
+            n_strata: codes.len(),
+            modelled_rows,
+            weighting: sources.weighting(),
+        }
+    }
+
+    pub fn is_modelled(&self) -> bool {
+        self.modelled_rows.is_some()
+    }
+
+    /// The slots that [`Self::estimate`] fills. A model's weights follow them.
+    pub fn n_slots(&self) -> usize {
+        self.curves.last().map_or(1, |curve| curve.first_slot + curve.steps.len())
+    }
+
+    /// The slot of 1/G(time−) on a curve.
+    pub fn slot_before(&self, curve: u32, time: f64) -> u32 {
+        let curve = &self.curves[curve as usize];
+        match curve.steps.partition_point(|step| step.last_time < time) {
+            0 => ONE,
+            steps => (curve.first_slot + steps - 1) as u32,
+        }
+    }
+
+    /// The slot of 1/G(T−) for a row's event, on the curve of all rows.
+    pub fn marginal_slot(&self, row: u32) -> u32 {
+        self.slot_before(self.curves.len() as u32 - 1, self.time.values[row as usize])
+    }
+
+    /// The binary outcome by horizon `number` (NaN where unknown), and each row's slot.
+    pub fn at_horizon(&self, follow_up: &FollowUp, number: usize) -> (Vec<f64>, Vec<u32>) {
+        let horizon = follow_up.horizons[number];
+        let row = |row: usize| {
+            let time = self.time.values[row];
+            let outcome = match self.status[row] {
+                _ if time > horizon => 0.0,
+                CENSORED => f64::NAN,
+                status => f64::from(status == CASE),
+            };
+            let slot = match &self.modelled_rows {
+                Some(rows) => (self.n_slots() + number * follow_up.time.len()) as u32 + rows[row],
+                // A censored row reads the end of the curve too, so diagnostics see where it ends.
+                None if outcome.is_nan() => {
+                    self.slot_before(self.curve_of_row[row], horizon.next_up())
+                }
+                None => self.slot_before(self.curve_of_row[row], time.min(horizon.next_up())),
+            };
+            (outcome, slot)
+        };
+        (0..self.status.len()).map(row).unzip()
+    }
+
+    /// Writes 1/G for every slot. Where G reaches 0 that is infinite, which makes any score that
+    /// needs it undefined.
+    pub fn estimate(&self, resamples: Resamples, inverse: &mut [Lanes]) {
+        inverse[ONE as usize] = Lanes::splat(1.0);
+        for curve in &self.curves {
+            let slots = &mut inverse[curve.first_slot..][..curve.steps.len()];
+            with_weights!(self.weighting, resamples, weights => curve.estimate(weights, slots));
+        }
+    }
+}
+
+impl Curve {
+    #[inline(always)]
+    fn estimate(&self, weights: impl Weights, inverse: &mut [Lanes]) {
+        // Backwards, so that numbers at risk are sums and never differences.
+        let (mut at_risk, mut end) = (Lanes::ZERO, self.rows.all().end);
+        for (step, ratio) in self.steps.iter().zip(inverse.iter_mut()).rev() {
+            let (later, censored) = (
+                weights.sum(&self.rows, step.rows.end..end),
+                weights.sum(&self.rows, step.rows.clone()),
+            );
+            for l in 0..LANES {
+                let after = at_risk[l] + later[l];
+                at_risk[l] = after + censored[l];
+                ratio[l] = if censored[l] > 0.0 { at_risk[l] / after } else { 1.0 };
+            }
+            end = step.rows.start;
+        }
+        let mut product = Lanes::splat(1.0);
+        for slot in inverse {
+            product = Lanes::from_fn(|l| product[l] * slot[l]);
+            *slot = product;
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Moments and ranks of sorted replicates, in a fixed order of summation.
+
+/// The count, mean, standard deviation (with n − 1) and skewness of the values before any NaN.
+pub fn moments(sorted: &[f64]) -> [f64; 4] {
+    let values = &sorted[..sorted.partition_point(|x| !x.is_nan())];
+    let (Some(first), Some(last)) = (values.first(), values.last()) else {
+        return [0.0, f64::NAN, f64::NAN, f64::NAN];
+    };
+    // About the median and in units of the range, powers neither cancel nor overflow.
+    let (n, centre, unit) =
+        (values.len() as f64, values[values.len() / 2], (last - first).max(f64::MIN_POSITIVE));
+    let mut sums = [[0.0; 4]; 3];
+    let mut add = |values: &[f64]| {
+        for (k, x) in values.iter().enumerate() {
+            let d = (x - centre) * (1.0 / unit);
+            sums[0][k] += d;
+            sums[1][k] += d * d;
+            sums[2][k] += d * d * d;
+        }
+    };
+    let (quartets, rest) = values.as_chunks::<4>();
+    quartets.iter().for_each(|quartet| add(quartet));
+    add(rest);
+    let [mean, square, cube] = sums.map(|sum| sum.iter().sum::<f64>() / n);
+    let variance = square - mean * mean;
+    let third = cube - 3.0 * mean * variance - mean * mean * mean;
+    let skewness = if variance > 0.0 { third / (variance * variance.sqrt()) } else { 0.0 };
+    [n, centre + unit * mean, unit * (variance * n / (n - 1.0)).sqrt(), skewness]
+}
+
+/// How many values lie below `low`, and how many not above `high`.
+pub fn ranks(sorted: &[f64], low: f64, high: f64) -> [f64; 2] {
+    [sorted.partition_point(|&x| x < low) as f64, sorted.partition_point(|&x| x <= high) as f64]
+}

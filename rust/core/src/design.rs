@@ -1,0 +1,81 @@
+//! Which line of a tile each row reads: units in order of stratum.
+
+use crate::Table;
+use std::ops::Range;
+
+pub struct Design {
+    /// The unit of each of the group's rows.
+    pub unit: Vec<u32>,
+    pub strata: Vec<Range<usize>>,
+}
+
+impl Design {
+    pub fn new(table: &Table, rows: Range<usize>) -> Self {
+        let from_zero = |codes: &Vec<u32>| -> Vec<u32> {
+            codes[rows.clone()].iter().map(|code| code - codes[rows.start]).collect()
+        };
+        let mut unit =
+            table.cluster.as_ref().map_or_else(|| (0..rows.len() as u32).collect(), from_zero);
+        let n_units = unit.iter().max().map_or(0, |&last| last as usize + 1);
+        let mut stratum_of_unit = vec![0; n_units];
+        for (&unit, stratum) in
+            unit.iter().zip(table.stratum.as_ref().map(from_zero).unwrap_or_default())
+        {
+            stratum_of_unit[unit as usize] = stratum;
+        }
+        let strata = Buckets::new(&stratum_of_unit);
+        if strata.len() > 1 {
+            let mut place = stratum_of_unit;
+            for (&unit, at) in strata.items.iter().zip(0..) {
+                place[unit as usize] = at;
+            }
+            unit.iter_mut().for_each(|unit| *unit = place[*unit as usize]);
+        }
+        Self { unit, strata: (0..strata.len()).map(|stratum| strata.range(stratum)).collect() }
+    }
+
+    pub fn n_units(&self) -> usize {
+        self.strata.last().map_or(0, |last| last.end)
+    }
+}
+
+/// The positions that hold each code, in order: a counting sort.
+pub struct Buckets {
+    items: Vec<u32>,
+    starts: Vec<usize>,
+}
+
+impl Buckets {
+    pub fn new(codes: &[u32]) -> Self {
+        let n_codes = codes.iter().max().map_or(0, |&last| last as usize + 1);
+        if n_codes == 1 {
+            return Self { items: (0..codes.len() as u32).collect(), starts: vec![0, codes.len()] };
+        }
+        let mut starts = vec![0; n_codes + 2];
+        codes.iter().for_each(|&code| starts[code as usize + 2] += 1);
+        (2..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
+        let mut items = vec![0; codes.len()];
+        for (&code, item) in codes.iter().zip(0..) {
+            items[starts[code as usize + 1]] = item;
+            starts[code as usize + 1] += 1;
+        }
+        starts.pop();
+        Self { items, starts }
+    }
+
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    fn range(&self, code: usize) -> Range<usize> {
+        self.starts[code]..self.starts[code + 1]
+    }
+
+    pub fn get(&self, code: usize) -> &[u32] {
+        &self.items[self.range(code)]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[u32]> {
+        (0..self.len()).map(|code| self.get(code))
+    }
+}

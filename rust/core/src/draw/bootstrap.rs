@@ -1,0 +1,150 @@
+//! Exact multinomial counts within each stratum.
+//!
+//! Given their total, Poisson counts are multinomial. Adding uniform draws, or removing drawn
+//! items uniformly, keeps them so, and about √n of those bring a lane to exactly n.
+
+use super::poisson::{BLOCK, LARGEST_COUNT, Laws};
+use crate::random::{Key, Purpose, Stream, Streams, Uniform};
+use crate::tile::Line;
+use crate::{Isa, LANES, Lanes};
+use bytemuck::{cast, cast_slice_mut};
+use fearless_simd::{dispatch, i8x64, prelude::*};
+use std::ops::Range;
+
+/// Up to this size it is quicker to compare every draw with every unit.
+const TINY: usize = 32;
+
+pub fn fill(
+    isa: Isa,
+    laws: &Laws,
+    strata: &[Range<usize>],
+    seed: u64,
+    number: usize,
+    tile: &mut [Line],
+) {
+    let mut key = Key::new(seed, Purpose::Bootstrap, number);
+    dispatch!(isa.0, simd => fill_strata(simd, laws, strata, &mut key, tile));
+}
+
+#[inline(always)]
+fn fill_strata<S: Simd>(
+    simd: S,
+    laws: &Laws,
+    strata: &[Range<usize>],
+    key: &mut Key,
+    tile: &mut [Line],
+) {
+    let (mut streams, mut spare) = (Streams::new(simd, key), Stream::new(key));
+    let (mut words, mut short) = (Vec::new(), Vec::new());
+    let mut draws = [i8x64::splat(simd, 0); TINY];
+    for stratum in strata {
+        let lines = &mut tile[stratum.clone()];
+        if lines.len() <= TINY {
+            fill_tiny(lines, &mut streams, &mut draws);
+            continue;
+        }
+        let law = laws.for_size(lines.len());
+        let (mut totals, mut bound) = (Lanes::<u32>::zero(), 0);
+        let mut rest = &mut *lines;
+        while !rest.is_empty() {
+            let block;
+            (block, rest) = rest.split_at_mut(BLOCK.min(1 << rest.len().ilog2()));
+            bound = bound.max(law.fill(block, &mut streams, &mut spare, &mut words));
+            add_up(simd, block, &mut totals);
+        }
+
+        let units = Uniform(lines.len() as u32);
+        let n_short = list_shortfalls(&totals, units.0, &mut short);
+        let cells: &mut [u8] = cast_slice_mut(lines);
+        for (&word, &lane) in streams.words(&mut words, n_short).iter().zip(&short) {
+            cells[units.of(word, &mut spare) * LANES + usize::from(lane)] += 1;
+        }
+        for lane in (0..LANES).filter(|&lane| totals[lane] > units.0) {
+            remove(lines, lane, totals[lane] - units.0, bound, &mut spare);
+        }
+    }
+}
+
+#[inline(always)]
+fn add_up<S: Simd>(simd: S, block: &[Line], totals: &mut Lanes<u32>) {
+    const PER_BYTE: usize = 8;
+    const { assert!(PER_BYTE * LARGEST_COUNT < 256) };
+    let mut block_total = Lanes::<u16>::zero();
+    for lines in block.chunks(PER_BYTE) {
+        let mut sum = i8x64::splat(simd, 0);
+        for &line in lines {
+            sum += i8x64::load_array(simd, cast(line));
+        }
+        let sum: Line = cast(sum.to_array());
+        block_total.add(|l| sum[l].into());
+    }
+    totals.add(|l| block_total[l].into());
+}
+
+/// Writes each lane's number once for every draw that it lacks, and returns how many that makes.
+/// One flat list spares the top-up a mispredicted branch per lane.
+#[inline(always)]
+fn list_shortfalls(totals: &Lanes<u32>, n: u32, list: &mut Vec<u8>) -> usize {
+    const STRIDE: usize = 64;
+    let lacking = Lanes::from_fn(|l| n.saturating_sub(totals[l]));
+    let len = lacking.iter().sum::<u32>() as usize;
+    list.resize(list.len().max(len + STRIDE), 0);
+    let mut start = 0;
+    for lane in 0..LANES {
+        let end = start + lacking[lane] as usize;
+        loop {
+            list[start..start + STRIDE].fill(lane as u8);
+            start += STRIDE;
+            if start >= end {
+                break;
+            }
+        }
+        start = end;
+    }
+    len
+}
+
+/// Removes drawn items uniformly: a unit is accepted with a chance in proportion to its count.
+#[inline(always)]
+fn remove(lines: &mut [Line], lane: usize, mut excess: u32, bound: u8, spare: &mut Stream) {
+    let (units, copies) = (Uniform(lines.len() as u32), Uniform(bound.into()));
+    while excess > 0 {
+        let word = spare.word();
+        let count = &mut lines[units.of(word as u32, spare)][lane];
+        let hit = copies.of((word >> 32) as u32, spare) < usize::from(*count);
+        *count -= u8::from(hit);
+        excess -= u32::from(hit);
+    }
+}
+
+/// Gives each unit an equal span of byte values, and counts the n draws that fall in each.
+#[inline(always)]
+fn fill_tiny<S: Simd>(lines: &mut [Line], streams: &mut Streams<S>, draws: &mut [i8x64<S>]) {
+    let (simd, n) = (streams.simd, lines.len());
+    if n == 1 {
+        lines[0] = Line::splat(1);
+        return;
+    }
+    let span = 256 / n;
+    let floor = |unit: usize| (128 - (span * (unit + 1)) as i32) as i8;
+    let lowest = i8x64::splat(simd, floor(n - 1));
+    for draw in &mut draws[..n] {
+        *draw = streams.bytes();
+        // Unless the spans fill the byte some lane is likely to miss, so retry once before looking.
+        let mut missed = !n.is_power_of_two();
+        while missed {
+            *draw = lowest.simd_gt(*draw).select(streams.bytes(), *draw);
+            missed = lowest.simd_gt(*draw).any_true();
+        }
+    }
+    let mut below_previous = i8x64::splat(simd, n as i8);
+    for (unit, line) in lines.iter_mut().enumerate() {
+        let floor = i8x64::splat(simd, floor(unit));
+        let mut below = i8x64::splat(simd, 0);
+        for &draw in &draws[..n] {
+            below -= floor.simd_gt(draw).to_vector();
+        }
+        *line = cast((below_previous - below).to_array());
+        below_previous = below;
+    }
+}

@@ -1,0 +1,33 @@
+//! What can go wrong in a job whose input has already been checked.
+
+use std::fmt;
+
+#[derive(Debug, PartialEq)]
+pub enum Error {
+    UnknownMetric(String),
+    UnknownIsa(String),
+    OutOfMemory { bytes: usize },
+    Interrupted,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::UnknownMetric(name) => write!(f, "no native metric is named {name:?}"),
+            Self::UnknownIsa(name) => {
+                write!(
+                    f,
+                    "BOOTSCORE_SIMD must be \"best\", \"baseline\" or \"portable\", not {name:?}"
+                )
+            }
+            Self::OutOfMemory { bytes } => write!(
+                f,
+                "{} MB of memory could not be had; lower n_jobs or n_resamples, or use fewer rows",
+                bytes >> 20
+            ),
+            Self::Interrupted => write!(f, "interrupted"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

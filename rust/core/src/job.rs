@@ -1,0 +1,106 @@
+//! The description of a job: checked data, the passes to run and the way to resample.
+
+use crate::{Isa, LANES, Lanes};
+use std::ops::Range;
+
+pub struct Job {
+    pub table: Table,
+    pub groups: Vec<Group>,
+    pub tasks: Vec<Task>,
+    pub scheme: Scheme,
+    /// The replicates of the whole analysis. A test with no more arrangements than this is exact.
+    pub n_resamples: usize,
+    /// The replicates that this job computes. The range starts at a multiple of [`LANES`].
+    pub replicates: Range<usize>,
+    pub isa: Isa,
+}
+
+/// Columns of equal length. Within a group, codes are consecutive in order of first appearance.
+#[derive(Default)]
+pub struct Table {
+    /// The outcome, in each encoding that a task needs: 0/1, class numbers or plain values.
+    pub outcomes: Vec<Vec<f64>>,
+    pub predictions: Vec<Vec<f64>>,
+    pub weight: Option<Vec<f64>>,
+    pub follow_up: Option<FollowUp>,
+    pub cluster: Option<Vec<u32>>,
+    pub stratum: Option<Vec<u32>>,
+    /// Parts share their group's resamples and are scored apart. Their codes are global.
+    pub part: Option<Vec<u32>>,
+    pub n_parts: usize,
+    /// A part's score is the mean over its folds.
+    pub fold: Option<Vec<u32>>,
+    /// Every fold lies in one cluster, and so counts as often as that cluster is drawn.
+    pub folds_are_drawn: bool,
+}
+
+pub struct FollowUp {
+    pub time: Vec<f64>,
+    /// 0 for censored, 1 for the cause of interest, 2 for a competing one.
+    pub status: Vec<u32>,
+    /// Censoring is estimated within each of these.
+    pub stratum: Option<Vec<u32>>,
+    /// Infinity stands for no horizon.
+    pub horizons: Vec<f64>,
+    /// Censoring weights from a model, for each horizon and then each row, used for every tile.
+    pub modelled: Option<Vec<Lanes>>,
+}
+
+/// Rows that are analysed alone.
+pub struct Group {
+    pub rows: Range<usize>,
+    pub seed: u64,
+}
+
+/// One pass of one metric.
+pub struct Task {
+    pub metric: String,
+    pub parameters: Vec<f64>,
+    /// How many values the pass gives: one, or the points of a curve.
+    pub width: usize,
+    pub outcome: Option<usize>,
+    pub predictions: Vec<usize>,
+    pub horizon: Option<usize>,
+    pub schedule: Schedule,
+}
+
+/// The replicates that a task is wanted for. It always gives its estimate.
+#[derive(Clone, Copy)]
+pub enum Schedule {
+    Never,
+    Every { period: usize, phase: usize },
+}
+
+impl Schedule {
+    pub(crate) fn includes(self, tile: usize) -> bool {
+        match self {
+            Self::Never => false,
+            Self::Every { period, phase } => {
+                (phase + period - tile * LANES % period) % period < LANES
+            }
+        }
+    }
+}
+
+pub enum Scheme {
+    Bootstrap,
+    Jackknife,
+    /// Row numbers, one resample after another, starting at the job's first replicate.
+    Given(Vec<u32>),
+    /// The first half of the prediction columns trades places with the second, unit by unit.
+    /// `differs` marks the rows for which that changes anything.
+    Swap {
+        differs: Vec<bool>,
+    },
+    /// Units trade outcomes within strata. Units of one `kind` (given by row) have equal outcomes.
+    Shuffle {
+        kind: Vec<u32>,
+    },
+}
+
+impl Job {
+    /// How many values a part has.
+    pub fn width(&self) -> usize {
+        self.tasks.iter().map(|task| task.width).sum()
+    }
+}

@@ -1,0 +1,33 @@
+//! The resampling engine. A metric is one pass over row weights, and a resample is a vector of
+//! counts; 64 resamples travel side by side in a tile.
+//!
+//! A [`Job`] describes the work, and [`run`] spreads it over threads.
+
+mod cell;
+mod censoring;
+mod describe;
+mod design;
+mod draw;
+mod driver;
+mod error;
+mod group;
+mod job;
+mod lanes;
+mod metrics;
+mod order;
+mod random;
+mod sample;
+mod simd;
+mod tile;
+mod weights;
+
+pub use describe::{moments, ranks};
+pub use draw::{JACKKNIFE_SIZE, Layout};
+pub use driver::{Output, run};
+pub use error::Error;
+pub use group::{arrangements, layouts};
+pub use job::{FollowUp, Group, Job, Schedule, Scheme, Table, Task};
+pub use lanes::{LANES, Lanes};
+pub use order::midranks;
+pub use random::random_bits;
+pub use simd::Isa;

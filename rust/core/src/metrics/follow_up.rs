@@ -1,0 +1,103 @@
+//! How far follow-up reaches: the guard on every score at a horizon, and diagnostics of weights.
+
+use super::{Pass, Prepared};
+use crate::Lanes;
+use crate::censoring::ONE;
+use crate::lanes::Number;
+use crate::sample::{Population, Sample};
+use crate::weights::{Resamples, Rows, Weights};
+
+pub fn prepare(name: &str, _: &[f64], sample: Sample) -> Option<Box<dyn Prepared>> {
+    match name {
+        "follow_up" => {
+            FollowUp { cases: sample.uncorrected(&sample.class(1.0)), ends: Ends::of(sample) }
+                .on(sample)
+        }
+        "weight_shares" => WeightShares(sample.rows(&sample.known())).on(sample),
+        _ => None,
+    }
+}
+
+/// Makes a score undefined where a censoring curve reaches 0 by the horizon.
+pub fn within(score: Box<dyn Prepared>, sample: Sample) -> Box<dyn Prepared> {
+    Box::new(Within { score, ends: Ends::of(sample) })
+}
+
+/// The slots that may hold the largest censoring weight.
+struct Ends(Vec<u32>);
+
+impl Ends {
+    fn of(sample: Sample) -> Self {
+        let slots = sample.sources.slot.unwrap_or_default();
+        let Some((censoring, _)) =
+            sample.censoring.filter(|(censoring, _)| !censoring.is_modelled())
+        else {
+            return Self(slots.to_vec());
+        };
+        // A curve only falls, so its last slot is enough.
+        let mut last = vec![ONE; censoring.n_strata];
+        for (&slot, &curve) in slots.iter().zip(&censoring.curve_of_row) {
+            last[curve as usize] = last[curve as usize].max(slot);
+        }
+        Self(last)
+    }
+
+    fn smallest_survival(&self, resamples: Resamples) -> Lanes {
+        let mut largest = Lanes::splat(1.0f64);
+        for inverse in self.0.iter().map(|&slot| &resamples.inverse[slot as usize]) {
+            largest = Lanes::from_fn(|l| largest[l].max(inverse[l]));
+        }
+        Lanes::from_fn(|l| 1.0 / largest[l])
+    }
+}
+
+struct Within {
+    score: Box<dyn Prepared>,
+    ends: Ends,
+}
+
+impl Prepared for Within {
+    fn evaluate(&self, resamples: Resamples, scratch: &mut [Lanes], out: &mut [Lanes]) {
+        self.score.evaluate(resamples, scratch, out);
+        let survival = self.ends.smallest_survival(resamples);
+        for value in out {
+            *value = Lanes::from_fn(|l| if survival[l] > 0.0 { value[l] } else { f64::NAN });
+        }
+    }
+
+    fn scratch(&self) -> usize {
+        self.score.scratch()
+    }
+}
+
+/// The cases drawn, and the smallest censoring survival.
+struct FollowUp {
+    cases: Population,
+    ends: Ends,
+}
+
+impl Pass for FollowUp {
+    #[inline(always)]
+    fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
+        out[0] = self.cases.size(weights.resamples());
+        out[1] = self.ends.smallest_survival(weights.resamples());
+    }
+}
+
+/// Kish's effective number of rows, and the largest row's share of the weight.
+struct WeightShares(Rows);
+
+impl Pass for WeightShares {
+    #[inline(always)]
+    fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
+        let total = weights.total(&self.0);
+        let (mut squares, mut largest) = (Lanes::ZERO, Lanes::ZERO);
+        for at in self.0.all() {
+            let weight = weights.row(&self.0, at);
+            squares.add(|l| weight(l).float().powi(2));
+            largest = Lanes::from_fn(|l| largest[l].max(weight(l).float()));
+        }
+        out[0] = Lanes::from_fn(|l| total[l] * total[l] / squares[l]);
+        out[1] = Lanes::from_fn(|l| largest[l] / total[l]);
+    }
+}

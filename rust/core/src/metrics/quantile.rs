@@ -1,0 +1,76 @@
+//! Quantiles, as the mean of the sorted values over a window of one row's weight.
+//!
+//! For whole weights that is NumPy's linear interpolation on the repeated rows. Smaller weights
+//! narrow the window to the smallest of them.
+
+use super::{Pass, Prepared};
+use crate::lanes::any_lane;
+use crate::sample::Sample;
+use crate::weights::{Rows, SHORT_RUN, Weights};
+use crate::{LANES, Lanes};
+use std::ops::Range;
+
+pub fn prepare(name: &str, parameters: &[f64], sample: Sample) -> Option<Box<dyn Prepared>> {
+    let share = match (name, parameters) {
+        ("median", _) => 0.5,
+        ("quantile", &[share]) => share,
+        _ => return None,
+    };
+    let mut levels: Vec<(f64, Range<usize>)> = Vec::new();
+    for rows in sample.predictions[0].levels() {
+        let start = levels.last().map_or(0, |level| level.1.end);
+        levels.push((sample.prediction()[rows[0] as usize], start..start + rows.len()));
+    }
+    let scale = sample.sources.scale.unwrap_or_default();
+    let window = scale.iter().copied().filter(|&weight| weight > 0.0).fold(1.0, f64::min);
+    Quantile { rows: sample.rows(sample.predictions[0].order()), levels, share, window }.on(sample)
+}
+
+struct Quantile {
+    rows: Rows,
+    /// Each distinct value and its rows.
+    levels: Vec<(f64, Range<usize>)>,
+    share: f64,
+    window: f64,
+}
+
+impl Pass for Quantile {
+    #[inline(always)]
+    fn run(&self, weights: impl Weights, block_weights: &mut [Lanes], out: &mut [Lanes]) {
+        let mut size = Lanes::ZERO;
+        for (block, weight) in self.levels.chunks(SHORT_RUN).zip(block_weights.iter_mut()) {
+            *weight = weights.sum(&self.rows, block[0].1.start..block[block.len() - 1].1.end);
+            size.add(|l| weight[l]);
+        }
+        // A window far below the total's rounding error could not be filled.
+        let window = Lanes::from_fn(|l| self.window.max(1e-10 * size[l]));
+        let start = Lanes::from_fn(|l| self.share * (size[l] - window[l]));
+        let (mut below, mut filled, mut value) = (Lanes::ZERO, Lanes::ZERO, Lanes::ZERO);
+        for (block, weight) in self.levels.chunks(SHORT_RUN).zip(block_weights.iter()) {
+            let mut reached = below;
+            below.add(|l| weight[l]);
+            if !any_lane(|l| below[l] > start[l] && filled[l] < 1.0) {
+                continue;
+            }
+            for (level, rows) in block {
+                let tied = weights.sum(&self.rows, rows.clone());
+                for l in 0..LANES {
+                    reached[l] += tied[l];
+                    let now = if below[l] > start[l] {
+                        ((reached[l] - start[l]) / window[l]).clamp(0.0, 1.0)
+                    } else {
+                        0.0
+                    };
+                    let now = if now > filled[l] { now } else { filled[l] };
+                    value[l] += level * (now - filled[l]);
+                    filled[l] = now;
+                }
+            }
+        }
+        out[0] = Lanes::from_fn(|l| value[l] / filled[l]);
+    }
+
+    fn scratch(&self) -> usize {
+        self.levels.len().div_ceil(SHORT_RUN)
+    }
+}

@@ -1,0 +1,179 @@
+//! Random bits: Chris Doty-Humphrey's SFC64, alone and eight streams side by side.
+//!
+//! Every stream is keyed by a hash of the seed, its purpose and its number, so no stream depends
+//! on what ran before it, and neighbouring seeds share nothing.
+
+use crate::{Isa, LANES};
+use fearless_simd::{dispatch, i8x64, prelude::*, u32x16, u64x8};
+use std::ops::{Add, BitOr, BitXor, Shl, Shr};
+
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Bootstrap = 1,
+    Jackknife = 2,
+    Swap = 3,
+    Shuffle = 4,
+}
+
+/// SplitMix64, which turns a key into generator states.
+pub struct Key(u64);
+
+impl Key {
+    pub fn new(seed: u64, purpose: Purpose, number: usize) -> Self {
+        let seeded = Self(seed).word();
+        Self(Self(seeded ^ ((purpose as u64) << 56 | number as u64)).word())
+    }
+
+    fn word(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let z = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        z ^ (z >> 31)
+    }
+}
+
+/// One step of SFC64, for one word or a vector of them.
+#[inline(always)]
+fn sfc64<T, N>([a, b, c]: &mut [T; 3], counter: T, bits: impl Fn(u8) -> N) -> T
+where
+    T: Copy + Add<Output = T> + BitXor<Output = T> + BitOr<Output = T>,
+    T: Shl<N, Output = T> + Shr<N, Output = T>,
+{
+    let out = *a + *b + counter;
+    *a = *b ^ (*b >> bits(11));
+    *b = *c + (*c << bits(3));
+    *c = (*c << bits(24) | *c >> bits(40)) + out;
+    out
+}
+
+pub struct Stream {
+    state: [std::num::Wrapping<u64>; 3],
+    counter: u64,
+}
+
+impl Stream {
+    pub fn new(key: &mut Key) -> Self {
+        Self { state: [(); 3].map(|()| std::num::Wrapping(key.word())), counter: 0 }
+    }
+
+    #[inline(always)]
+    pub fn word(&mut self) -> u64 {
+        self.counter += 1;
+        sfc64(&mut self.state, std::num::Wrapping(self.counter), usize::from).0
+    }
+
+    #[inline(always)]
+    pub fn below(&mut self, range: Uniform) -> usize {
+        let bits = self.word() as u32;
+        range.of(bits, self)
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(Uniform(last as u32 + 1)));
+        }
+    }
+}
+
+/// The integers below a bound, drawn without bias by Lemire's multiply-and-reject.
+#[derive(Clone, Copy)]
+pub struct Uniform(pub u32);
+
+impl Uniform {
+    /// Maps `bits` to the range; `spare` replaces the rare bits that would bias it.
+    #[inline(always)]
+    pub fn of(self, bits: u32, spare: &mut Stream) -> usize {
+        let mut product = u64::from(bits) * u64::from(self.0);
+        if (product as u32) < self.0 {
+            product = self.unbiased(product, spare);
+        }
+        (product >> 32) as usize
+    }
+
+    #[cold]
+    fn unbiased(self, mut product: u64, spare: &mut Stream) -> u64 {
+        while (product as u32) < self.0.wrapping_neg() % self.0 {
+            product = (spare.word() >> 32) * u64::from(self.0);
+        }
+        product
+    }
+}
+
+/// Eight streams: each step gives a random byte to every lane.
+#[derive(Clone, Copy)]
+pub struct Streams<S: Simd> {
+    pub simd: S,
+    state: [u64x8<S>; 3],
+    counter: u64x8<S>,
+}
+
+impl<S: Simd> Streams<S> {
+    #[inline(always)]
+    pub fn new(simd: S, key: &mut Key) -> Self {
+        let [a, b, c] = [(); 3].map(|()| [(); 8].map(|()| key.word()));
+        let state = [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd)];
+        Self { simd, state, counter: u64x8::splat(simd, 0) }
+    }
+
+    #[inline(always)]
+    fn step(&mut self) -> u64x8<S> {
+        self.counter += 1;
+        sfc64(&mut self.state, self.counter, u32::from)
+    }
+
+    /// Signed, because x86 compares signed bytes only.
+    #[inline(always)]
+    pub fn bytes(&mut self) -> i8x64<S> {
+        self.step().bitcast()
+    }
+
+    /// `len` random words, kept in `buffer`.
+    #[inline(always)]
+    pub fn words<'a>(&mut self, buffer: &'a mut Vec<[u32; 16]>, len: usize) -> &'a [u32] {
+        let steps = len.div_ceil(16);
+        if buffer.len() < steps {
+            buffer.resize(steps, [0; 16]);
+        }
+        for words in &mut buffer[..steps] {
+            *words = self.step().bitcast::<u32x16<S>>().into();
+        }
+        &buffer.as_flattened()[..len]
+    }
+}
+
+/// Makes a byte for each of `cells` and folds them: the floor under any draw, for benchmarks.
+pub fn random_bits(isa: Isa, cells: usize) -> i8 {
+    #[inline(always)]
+    fn fold<S: Simd>(simd: S, lines: usize) -> i8 {
+        let mut streams = Streams::new(simd, &mut Key(0));
+        let mut folded = streams.bytes();
+        for _ in 1..lines {
+            folded ^= streams.bytes();
+        }
+        folded.reduce_sum()
+    }
+    dispatch!(isa.0, simd => fold(simd, cells / LANES))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::num::Wrapping;
+
+    #[test]
+    fn sfc64_gives_numpys_values() {
+        // numpy.random.SFC64 with its state set to [1, 2, 3, 1].
+        let mut stream = Stream { state: [1, 2, 3].map(Wrapping), counter: 0 };
+        let words: Vec<u64> = (0..12).map(|_| stream.word()).collect();
+        assert_eq!([words[0], words[5], words[11]], [4, 225466548354018446, 5970141482579203237]);
+    }
+
+    #[test]
+    fn a_wide_stream_is_the_scalar_one() {
+        let mut wide = Streams::new(fearless_simd::Fallback::new(), &mut Key(7));
+        let mut one = Stream { state: wide.state.map(|words| Wrapping(words[3])), counter: 0 };
+        for _ in 0..100 {
+            assert_eq!(wide.step()[3], one.word());
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! The data that a metric is prepared on.
+
+use crate::Lanes;
+use crate::censoring::{Censoring, ONE};
+use crate::order::Column;
+use crate::weights::{Resamples, Rows, Weighting, Weights, with_weights};
+
+/// Where each row's weight comes from.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    pub line: &'a [u32],
+    pub scale: Option<&'a [f64]>,
+    /// Each row's slot among the censoring weights, if those apply.
+    pub slot: Option<&'a [u32]>,
+}
+
+impl Sources<'_> {
+    pub fn weighting(&self) -> Weighting {
+        match (self.slot, self.scale) {
+            (Some(_), _) => Weighting::Censored,
+            (None, Some(_)) => Weighting::Scaled,
+            (None, None) => Weighting::Counts,
+        }
+    }
+
+    pub fn rows(&self, rows: &[u32]) -> Rows {
+        self.with_slots(rows, self.slot.map(|slot| pick(slot, rows)).unwrap_or_default())
+    }
+
+    /// These rows with other censoring weights than their own.
+    pub fn with_slots(&self, rows: &[u32], slots: Vec<u32>) -> Rows {
+        let scale = self.scale.map_or_else(|| vec![1.0; slots.len()], |scale| pick(scale, rows));
+        Rows::new(pick(self.line, rows), scale, slots)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Sample<'a> {
+    pub sources: Sources<'a>,
+    /// NaN for a row that was censored before the horizon. Empty if the metric needs no outcome.
+    pub outcome: &'a [f64],
+    pub predictions: &'a [&'a Column],
+    /// The follow-up and the horizon, for a censored outcome.
+    pub censoring: Option<(&'a Censoring, f64)>,
+}
+
+impl Sample<'_> {
+    pub fn len(&self) -> usize {
+        self.sources.line.len()
+    }
+
+    pub fn prediction(&self) -> &[f64] {
+        &self.predictions[0].values
+    }
+
+    pub fn rows(&self, rows: &[u32]) -> Rows {
+        self.sources.rows(rows)
+    }
+
+    pub fn such_that(&self, test: impl Fn(usize) -> bool) -> Vec<u32> {
+        (0..self.len() as u32).filter(|&row| test(row as usize)).collect()
+    }
+
+    /// The rows whose outcome is known.
+    pub fn known(&self) -> Vec<u32> {
+        self.such_that(|row| self.censoring.is_none() || !self.outcome[row].is_nan())
+    }
+
+    pub fn class(&self, class: f64) -> Vec<u32> {
+        self.such_that(|row| self.outcome[row] == class)
+    }
+
+    /// The rows with a known outcome, and their `terms`.
+    pub fn terms<const K: usize>(
+        &self,
+        terms: impl Fn(usize) -> [f64; K],
+    ) -> (Rows, Vec<[f64; K]>) {
+        let known = self.known();
+        (self.rows(&known), known.iter().map(|&row| terms(row as usize)).collect())
+    }
+
+    /// All rows without censoring weights: what a mean divides by.
+    pub fn population(&self) -> Population {
+        self.uncorrected(&self.such_that(|_| true))
+    }
+
+    /// Some rows without their censoring weights.
+    pub fn uncorrected(&self, rows: &[u32]) -> Population {
+        let sources = Sources { slot: None, ..self.sources };
+        Population { rows: sources.rows(rows), weighting: sources.weighting() }
+    }
+
+    /// The positives, weighted so that their share of the population is the risk that ignores all
+    /// covariates: under censoring, the Kaplan-Meier or Aalen-Johansen estimate.
+    pub fn marginal_positives(&self) -> Rows {
+        let positives = self.class(1.0);
+        let slot = |&row| self.censoring.map_or(ONE, |(censoring, _)| censoring.marginal_slot(row));
+        self.sources.with_slots(&positives, positives.iter().map(slot).collect())
+    }
+}
+
+/// Rows that carry their own weighting, so that any pass can add them up.
+pub struct Population {
+    rows: Rows,
+    weighting: Weighting,
+}
+
+impl Population {
+    pub fn size(&self, resamples: Resamples) -> Lanes {
+        with_weights!(self.weighting, resamples, weights => weights.total(&self.rows))
+    }
+}
+
+pub fn pick<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
+    rows.iter().map(|&row| values[row as usize]).collect()
+}

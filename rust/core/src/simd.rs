@@ -1,0 +1,59 @@
+//! The choice of instruction set, and the project's only `unsafe`.
+//!
+//! Kernels are written once and inlined into a wrapper per instruction set. None fuses a multiply
+//! with an add or sums across lanes, so all give the same bits.
+
+use crate::Error;
+use fearless_simd::Level;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Isa(pub(crate) Level);
+
+impl Isa {
+    /// AVX2 or NEON where the CPU has it. AVX-512 is passed over: it has not been measured.
+    pub fn best() -> Self {
+        let level = Level::new();
+        #[cfg(target_arch = "x86_64")]
+        let level = level.as_avx2().map_or(level, Level::Avx2);
+        Self(level)
+    }
+
+    /// `"best"`; `"baseline"`, which every CPU of the architecture has; or `"portable"`, plain Rust.
+    pub fn named(name: &str) -> Result<Self, Error> {
+        match name {
+            "best" => Ok(Self::best()),
+            "baseline" => Ok(Self(Level::baseline())),
+            "portable" => Ok(Self(Level::fallback())),
+            _ => Err(Error::UnknownIsa(name.into())),
+        }
+    }
+
+    /// Compiles the plain loops in `kernel` for this instruction set. The kernel, and all that it
+    /// calls in its hot loops, must be `#[inline(always)]`.
+    #[inline(always)]
+    pub(crate) fn vectorize<R>(self, kernel: impl FnOnce() -> R) -> R {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = self.0.as_avx2() {
+            return fearless_simd::Simd::vectorize(avx2, kernel);
+        }
+        kernel()
+    }
+}
+
+/// Asks for the cache line of `items[index]`. An index out of bounds is harmless.
+#[inline(always)]
+#[allow(unsafe_code, unused_variables)]
+pub fn prefetch<T>(items: &[T], index: usize) {
+    let address = items.as_ptr().wrapping_add(index);
+    // SAFETY: SSE is part of x86-64, and a prefetch neither reads nor faults at any address.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    // SAFETY: PRFM is a hint of the base instruction set; it neither reads nor faults.
+    #[cfg(target_arch = "aarch64")]
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+}
