@@ -1,6 +1,7 @@
 """The stated limits, and the refusal of work that cannot fit in memory."""
 
 import contextlib
+import functools
 import os
 from pathlib import Path
 
@@ -47,6 +48,7 @@ def check_memory(n_bytes: int, remedy: str) -> None:
         )
 
 
+@functools.cache
 def _ceiling() -> int:
     """The machine's memory, or the container's if that is less."""
     limits = [np.iinfo(np.intp).max]

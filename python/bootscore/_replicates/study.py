@@ -90,6 +90,7 @@ class Study:
         in_flight = 3 * (rows_per_group + design.n_parts * sum(plan.width for plan in plans))
         kept = n_rows if self.options.keep_replicates and design.n_groups > 1 else 0
         shared = data + 8 * self.n_resamples * (in_flight + kept) + 400 * n_rows
+        shared += 4 * _BATCH_BYTES * (design.n_groups > 1)
         check_memory(
             shared + per_thread,
             "pass keep_replicates=False, lower n_resamples, or score fewer rows or models in a call",
@@ -110,10 +111,7 @@ class Study:
     ) -> Fields:
         """`analyse` a few groups at a time, and join its arrays, whose first axis is the group."""
         n_groups, cluster_size = self.design.n_groups, self.workers.cluster_size
-        size = max(
-            self.workers.count, _BATCH_BYTES // (8 * values_per_group * max(1, self.n_resamples))
-        )
-        size = size if fits(8 * size * values_per_group * self.n_resamples * 4) else 1
+        size = max(1, _BATCH_BYTES // (8 * values_per_group * max(1, self.n_resamples)))
         # With fewer groups than that, the cluster is better used on each group's replicates.
         on_cluster = cluster_size and n_groups >= PIECES_PER_THREAD * cluster_size
         if on_cluster:

@@ -18,6 +18,8 @@ Done = TypeVar("Done")
 
 #: Starting processes takes a second or two, so by default shorter work stays in this one.
 _WORTH_PROCESSES = 4.0
+#: More than this only cost memory, on any machine.
+_MOST_WORKERS = 512
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,8 @@ class Workers:
             cap = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
             count = min(_core.cores(), int(cap)) if cap.isdecimal() and int(cap) else _core.cores()
         else:
-            # More than a few to a core only cost memory.
             count = (
-                min(int(n_jobs), 8 * _core.cores())
+                min(int(n_jobs), _MOST_WORKERS)
                 if n_jobs > 0
                 else max(1, _core.cores() + 1 + int(n_jobs))
             )

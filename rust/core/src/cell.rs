@@ -6,7 +6,7 @@ use crate::order::Column;
 use crate::sample::{Sample, Sources, pick};
 use crate::tile::{Buffer, Line};
 use crate::weights::Resamples;
-use crate::{Error, Job, Lanes, Task};
+use crate::{Error, Job, Lanes, Scheme, Task};
 
 pub struct Cell {
     censoring: Option<Censoring>,
@@ -71,7 +71,8 @@ impl Cell {
         scratch: &mut Scratch,
         out: &mut [Lanes],
     ) -> Result<(), Error> {
-        let mut resamples = Resamples { tile, inverse: &[], isa: job.isa };
+        let is_full = matches!(job.scheme, Scheme::Bootstrap | Scheme::Given(_));
+        let mut resamples = Resamples { tile, is_full, inverse: &[], isa: job.isa };
         if let Some((censoring, follow_up)) =
             self.censoring.as_ref().zip(job.table.follow_up.as_ref())
         {

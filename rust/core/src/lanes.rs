@@ -1,37 +1,55 @@
 //! One number for each of the 64 resamples of a tile.
 
 use bytemuck::{Pod, Zeroable};
-use std::ops::{Add, AddAssign, Deref, DerefMut, Mul};
+use std::ops::{Add, AddAssign, Deref, DerefMut};
 
 pub const LANES: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C, align(64))]
 pub struct Lanes<T = f64>(pub [T; LANES]);
 
 /// What a pass adds up: narrow integers for plain counts, or floats for any weights.
-pub trait Number: Pod + Add<Output = Self> + Mul<Output = Self> + AddAssign {
+pub trait Number: Pod + Add<Output = Self> + AddAssign {
+    /// Sums below this are exact; past it, integers wrap around.
+    const LIMIT: f64;
+
     fn float(self) -> f64;
+
+    /// `self + a * b`, not fused.
+    fn plus_product(self, a: Self, b: Self) -> Self;
 }
 
-impl Number for u16 {
-    #[inline(always)]
-    fn float(self) -> f64 {
-        self.into()
-    }
-}
+macro_rules! integer_number {
+    ($($integer:ty),*) => {$(
+        impl Number for $integer {
+            const LIMIT: f64 = <$integer>::MAX as f64;
 
-impl Number for u32 {
-    #[inline(always)]
-    fn float(self) -> f64 {
-        self.into()
-    }
+            #[inline(always)]
+            fn float(self) -> f64 {
+                self.into()
+            }
+
+            #[inline(always)]
+            fn plus_product(self, a: Self, b: Self) -> Self {
+                self.wrapping_add(a.wrapping_mul(b))
+            }
+        }
+    )*};
 }
+integer_number!(u16, u32);
 
 impl Number for f64 {
+    const LIMIT: f64 = f64::INFINITY;
+
     #[inline(always)]
     fn float(self) -> f64 {
         self
+    }
+
+    #[inline(always)]
+    fn plus_product(self, a: Self, b: Self) -> Self {
+        self + a * b
     }
 }
 

@@ -2,34 +2,61 @@
 
 use std::sync::OnceLock;
 
-/// One column of numbers, with its sort order made on first use.
+/// One column of numbers, sorted on first use.
 pub struct Column {
     pub values: Vec<f64>,
-    order: OnceLock<Vec<u32>>,
+    sorted: OnceLock<Sorted>,
+}
+
+struct Sorted {
+    rows: Vec<u32>,
+    /// Where each distinct value starts among `rows`, and then their end.
+    starts: Vec<u32>,
 }
 
 impl Column {
     pub fn new(values: Vec<f64>) -> Self {
-        Self { values, order: OnceLock::new() }
+        Self { values, sorted: OnceLock::new() }
     }
 
     /// Rows from the lowest value to the highest; ties stay in row order.
     pub fn order(&self) -> &[u32] {
-        self.order.get_or_init(|| {
-            let mut keyed: Vec<(u64, u32)> = self.values.iter().map(|&x| key(x)).zip(0..).collect();
-            keyed.sort_unstable_by_key(|&(key, _)| key);
-            let mut order = Vec::with_capacity(keyed.len());
-            for tied in keyed.chunk_by_mut(|a, b| a.0 == b.0) {
-                tied.sort_unstable_by_key(|&(_, row)| row);
-                order.extend(tied.iter().map(|&(_, row)| row));
-            }
-            order
-        })
+        &self.sorted().rows
     }
 
     /// The rows of each distinct value, lowest first. Only equal values tie: there is no tolerance.
     pub fn levels(&self) -> impl DoubleEndedIterator<Item = &[u32]> {
-        self.order().chunk_by(|&a, &b| self.values[a as usize] == self.values[b as usize])
+        let Sorted { rows, starts } = self.sorted();
+        starts.windows(2).map(|ends| &rows[ends[0] as usize..ends[1] as usize])
+    }
+
+    /// Sorts single words, each a key whose low bits give way to the row number. Only the rows that
+    /// those leave tied need a second look.
+    fn sorted(&self) -> &Sorted {
+        self.sorted.get_or_init(|| {
+            let low = self.values.len().next_power_of_two() as u64 - 1;
+            let mut words: Vec<u64> =
+                self.values.iter().zip(0..).map(|(&x, row)| key(x) & !low | row).collect();
+            words.sort_unstable();
+            let mut starts = Vec::with_capacity(words.len() + 1);
+            let mut start = 0;
+            for close in words.chunk_by_mut(|a, b| a & !low == b & !low) {
+                starts.push(start);
+                if close.len() > 1 {
+                    let shift = low.count_ones();
+                    close.iter_mut().for_each(|word| {
+                        *word =
+                            (key(self.values[(*word & low) as usize]) & low) << shift | *word & low
+                    });
+                    close.sort_unstable();
+                    let differs = |&at: &usize| close[at] >> shift != close[at - 1] >> shift;
+                    starts.extend((1..close.len()).filter(differs).map(|at| start + at as u32));
+                }
+                start += close.len() as u32;
+            }
+            starts.push(start);
+            Sorted { rows: words.iter().map(|word| (word & low) as u32).collect(), starts }
+        })
     }
 }
 

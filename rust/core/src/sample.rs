@@ -87,7 +87,12 @@ impl Sample<'_> {
     /// Some rows without their censoring weights.
     pub fn uncorrected(&self, rows: &[u32]) -> Population {
         let sources = Sources { slot: None, ..self.sources };
-        Population { rows: sources.rows(rows), weighting: sources.weighting() }
+        let (rows, weighting) = (sources.rows(rows), sources.weighting());
+        Population {
+            is_permutation: weighting == Weighting::Counts && rows.is_permutation(),
+            rows,
+            weighting,
+        }
     }
 
     /// The positives, weighted so that their share of the population is the risk that ignores all
@@ -103,10 +108,14 @@ impl Sample<'_> {
 pub struct Population {
     rows: Rows,
     weighting: Weighting,
+    is_permutation: bool,
 }
 
 impl Population {
     pub fn size(&self, resamples: Resamples) -> Lanes {
+        if resamples.is_full && self.is_permutation && self.rows.all().end == resamples.tile.len() {
+            return Lanes::splat(resamples.tile.len() as f64);
+        }
         with_weights!(self.weighting, resamples, weights => weights.total(&self.rows))
     }
 }

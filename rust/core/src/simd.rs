@@ -3,7 +3,8 @@
 //! Kernels are written once and inlined into a wrapper per instruction set. None fuses a multiply
 //! with an add or sums across lanes, so all give the same bits.
 
-use crate::Error;
+use crate::{Error, Lanes};
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::Level;
 
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +40,17 @@ impl Isa {
         kernel()
     }
 }
+
+// Lanes are aligned, or vectors would straddle cache lines. bytemuck cannot derive these for that.
+// SAFETY: `Lanes<T>` is an array of `T`, for which zeroes are valid.
+#[allow(unsafe_code)]
+unsafe impl<T: Zeroable> Zeroable for Lanes<T> {}
+// SAFETY: it is `repr(C)`, and 64 items fill a multiple of its alignment, so it has no padding.
+#[allow(unsafe_code)]
+unsafe impl<T: Pod> Pod for Lanes<T> {}
+
+/// How many lines ahead to ask for: enough to cover a trip to main memory.
+pub const AHEAD: usize = 32;
 
 /// Asks for the cache line of `items[index]`. An index out of bounds is harmless.
 #[inline(always)]

@@ -4,13 +4,11 @@
 //! weight. Each pass is compiled for the three cases; plain counts add up as narrow integers.
 
 use crate::lanes::Number;
-use crate::simd::prefetch;
+use crate::simd::{AHEAD, prefetch};
 use crate::tile::Line;
 use crate::{Isa, LANES, Lanes};
 use std::ops::Range;
 
-/// How many rows ahead a line is asked for: enough to cover a trip to main memory.
-const AHEAD: usize = 32;
 /// Rows whose counts surely sum within 15 bits.
 pub const SHORT_RUN: usize = 128;
 
@@ -30,6 +28,15 @@ impl Rows {
         Self { line, scale, slot }
     }
 
+    /// Whether these rows read each of the first lines of a tile exactly once.
+    pub fn is_permutation(&self) -> bool {
+        let mut seen = vec![false; self.all().end];
+        let first_time = |&line: &u32| {
+            seen.get_mut(line as usize).is_some_and(|seen| !std::mem::replace(seen, true))
+        };
+        self.line[self.all()].iter().all(first_time)
+    }
+
     #[inline(always)]
     pub fn all(&self) -> Range<usize> {
         0..self.line.len().saturating_sub(AHEAD)
@@ -40,6 +47,8 @@ impl Rows {
 #[derive(Clone, Copy)]
 pub struct Resamples<'a> {
     pub tile: &'a [Line],
+    /// Whether the counts of every lane sum to the number of lines.
+    pub is_full: bool,
     /// Inverse probabilities of censoring; a row names its slot.
     pub inverse: &'a [Lanes],
     pub isa: Isa,
@@ -56,7 +65,7 @@ impl<'a> Resamples<'a> {
 pub trait Weights: Copy {
     /// Holds twice the weight of `SHORT_RUN` rows.
     type Short: Number;
-    /// Holds the weight of all rows, or `SHORT_RUN` products of a weight and a `Short`.
+    /// Holds the weight of all rows.
     type Long: Number + From<Self::Short>;
 
     fn resamples(&self) -> Resamples<'_>;
@@ -175,6 +184,26 @@ impl Weights for Censored<'_> {
         let (line, scale) = (self.0.line(rows, at), rows.scale[at]);
         let inverse = &self.0.inverse[rows.slot[at] as usize];
         move |l| f64::from(line[l]) * scale * inverse[l]
+    }
+}
+
+/// Any weights as floats, for sums that would overflow a `Short`.
+#[derive(Clone, Copy)]
+pub struct Floats<W>(pub W);
+
+impl<W: Weights> Weights for Floats<W> {
+    type Short = f64;
+    type Long = f64;
+
+    #[inline(always)]
+    fn resamples(&self) -> Resamples<'_> {
+        self.0.resamples()
+    }
+
+    #[inline(always)]
+    fn row(&self, rows: &Rows, at: usize) -> impl Fn(usize) -> f64 {
+        let weight = self.0.row(rows, at);
+        move |l| weight(l).float()
     }
 }
 

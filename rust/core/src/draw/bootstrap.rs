@@ -5,9 +5,10 @@
 
 use super::poisson::{BLOCK, LARGEST_COUNT, Laws};
 use crate::random::{Key, Purpose, Stream, Streams, Uniform};
+use crate::simd::{AHEAD, prefetch};
 use crate::tile::Line;
 use crate::{Isa, LANES, Lanes};
-use bytemuck::{cast, cast_slice_mut};
+use bytemuck::cast;
 use fearless_simd::{dispatch, i8x64, prelude::*};
 use std::ops::Range;
 
@@ -49,16 +50,13 @@ fn fill_strata<S: Simd>(
         while !rest.is_empty() {
             let block;
             (block, rest) = rest.split_at_mut(BLOCK.min(1 << rest.len().ilog2()));
-            bound = bound.max(law.fill(block, &mut streams, &mut spare, &mut words));
+            bound = law.fill(block, &mut streams, &mut spare, &mut words, bound);
             add_up(simd, block, &mut totals);
         }
 
         let units = Uniform(lines.len() as u32);
         let n_short = list_shortfalls(&totals, units.0, &mut short);
-        let cells: &mut [u8] = cast_slice_mut(lines);
-        for (&word, &lane) in streams.words(&mut words, n_short).iter().zip(&short) {
-            cells[units.of(word, &mut spare) * LANES + usize::from(lane)] += 1;
-        }
+        top_up(lines, &short, streams.words(&mut words, n_short), &mut spare);
         for lane in (0..LANES).filter(|&lane| totals[lane] > units.0) {
             remove(lines, lane, totals[lane] - units.0, bound, &mut spare);
         }
@@ -104,8 +102,24 @@ fn list_shortfalls(totals: &Lanes<u32>, n: u32, list: &mut Vec<u8>) -> usize {
     len
 }
 
+/// Adds a uniform draw for each word, in the lane listed beside it.
+#[inline(never)]
+fn top_up(lines: &mut [Line], lanes: &[u8], words: &[u32], spare: &mut Stream) {
+    /// Up to here the lines are in a near cache.
+    const NEAR: usize = 1 << 12;
+    let units = Uniform(lines.len() as u32);
+    let far = if lines.len() > NEAR { words.len().saturating_sub(AHEAD) } else { 0 };
+    for ((&word, &lane), &later) in words[..far].iter().zip(lanes).zip(words.iter().skip(AHEAD)) {
+        prefetch(lines, ((u64::from(later) * u64::from(units.0)) >> 32) as usize);
+        lines[units.of(word, spare)][usize::from(lane) % LANES] += 1;
+    }
+    for (&word, &lane) in words[far..].iter().zip(&lanes[far..]) {
+        lines[units.of(word, spare)][usize::from(lane) % LANES] += 1;
+    }
+}
+
 /// Removes drawn items uniformly: a unit is accepted with a chance in proportion to its count.
-#[inline(always)]
+#[inline(never)]
 fn remove(lines: &mut [Line], lane: usize, mut excess: u32, bound: u8, spare: &mut Stream) {
     let (units, copies) = (Uniform(lines.len() as u32), Uniform(bound.into()));
     while excess > 0 {

@@ -1,26 +1,28 @@
-//! Poisson counts at about one random byte each.
+//! Poisson counts at four or eight random bits each.
 //!
-//! The law is split into a mixture: about 98% a law in 256ths, which four comparisons read off a
-//! byte, and a remainder, which a sparse pass writes over a Poisson number of random cells.
+//! The law is split into a mixture: nearly always a coarse law that is read straight off the bits,
+//! and a remainder, which a sparse pass writes over a Poisson number of random cells. At rate 1 the
+//! counts 0 to 3 stand as 6 : 6 : 3 : 1, so sixteenths cover 98% and a table lookup on a nibble
+//! serves. Small strata have rates further from 1, and compare a byte with four cuts instead.
 
-use crate::LANES;
 use crate::random::{Stream, Streams};
+use crate::simd::prefetch;
 use crate::tile::Line;
+use crate::{LANES, Lanes};
 use bytemuck::{cast, cast_slice_mut};
-use fearless_simd::{i8x64, prelude::*};
+use fearless_simd::{i8x64, prelude::*, u8x16, u8x64};
 use std::sync::OnceLock;
 
 /// The most lines in a block: 16 KB stay in the first cache until the sparse pass has run.
 pub const BLOCK: usize = 256;
 /// Higher counts have a probability below 2⁻⁶⁴.
 pub const LARGEST_COUNT: usize = 21;
-/// The counts below this come from the byte.
+/// The coarse law has the counts below this.
 const COMMON: usize = 5;
-const LOOKUP_BITS: u32 = 10;
+const LOOKUP_BITS: u32 = 12;
 const UNDECIDED: u8 = u8::MAX;
-/// The mean total falls short of n by this many standard deviations, since adding a draw is
-/// cheaper than removing one.
-const SHORTFALL: f64 = 1.4;
+/// From strata of this size on, a nibble's extra sparse writes cost less than a byte's comparisons.
+const NIBBLES_FROM: usize = 1 << 12;
 
 /// A law for each power of two of the stratum size, made on first use.
 #[derive(Default)]
@@ -28,15 +30,27 @@ pub struct Laws([OnceLock<Box<Poisson>>; 32]);
 
 impl Laws {
     pub fn for_size(&self, size: usize) -> &Poisson {
-        let class = size.ilog2();
-        let typical = 1.5 * f64::from(1u32 << class);
-        self.0[class as usize]
-            .get_or_init(|| Box::new(Poisson::new(1.0 - SHORTFALL / typical.sqrt())))
+        self.0[size.ilog2() as usize]
+            .get_or_init(|| Box::new(Poisson::new(rate(size), size >= NIBBLES_FROM)))
     }
 }
 
+/// The mean total falls short of n by a standard deviation or so, since adding a draw is cheaper
+/// than removing one.
+fn rate(size: usize) -> f64 {
+    let shortfall = if size >= NIBBLES_FROM { 1.2 } else { 1.7 };
+    1.0 - shortfall / (1.5 * f64::from(1u32 << size.ilog2())).sqrt()
+}
+
+enum Coarse {
+    /// The count for each nibble.
+    Table([u8; 16]),
+    /// A byte's count is the number of these that it exceeds.
+    Cuts([i8; COMMON - 1]),
+}
+
 pub struct Poisson {
-    cuts: [i8; COMMON - 1],
+    coarse: Coarse,
     remainder: Table,
     /// The remainder's value for a word's top bits, where those decide it.
     lookup: [u8; 1 << LOOKUP_BITS],
@@ -46,20 +60,20 @@ pub struct Poisson {
 }
 
 impl Poisson {
-    fn new(rate: f64) -> Self {
-        let p = probabilities(rate, LARGEST_COUNT);
-        // Hand out the 256ths one by one, each where it overshoots the true law least.
-        let mut shares = [0.0; LARGEST_COUNT + 1];
-        for _ in 0..256 {
-            let overshoot = |k: usize| (shares[k] + 1.0) / p[k];
-            let least = (1..COMMON)
-                .fold(0, |best, k| if overshoot(k) < overshoot(best) { k } else { best });
-            shares[least] += 1.0;
+    fn new(rate: f64, nibbles: bool) -> Self {
+        let (p, parts) = (probabilities(rate, LARGEST_COUNT), if nibbles { 16 } else { 256 });
+        // Hand out the parts one by one, each where it overshoots the true law least.
+        let mut shares = [0u16; LARGEST_COUNT + 1];
+        let overshoot = |share: u16, k: usize| f64::from(share) / f64::from(parts) / p[k];
+        for _ in 0..parts {
+            let next = |k: usize| overshoot(shares[k] + 1, k);
+            shares[(1..COMMON).fold(0, |best, k| if next(k) < next(best) { k } else { best })] += 1;
         }
-        let kept = (0..COMMON).map(|k| 256.0 * p[k] / shares[k]).fold(1.0, f64::min);
-        let remainder = Table::new(
-            p.iter().zip(shares).map(|(p, share)| (p - kept * share / 256.0) / (1.0 - kept)),
-        );
+        let kept = 1.0 / (0..COMMON).map(|k| overshoot(shares[k], k)).fold(1.0, f64::max);
+        let left = (0..=LARGEST_COUNT)
+            .map(|k| (p[k] - kept * f64::from(shares[k]) / f64::from(parts)) / (1.0 - kept));
+        let remainder = Table::new(left);
+
         let mut lookup = [UNDECIDED; 1 << LOOKUP_BITS];
         let mut first = 0;
         for (k, &end) in remainder.0.iter().enumerate() {
@@ -67,16 +81,51 @@ impl Poisson {
             lookup[first.min(last)..last].fill(k as u8);
             first = last + 1;
         }
+        let ends: [u16; COMMON - 1] = std::array::from_fn(|k| shares[..=k].iter().sum());
+        let coarse = if nibbles {
+            Coarse::Table(std::array::from_fn(|nibble| {
+                ends.partition_point(|&end| usize::from(end) <= nibble) as u8
+            }))
+        } else {
+            Coarse::Cuts(ends.map(|end| (i32::from(end) - 129) as i8))
+        };
         Self {
-            cuts: std::array::from_fn(|k| (shares[..=k].iter().sum::<f64>() - 129.0) as i8),
+            coarse,
             remainder,
             lookup,
+            // `libm` gives the same bits on every platform.
             hits_per_line: -libm::log(kept) * LANES as f64,
             hits: Default::default(),
         }
     }
 
-    /// Fills a block whose length is a power of two, and returns a bound on its counts.
+    #[inline(always)]
+    fn fill_coarse<S: Simd>(&self, block: &mut [Line], streams: &mut Streams<S>) {
+        let simd = streams.simd;
+        match self.coarse {
+            Coarse::Table(table) => {
+                let table = u8x64::block_splat(u8x16::load_array(simd, table));
+                for pair in block.chunks_mut(2) {
+                    let bytes: u8x64<S> = streams.bytes().bitcast();
+                    pair[0] = Lanes(table.swizzle_dyn_within_blocks(bytes & 15).to_array());
+                    if let Some(second) = pair.get_mut(1) {
+                        *second = Lanes(table.swizzle_dyn_within_blocks(bytes >> 4).to_array());
+                    }
+                }
+            }
+            Coarse::Cuts(cuts) => {
+                for line in block {
+                    let (bytes, mut count) = (streams.bytes(), i8x64::splat(simd, 0));
+                    for cut in cuts {
+                        count -= bytes.simd_gt(cut).to_vector();
+                    }
+                    *line = cast(count.to_array());
+                }
+            }
+        }
+    }
+
+    /// Fills a block whose length is a power of two, and returns `bound` raised to its largest count.
     #[inline(always)]
     pub fn fill<S: Simd>(
         &self,
@@ -84,32 +133,40 @@ impl Poisson {
         streams: &mut Streams<S>,
         spare: &mut Stream,
         buffer: &mut Vec<[u32; 16]>,
+        bound: u8,
     ) -> u8 {
-        let simd = streams.simd;
-        let cuts = self.cuts;
-        for line in block.iter_mut() {
-            let bytes = streams.bytes();
-            let mut count = i8x64::splat(simd, 0);
-            for cut in cuts {
-                count -= bytes.simd_gt(cut).to_vector();
-            }
-            *line = cast(count.to_array());
-        }
-
+        self.fill_coarse(block, streams);
         let hits = self.hits[block.len().ilog2() as usize].get_or_init(|| {
             let mean = self.hits_per_line * block.len() as f64;
             Table::new(probabilities(mean, (mean + 10.0 * mean.sqrt()) as usize + LARGEST_COUNT))
         });
+        let words = streams.words(buffer, hits.draw(spare.word()));
+        self.overwrite(block, words, spare, bound.max(COMMON as u8 - 1))
+    }
+
+    /// Each word names a cell with its low bits, and a value of the remainder with its top ones.
+    // Scalar loops stay out of line, where they have the registers to themselves.
+    #[inline(never)]
+    fn overwrite(
+        &self,
+        block: &mut [Line],
+        words: &[u32],
+        spare: &mut Stream,
+        mut bound: u8,
+    ) -> u8 {
         let cells: &mut [u8] = cast_slice_mut(block);
-        let mut bound = COMMON as u8 - 1;
-        for &word in streams.words(buffer, hits.draw(spare.word())) {
+        let Some(mask) = cells.len().checked_sub(1) else { return bound };
+        for (at, &word) in words.iter().enumerate() {
+            // Meanwhile the next block comes in from memory.
+            prefetch(cells, cells.len() + at * LANES);
             let top = word >> (32 - LOOKUP_BITS);
             let mut count = self.lookup[top as usize];
-            if count == UNDECIDED {
-                count = self.decide(top, spare);
+            // One rare branch serves both the undecided words and the bound.
+            if count > bound {
+                count = if count == UNDECIDED { self.decide(top, spare) } else { count };
+                bound = bound.max(count);
             }
-            bound = bound.max(count);
-            cells[word as usize & (cells.len() - 1)] = count;
+            cells[word as usize & mask] = count;
         }
         bound
     }
@@ -121,11 +178,13 @@ impl Poisson {
     }
 }
 
-/// P(0), …, P(last). `libm` gives the same bits on every platform.
+/// P(0), …, P(last). They are built outwards from the mode, since e^−mean could underflow.
 fn probabilities(mean: f64, last: usize) -> Vec<f64> {
-    let mut p = vec![libm::exp(-mean); last + 1];
-    (1..=last).for_each(|k| p[k] = p[k - 1] * mean / k as f64);
-    p
+    let (mut p, mode) = (vec![1.0; last + 1], mean as usize);
+    (mode + 1..=last).for_each(|k| p[k] = p[k - 1] * mean / k as f64);
+    (0..mode).rev().for_each(|k| p[k] = p[k + 1] * (k + 1) as f64 / mean);
+    let total: f64 = p.iter().sum();
+    p.iter().map(|p| p / total).collect()
 }
 
 /// A discrete law as cumulative thresholds on a random word. The last value takes what is left.
@@ -154,18 +213,33 @@ mod tests {
     use super::*;
 
     #[test]
+    fn probabilities_hold_for_small_and_large_means() {
+        assert!((probabilities(0.9, LARGEST_COUNT)[0] - (-0.9f64).exp()).abs() < 1e-15);
+        let mean: f64 =
+            probabilities(900.0, 1300).iter().zip(0..).map(|(p, k)| p * f64::from(k)).sum();
+        assert!((mean - 900.0).abs() < 1e-9);
+    }
+
+    #[test]
     fn the_mixture_is_the_poisson_law() {
         for class in 4..32 {
             let laws = Laws::default();
             let law = laws.for_size(1 << class);
-            let rate = 1.0 - SHORTFALL / (1.5 * f64::from(1u32 << class)).sqrt();
+            let rate = rate(1 << class);
             let kept = (-law.hits_per_line / LANES as f64).exp();
             let mut cumulative = 0.0;
             for (k, p) in probabilities(rate, LARGEST_COUNT - 1).into_iter().enumerate() {
                 cumulative += p;
-                let by_byte = law.cuts.get(k).map_or(1.0, |&cut| (f64::from(cut) + 129.0) / 256.0);
+                let coarse = match law.coarse {
+                    Coarse::Table(table) => {
+                        table.iter().filter(|&&count| usize::from(count) <= k).count() as f64 / 16.0
+                    }
+                    Coarse::Cuts(cuts) => {
+                        cuts.get(k).map_or(1.0, |&cut| (f64::from(cut) + 129.0) / 256.0)
+                    }
+                };
                 let by_remainder = law.remainder.0[k] as f64 / u64::MAX as f64;
-                assert!((kept * by_byte + (1.0 - kept) * by_remainder - cumulative).abs() < 1e-14);
+                assert!((kept * coarse + (1.0 - kept) * by_remainder - cumulative).abs() < 1e-14);
             }
             for (top, &count) in
                 law.lookup.iter().enumerate().filter(|&(_, &count)| count != UNDECIDED)

@@ -48,11 +48,13 @@ pub fn prepare(name: &str, parameters: &[f64], sample: Sample) -> Result<Box<dyn
 
 /// A metric, written once for any weights. `run` must be `#[inline(always)]` to be vectorised.
 trait Pass: Send + Sync + Sized + 'static {
+    const SCRATCH: usize = 0;
+
     fn run(&self, weights: impl Weights, scratch: &mut [Lanes], out: &mut [Lanes]);
 
-    /// How much scratch space `run` needs.
+    /// How much scratch space `run` needs, if that depends on the data.
     fn scratch(&self) -> usize {
-        0
+        Self::SCRATCH
     }
 
     fn on(self, sample: Sample) -> Option<Box<dyn Prepared>> {

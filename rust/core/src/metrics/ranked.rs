@@ -3,10 +3,11 @@
 //! Within a block, the negatives' running weight is written down once, and each positive looks up
 //! the places before and after its ties.
 
-use crate::lanes::Number;
+use crate::lanes::{Number, any_lane};
 use crate::sample::Sample;
-use crate::weights::{Rows, SHORT_RUN, Weighting, Weights};
+use crate::weights::{Floats, Rows, SHORT_RUN, Weighting, Weights};
 use crate::{LANES, Lanes};
+use bytemuck::cast_slice_mut;
 use std::ops::{ControlFlow, Range};
 
 /// A score shared by more rows than this has a block to itself, which is just two sums.
@@ -22,7 +23,7 @@ pub struct Ranked {
 }
 
 /// Where a positive stands among its block's negatives.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Place {
     above: u8,
     above_or_tied: u8,
@@ -43,9 +44,10 @@ pub struct Step<'a> {
     pub false_after: &'a Lanes,
 }
 
-type Running<W> = [Lanes<<W as Weights>::Short>; SHORT_RUN + 1];
-
 impl Ranked {
+    /// The scratch space that a pass needs, for the running weight.
+    pub const SCRATCH: usize = SHORT_RUN + 1;
+
     /// Highest scores first. `mirrored` exchanges the classes and the direction, which reflects
     /// the ROC curve and leaves its area as it is.
     pub fn new(sample: Sample, mirrored: bool) -> Self {
@@ -56,49 +58,60 @@ impl Ranked {
     fn of<'a>(sample: Sample, levels: impl Iterator<Item = &'a [u32]>, positive: f64) -> Self {
         let room =
             if sample.sources.weighting() == Weighting::Counts { SHORT_RUN } else { FLOAT_RUN };
-        let (mut positives, mut negatives, mut places) = (Vec::new(), Vec::new(), Vec::new());
-        let mut blocks: Vec<Block> = Vec::new();
+        // Bytes stay in the cache when read in order of score. Index 2 takes the unknown outcomes.
+        let side = |&class: &f64| u8::from(class == positive) + 2 * u8::from(class.is_nan());
+        let sides: Vec<u8> = sample.outcome.iter().map(side).collect();
+        let mut sorted = [0, 1, 2]
+            .map(|side| Vec::with_capacity(sides.iter().filter(|&&other| other == side).count()));
+        // A slot to spare, since each level writes one place whether or not it has a positive.
+        let mut places = vec![Place::default(); sorted[1].capacity() + 1];
+        let (mut blocks, mut open) =
+            (Vec::new(), Block { positives: 0..0, negatives: 0..0, all_tied: false });
         for level in levels {
-            let (first_positive, first_negative) = (positives.len(), negatives.len());
-            for &row in level {
-                match sample.outcome[row as usize] {
-                    class if class == positive => positives.push(row),
-                    class if !class.is_nan() => negatives.push(row),
-                    _ => {}
-                }
+            let (first_negative, first_positive) = (open.negatives.end, open.positives.end);
+            level.iter().for_each(|&row| sorted[usize::from(sides[row as usize])].push(row));
+            let (negatives, positives, all_tied) =
+                (sorted[0].len(), sorted[1].len(), level.len() > CROWDED);
+            let is_full = positives - open.positives.start > SHORT_RUN
+                || negatives - open.negatives.start > room;
+            if is_full || all_tied || open.all_tied {
+                let next = Block {
+                    positives: first_positive..positives,
+                    negatives: first_negative..negatives,
+                    all_tied,
+                };
+                blocks.push(std::mem::replace(&mut open, next));
             }
-            let all_tied = level.len() > CROWDED;
-            let fits = |block: &mut Block| {
-                let spacious = positives.len() - block.positives.start <= SHORT_RUN
-                    && negatives.len() - block.negatives.start <= room;
-                spacious && !all_tied && !block.all_tied
-            };
-            let starts = blocks.pop_if(fits).map_or((first_positive, first_negative), |open| {
-                (open.positives.start, open.negatives.start)
+            (open.positives.end, open.negatives.end) = (positives, negatives);
+            let [above, above_or_tied] =
+                [first_negative, negatives].map(|at| (at - open.negatives.start) as u8);
+            let last = positives.max(first_positive + 1) - 1;
+            places[first_positive..last].fill(Place {
+                above,
+                above_or_tied,
+                last_of_its_score: false,
             });
-            blocks.push(Block {
-                positives: starts.0..positives.len(),
-                negatives: starts.1..negatives.len(),
-                all_tied,
-            });
-            places.extend((first_positive..positives.len()).map(|at| Place {
-                above: (first_negative - starts.1) as u8,
-                above_or_tied: (negatives.len() - starts.1) as u8,
-                last_of_its_score: at + 1 == positives.len(),
-            }));
+            places[last] = Place { above, above_or_tied, last_of_its_score: true };
         }
+        blocks.push(open);
         Self {
-            positives: sample.rows(&positives),
-            negatives: sample.rows(&negatives),
+            positives: sample.rows(&sorted[1]),
+            negatives: sample.rows(&sorted[0]),
             places,
             blocks,
         }
     }
 
-    /// Writes the negatives' running weight from `running[1]` on, and returns their total.
+    /// Writes the negatives' running weight, from 0 on, and returns their total.
     #[inline(always)]
-    fn accumulate<W: Weights>(&self, weights: W, block: &Block, running: &mut Running<W>) -> Lanes {
+    fn accumulate<W: Weights>(
+        &self,
+        weights: W,
+        block: &Block,
+        running: &mut [Lanes<W::Short>],
+    ) -> Lanes {
         let mut sum = Lanes::<W::Short>::zero();
+        running[0] = sum;
         for (at, running) in block.negatives.clone().zip(&mut running[1..]) {
             sum.add(weights.row(&self.negatives, at));
             *running = sum;
@@ -106,40 +119,51 @@ impl Ranked {
         Lanes::from_fn(|l| sum[l].float())
     }
 
+    /// A block's positive and negative weight, and twice that of its pairs in the wrong order.
+    #[inline(always)]
+    fn block_sums<W: Weights>(
+        &self,
+        weights: W,
+        block: &Block,
+        scratch: &mut [Lanes],
+    ) -> [Lanes; 3] {
+        if block.all_tied {
+            let positive = weights.sum(&self.positives, block.positives.clone());
+            let negative = weights.sum(&self.negatives, block.negatives.clone());
+            return [positive, negative, Lanes::from_fn(|l| positive[l] * negative[l])];
+        }
+        let running = cast_slice_mut(scratch);
+        let negative = self.accumulate(weights, block, running);
+        let [mut sum, mut products] = [Lanes::<W::Short>::zero(); 2];
+        for (at, place) in block.positives.clone().zip(&self.places[block.positives.clone()]) {
+            let weight = weights.row(&self.positives, at);
+            let (before, after) =
+                (&running[usize::from(place.above)], &running[usize::from(place.above_or_tied)]);
+            for l in 0..LANES {
+                sum[l] += weight(l);
+                products[l] = products[l].plus_product(weight(l), before[l] + after[l]);
+            }
+        }
+        [Lanes::from_fn(|l| sum[l].float()), negative, Lanes::from_fn(|l| products[l].float())]
+    }
+
     /// The share of (positive, negative) pairs that are in the right order, with ties as halves.
     #[inline(always)]
-    pub fn area<W: Weights>(&self, weights: W) -> Lanes {
-        let mut running: Running<W> = [Lanes::zero(); SHORT_RUN + 1];
-        let (mut positive, mut negative, mut twice_lost) = (Lanes::ZERO, Lanes::ZERO, Lanes::ZERO);
+    pub fn area<W: Weights>(&self, weights: W, scratch: &mut [Lanes]) -> Lanes {
+        let [mut positive, mut negative, mut twice_lost] = [Lanes::ZERO; 3];
         for block in &self.blocks {
-            let (new_positive, new_negative, within);
-            if block.all_tied {
-                new_positive = weights.sum(&self.positives, block.positives.clone());
-                new_negative = weights.sum(&self.negatives, block.negatives.clone());
-                within = Lanes::from_fn(|l| new_positive[l] * new_negative[l]);
-            } else {
-                new_negative = self.accumulate(weights, block, &mut running);
-                let (mut sum, mut products) = (Lanes::<W::Short>::zero(), Lanes::<W::Long>::zero());
-                for (at, place) in
-                    block.positives.clone().zip(&self.places[block.positives.clone()])
-                {
-                    let weight = weights.row(&self.positives, at);
-                    let (before, after) = (
-                        &running[usize::from(place.above)],
-                        &running[usize::from(place.above_or_tied)],
-                    );
-                    for l in 0..LANES {
-                        sum[l] += weight(l);
-                        products[l] +=
-                            W::Long::from(weight(l)) * W::Long::from(before[l] + after[l]);
-                    }
-                }
-                new_positive = Lanes::from_fn(|l| sum[l].float());
-                within = Lanes::from_fn(|l| products[l].float());
+            let [new_positive, new_negative, mut within] = self.block_sums(weights, block, scratch);
+            // Ordinary counts stay far below the limit; a block of one heavy cluster may not.
+            if !block.all_tied
+                && any_lane(|l| 2.0 * new_positive[l] * new_negative[l] > W::Short::LIMIT)
+            {
+                within = self.block_sums(Floats(weights), block, scratch)[2];
             }
-            twice_lost.add(|l| 2.0 * new_positive[l] * negative[l] + within[l]);
-            positive.add(|l| new_positive[l]);
-            negative.add(|l| new_negative[l]);
+            for l in 0..LANES {
+                twice_lost[l] += 2.0 * new_positive[l] * negative[l] + within[l];
+                positive[l] += new_positive[l];
+                negative[l] += new_negative[l];
+            }
         }
         Lanes::from_fn(|l| {
             let twice_all = 2.0 * positive[l] * negative[l];
@@ -149,8 +173,13 @@ impl Ranked {
 
     /// Visits each score that a positive has, from the top, until `visit` breaks.
     #[inline(always)]
-    pub fn walk<W: Weights>(&self, weights: W, mut visit: impl FnMut(Step) -> ControlFlow<()>) {
-        let mut running: Running<W> = [Lanes::zero(); SHORT_RUN + 1];
+    pub fn walk<W: Weights>(
+        &self,
+        weights: W,
+        scratch: &mut [Lanes],
+        mut visit: impl FnMut(Step) -> ControlFlow<()>,
+    ) {
+        let running = cast_slice_mut(scratch);
         let (mut true_before, mut true_after, mut negative) =
             (Lanes::ZERO, Lanes::ZERO, Lanes::ZERO);
         for block in &self.blocks {
@@ -172,7 +201,7 @@ impl Ranked {
                 }
                 true_before = true_after;
             } else {
-                new_negative = self.accumulate(weights, block, &mut running);
+                new_negative = self.accumulate(weights, block, running);
                 for (at, place) in
                     block.positives.clone().zip(&self.places[block.positives.clone()])
                 {

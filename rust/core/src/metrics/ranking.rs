@@ -16,7 +16,10 @@ pub fn prepare(name: &str, parameters: &[f64], sample: Sample) -> Option<Box<dyn
     let ranked = |mirrored| Ranked::new(sample, mirrored);
     match (name, parameters) {
         // Only the positives are multiplied, so the rarer class takes that part.
-        ("auc", _) => Auc(ranked(2 * sample.class(1.0).len() > sample.len())).on(sample),
+        ("auc", _) => {
+            Auc(ranked(2 * sample.outcome.iter().filter(|&&y| y == 1.0).count() > sample.len()))
+                .on(sample)
+        }
         ("average_precision", _) => AveragePrecision(ranked(false)).on(sample),
         ("partial_auc", &[max_fpr, standardized]) => {
             PartialAuc { ranked: ranked(false), max_fpr, standardized: standardized != 0.0 }
@@ -39,20 +42,25 @@ pub fn prepare(name: &str, parameters: &[f64], sample: Sample) -> Option<Box<dyn
 struct Auc(Ranked);
 
 impl Pass for Auc {
+    const SCRATCH: usize = Ranked::SCRATCH;
+
     #[inline(always)]
-    fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
-        out[0] = self.0.area(weights);
+    fn run(&self, weights: impl Weights, scratch: &mut [Lanes], out: &mut [Lanes]) {
+        out[0] = self.0.area(weights, scratch);
     }
 }
 
 struct AveragePrecision(Ranked);
 
 impl Pass for AveragePrecision {
+    const SCRATCH: usize = Ranked::SCRATCH;
+
     #[inline(always)]
-    fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
+    fn run(&self, weights: impl Weights, scratch: &mut [Lanes], out: &mut [Lanes]) {
         let (mut area, mut positive, mut called) = (Lanes::ZERO, Lanes::ZERO, Lanes::ZERO);
         self.0.walk(
             weights,
+            scratch,
             #[inline(always)]
             |step| {
                 for l in 0..LANES {
@@ -80,14 +88,17 @@ struct PartialAuc {
 }
 
 impl Pass for PartialAuc {
+    const SCRATCH: usize = Ranked::SCRATCH;
+
     #[inline(always)]
-    fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
+    fn run(&self, weights: impl Weights, scratch: &mut [Lanes], out: &mut [Lanes]) {
         let (positive, negative) =
             (weights.total(&self.ranked.positives), weights.total(&self.ranked.negatives));
         let edge = Lanes::from_fn(|l| self.max_fpr * negative[l]);
         let mut area = Lanes::ZERO;
         self.ranked.walk(
             weights,
+            scratch,
             #[inline(always)]
             |step| {
                 // A step's rise adds a triangle over its own ties and a rectangle from there to the edge.
@@ -118,14 +129,17 @@ struct Roc {
 }
 
 impl Pass for Roc {
+    const SCRATCH: usize = Ranked::SCRATCH;
+
     #[inline(always)]
-    fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
+    fn run(&self, weights: impl Weights, scratch: &mut [Lanes], out: &mut [Lanes]) {
         let (positive, negative) =
             (weights.total(&self.ranked.positives), weights.total(&self.ranked.negatives));
         out.fill(Lanes::splat(1.0));
         let mut reader = Reader::new(&self.rates, &negative, REACH);
         self.ranked.walk(
             weights,
+            scratch,
             #[inline(always)]
             |step: Step| {
                 reader.pass(step.false_after, |point, l| {
@@ -151,13 +165,16 @@ struct PrecisionRecall {
 }
 
 impl Pass for PrecisionRecall {
+    const SCRATCH: usize = Ranked::SCRATCH;
+
     #[inline(always)]
-    fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
+    fn run(&self, weights: impl Weights, scratch: &mut [Lanes], out: &mut [Lanes]) {
         let (positive, negative) =
             (weights.total(&self.ranked.positives), weights.total(&self.ranked.negatives));
         let mut reader = Reader::new(&self.recalls, &positive, -REACH);
         self.ranked.walk(
             weights,
+            scratch,
             #[inline(always)]
             |step: Step| {
                 reader.pass(step.true_after, |point, l| {

@@ -1,0 +1,179 @@
+"""Independent versions of the metrics: scikit-learn's, SciPy's, statsmodels' or naive ones."""
+
+from functools import partial
+
+import numpy as np
+import statsmodels.api as sm
+from scipy import stats
+from scipy.special import logit
+from sklearn import metrics as sk
+from statsmodels.stats.weightstats import DescrStatsW
+
+from bootscore import metrics as m
+
+
+def roc_at(y, s, rate, sample_weight=None):
+    fpr, tpr, _ = sk.roc_curve(y, s, sample_weight=sample_weight, drop_intermediate=False)
+    last = np.searchsorted(fpr, rate + 1e-12, "right") - 1
+    return np.interp(max(rate, fpr[last]), fpr[last : last + 2], tpr[last : last + 2])
+
+
+def recalibration(y, p, sample_weight=None, *, slope):
+    x, one = logit(p), np.ones(len(p))
+    design, offset = (np.column_stack([one, x]), None) if slope else (one, x)
+    return (
+        sm.GLM(y, design, sm.families.Binomial(), offset=offset, var_weights=sample_weight)
+        .fit(tol=1e-13)
+        .params[-1]
+    )
+
+
+def brier_skill(y, p, sample_weight=None):
+    null = np.full(len(y), np.average(y, weights=sample_weight))
+    loss = partial(sk.brier_score_loss, y, sample_weight=sample_weight)
+    return 1 - loss(p) / loss(null)
+
+
+def net_benefit(y, p, threshold, sample_weight=None):
+    return np.average(
+        (p >= threshold) * np.where(y == 1, 1, -threshold / (1 - threshold)), weights=sample_weight
+    )
+
+
+def pearson(y, x, sample_weight=None):
+    if sample_weight is None:
+        return stats.pearsonr(y, x).statistic
+    return DescrStatsW(np.column_stack([y, x]), sample_weight).corrcoef[0, 1]
+
+
+def spearman(y, x, sample_weight=None):
+    if sample_weight is None:
+        return stats.spearmanr(y, x).statistic
+    return pearson(*(np.sign(v[:, None] - v) @ sample_weight for v in (y, x)), sample_weight)
+
+
+def at(threshold, function, **settings):
+    return lambda y, s, sample_weight=None: function(
+        y, (s >= threshold).astype(int), sample_weight=sample_weight, **settings
+    )
+
+
+BINARY = [
+    (m.auc(), sk.roc_auc_score),
+    (m.average_precision(), sk.average_precision_score),
+    (m.partial_auc(0.3), partial(sk.roc_auc_score, max_fpr=0.3)),
+    (m.sensitivity_at_specificity(0.8), partial(roc_at, rate=0.2)),
+    (
+        m.specificity_at_sensitivity(0.9),
+        lambda y, s, sample_weight=None: roc_at(1 - y, -s, 0.1, sample_weight),
+    ),
+    (m.brier(), sk.brier_score_loss),
+    (m.brier_skill(), brier_skill),
+    (m.log_loss(), sk.log_loss),
+    (m.calibration_slope(), partial(recalibration, slope=True)),
+    (m.calibration_intercept(), partial(recalibration, slope=False)),
+    (
+        m.observed_expected(),
+        lambda y, p, sample_weight=None: (
+            np.average(y, weights=sample_weight) / np.average(p, weights=sample_weight)
+        ),
+    ),
+    (m.net_benefit(0.3), partial(net_benefit, threshold=0.3)),
+    (m.accuracy(threshold=0.4), at(0.4, sk.accuracy_score)),
+    (m.balanced_accuracy(threshold=0.4), at(0.4, sk.balanced_accuracy_score)),
+    (m.precision(threshold=0.4), at(0.4, sk.precision_score)),
+    (m.recall(threshold=0.4), at(0.4, sk.recall_score)),
+    (m.specificity(threshold=0.4), at(0.4, sk.recall_score, pos_label=0)),
+    (m.npv(threshold=0.4), at(0.4, sk.precision_score, pos_label=0)),
+    (m.f1(threshold=0.4), at(0.4, sk.f1_score)),
+    (m.fbeta(2, threshold=0.4), at(0.4, sk.fbeta_score, beta=2)),
+    (m.mcc(threshold=0.4), at(0.4, sk.matthews_corrcoef)),
+    (m.kappa(threshold=0.4), at(0.4, sk.cohen_kappa_score)),
+]
+REGRESSION = [
+    (m.mse(), sk.mean_squared_error),
+    (m.rmse(), sk.root_mean_squared_error),
+    (m.mae(), sk.mean_absolute_error),
+    (m.r2(), sk.r2_score),
+    (m.pearson(), pearson),
+    (m.spearman(), spearman),
+]
+AVERAGES = ["macro", "micro", "weighted"]
+MULTICLASS_LABELS = [
+    (m.accuracy(), sk.accuracy_score),
+    (m.balanced_accuracy(), sk.balanced_accuracy_score),
+    (m.mcc(), sk.matthews_corrcoef),
+    (m.kappa(), sk.cohen_kappa_score),
+    *(
+        (ours(average=average), partial(theirs, average=average))
+        for ours, theirs in [
+            (m.precision, sk.precision_score),
+            (m.recall, sk.recall_score),
+            (m.f1, sk.f1_score),
+        ]
+        for average in AVERAGES
+    ),
+]
+MULTICLASS_SCORES = [
+    (m.log_loss(), sk.log_loss),
+    (
+        m.brier(),
+        lambda y, p, sample_weight=None: np.average(
+            ((np.eye(4)[y] - p) ** 2).sum(1), weights=sample_weight
+        ),
+    ),
+    *(
+        (m.auc(average=average), partial(sk.roc_auc_score, average=average, multi_class="ovr"))
+        for average in AVERAGES
+    ),
+    *(
+        (m.average_precision(average=average), partial(sk.average_precision_score, average=average))
+        for average in AVERAGES
+    ),
+]
+
+
+def censoring_survival(time, status, weight, until, inclusive):
+    """Reverse Kaplan-Meier, with events before censorings."""
+    survival = 1.0
+    for u in np.unique(time[status == 0]):
+        censored = weight[(time == u) & (status == 0)].sum()
+        if censored and (u < until or (inclusive and u == until)):
+            survival *= 1 - censored / (weight[time > u].sum() + censored)
+    return survival
+
+
+def at_horizon(time, status, weight, horizon, stratum):
+    """The binary outcome and its weights."""
+    corrected = np.zeros(len(time))
+    for row in np.flatnonzero((time > horizon) | (status > 0)):
+        peers = stratum == stratum[row]
+        corrected[row] = weight[row] / censoring_survival(
+            time[peers], status[peers], weight[peers], min(time[row], horizon), time[row] > horizon
+        )
+    return ((time <= horizon) & (status == 1)).astype(int), corrected
+
+
+def concordance(time, status, risk, weight, horizon, stratum, uno):
+    def spared(peers_of, until):
+        peers = stratum == peers_of
+        return (
+            censoring_survival(time[peers], status[peers], weight[peers], until, False)
+            if uno
+            else 1.0
+        )
+
+    survival = {(s, t): spared(s, t) for s in np.unique(stratum) for t in np.unique(time)}
+    right = pairs = 0.0
+    for i in np.flatnonzero((status == 1) & (time <= horizon)):
+        for j in np.flatnonzero(
+            (time > time[i]) | ((time == time[i]) & (status == 0)) | (status > 1)
+        ):
+            pair = (
+                weight[i]
+                * weight[j]
+                / survival[stratum[i], time[i]]
+                / survival[stratum[j], min(time[i], time[j])]
+            )
+            right, pairs = right + pair * (np.sign(risk[i] - risk[j]) + 1) / 2, pairs + pair
+    return right / pairs
