@@ -12,7 +12,7 @@ demo: $(VENV)/.built
 
 test: $(VENV)/.built $(VENV)/.group-test
 	cargo test --locked -p bootscore-core
-	$(BIN)/pytest -q -n auto --dist worksteal
+	$(BIN)/pytest -q -n auto --dist loadgroup
 
 lint: $(VENV)/.built $(VENV)/.group-test $(VENV)/.group-lint
 	$(BIN)/ruff check

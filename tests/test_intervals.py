@@ -134,11 +134,11 @@ def test_matched_sets_keep_auc_narrow():
 @pytest.mark.parametrize("method", [*METHODS, "delong"])
 @pytest.mark.parametrize(("n", "seed"), [(60, 1), (90, 2), (130, 3)])
 def test_the_p_value_is_the_level_at_which_the_interval_reaches_zero(method, n, seed):
-    y, a, b = binary_sample(n, seed)
-    # Close enough that the replicates can resolve the p-value.
-    b = b + y / 12
+    y, a, _ = binary_sample(n, seed)
+    b = a + np.random.default_rng(seed + 10).normal(size=n) / 10
     for first, second in [(a, b), (b, a)]:
         p = bs.compare(y, first, second, method=method, n_resamples=50_000, seed=0).p_value
+        assert 0.005 < p < 0.9
         for alpha, reaches in [(0.9 * p, True), (1.1 * p, False)]:
             result = bs.compare(
                 y,

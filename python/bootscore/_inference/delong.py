@@ -5,11 +5,15 @@ import numpy as np
 from .. import _core
 from .._design import Design
 from .._inputs.encoding import Encoded
+from .._limits import check_memory
 from .._types import Array, Floats
+
+_BYTES_PER_ROW = 96
 
 
 def midranks(values: Floats, marked: Array, cell: Array) -> tuple[Floats, Floats]:
     """Within each cell, the rows below each row plus half of its ties: all, and the marked alone."""
+    check_memory(_BYTES_PER_ROW * len(values), "score fewer rows in a call")
     ends = np.cumsum(np.bincount(cell)).tolist()
     if (cell[1:] >= cell[:-1]).all():
         return _core.midranks(values, marked, ends)

@@ -104,6 +104,10 @@ def parse(value: Any) -> Any:
 
 def to_column(source: Any, name: Hashable, title: str, keep_blanks: bool) -> Column:
     """Read a one-dimensional pandas, Polars, Arrow or NumPy array."""
+    kind = getattr(source, "dtype", None)
+    if isinstance(kind, np.dtype) and (not kind.isnative or kind == np.float16):
+        # pandas hashes neither.
+        source = source.astype(np.float32 if kind.char == "e" else kind.newbyteorder("="))
     present, missing = _split_missing(source)
     levels = None
     if not _is_numeric(present):

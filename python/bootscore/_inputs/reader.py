@@ -127,9 +127,7 @@ class Reader:
                 f"{role} must be a real array of one or two dimensions, not {array.dtype} of shape {array.shape}"
             )
         self._check_length(len(array), role)
-        if array.dtype.kind == "f" and array.dtype.itemsize == 2:
-            return array.astype(np.float32)
-        return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+        return array
 
     def _add(self, source: Any, name: Hashable, role: str) -> Column:
         title = role if name is None else f"column {name!r} ({role})"

@@ -13,8 +13,8 @@ from sklearn.utils import indexable
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 
 from .._types import Array, Floats
-from .._verbs.point import point_scores
-from ..metrics._lookup import positive_label, recognise
+from .._verbs.point import point_scores, positive_label
+from ..metrics._lookup import recognise
 from .rows import column_names, is_pairwise, n_rows, take, with_shuffled
 
 _RANKS, _PROBABILITIES, _LABELS = (

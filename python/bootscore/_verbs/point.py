@@ -1,10 +1,14 @@
-"""A metric on the data alone, for callers that do their own resampling."""
+"""For callers that stand in for other libraries, or do their own resampling."""
 
+import inspect
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from .._inputs.labels import Labels
 from .._inputs.options import Options
+from .._inputs.reader import Reader
 from .._replicates.engine import evaluate
 from .._replicates.plan import Request
 from .._replicates.progress import Progress
@@ -34,3 +38,15 @@ def point_scores(
     scores = np.full(len(sizes), np.nan)
     scores[sizes > 0] = score.estimate(values.estimates).ravel()
     return scores
+
+
+def positive_label(metric: Metric, function: Callable[..., Any], y_true: Any) -> Any:
+    """The class that a function of scikit-learn takes as positive, where that needs saying."""
+    averages = metric.is_symmetric or (metric.average is not None and metric.takes == "labels")
+    if not metric.takes_classes or averages or metric.pos_label is not None:
+        return None
+    classes = Labels.of(Reader(None, keep_blanks=False).column(y_true, "y_true")).classes
+    if len(classes) != 2:
+        return None
+    parameter = inspect.signature(function).parameters.get("pos_label")
+    return classes[1] if parameter is None or parameter.default is None else parameter.default

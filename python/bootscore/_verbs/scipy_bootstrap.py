@@ -11,10 +11,11 @@ from .._inputs.options import Options, check_choice, check_count, check_share, t
 from .._replicates.study import Study
 from .._types import Array, Fields
 from ..metrics import mean, median
-from ..metrics._lookup import positive_label, recognise
+from ..metrics._lookup import recognise
 from ..metrics._metric import Metric
 from .estimation import Estimation
 from .labelling import explain_undefined, flatten, refuse_undefined
+from .point import positive_label
 
 
 def bootstrap(

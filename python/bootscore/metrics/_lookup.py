@@ -8,9 +8,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from . import _catalogue as catalogue
 from ._catalogue import CATALOGUE
 from ._metric import Metric
@@ -119,17 +116,6 @@ def recognise(function: Callable[..., Any]) -> Metric | None:
         if metric.takes == "scores" and metric.average == "macro"
         else metric
     )
-
-
-def positive_label(metric: Metric, function: Callable[..., Any], y_true: Any) -> Any:
-    """The class that a recognised function takes as positive, where that needs saying."""
-    if not metric.takes_classes or metric.is_symmetric or metric.pos_label is not None:
-        return None
-    labels = pd.Series(np.ravel(y_true)).dropna().unique()
-    if len(labels) != 2 or (metric.average is not None and metric.takes == "labels"):
-        return None
-    parameter = inspect.signature(function).parameters.get("pos_label")
-    return max(labels) if parameter is None or parameter.default is None else parameter.default
 
 
 def _same(value: Any, default: Any) -> bool:

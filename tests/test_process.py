@@ -1,0 +1,149 @@
+"""Threads, forks, Ctrl-C and memory. Bounds on time only tell an answer from a hang."""
+
+import gc
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import joblib
+import numpy as np
+import psutil
+import pytest
+
+import bootscore as bs
+from bootscore._replicates.workers import Workers
+from support import binary_sample, python, quiet
+
+pytestmark = quiet
+linux = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, signals and RLIMIT_AS")
+
+PRELUDE = """
+import os, resource, signal, threading, time
+import numpy as np, bootscore as bs
+def sample(n):
+    rng = np.random.default_rng(0)
+    y = rng.random(n) < 0.3
+    return y, y + rng.normal(size=n)
+def usual():
+    return bs.auc_ci(*sample(5000), seed=0, n_jobs=2).low
+expected = usual()
+"""
+
+
+def usual(seed):
+    return bs.compare(*binary_sample(2000), n_resamples=2000, seed=seed).low
+
+
+def test_python_threads_and_joblib_workers_agree():
+    expected = [usual(seed) for seed in range(16)]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(usual, range(16))) == expected
+    y, a, b = binary_sample(2000)
+    calls = (joblib.delayed(bs.compare)(y, a, b, n_resamples=2000, seed=seed) for seed in range(4))
+    assert [result.low for result in joblib.Parallel(2)(calls)] == expected[:4]
+
+
+def test_the_interpreter_is_released():
+    y, a, _ = binary_sample(50_000)
+    worker = threading.Thread(
+        target=bs.auc_ci, args=(y, a), kwargs={"n_resamples": 30_000, "n_jobs": 1}
+    )
+    worker.start()
+    seen = 0
+    while worker.is_alive():
+        frame = sys._current_frames().get(worker.ident)
+        seen += frame is not None and frame.f_code.co_name == "_run"
+        worker.join(0.002)
+    assert seen > 10
+
+
+@linux
+def test_a_forked_child_works():
+    code = """
+if os.fork() == 0:
+    signal.alarm(60)
+    os._exit(usual() != expected)
+print(os.wait()[1])
+"""
+    assert python(PRELUDE + code).strip() == "0"
+
+
+@linux
+@pytest.mark.parametrize(("n", "n_jobs"), [(20_000, 1), (500_000, 2)])
+def test_ctrl_c_ends_a_call_and_the_next_is_right(n, n_jobs):
+    code = f"""
+signal.signal(signal.SIGINT, signal.default_int_handler)
+y, s = sample({n})
+threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+signal.alarm(30)
+try:
+    bs.ci(y, 1 / (1 + np.exp(-s)), "calibration_slope", n_resamples=2_000_000, n_jobs={n_jobs})
+except KeyboardInterrupt:
+    print(usual() == expected)
+"""
+    assert python(PRELUDE + code).strip() == "True"
+
+
+@linux
+def test_under_a_memory_cap_a_call_is_done_or_refused():
+    code = """
+import psutil
+y, s = sample(2_000_000)
+calls = [
+    lambda: bs.auc_ci(y, s, n_resamples=64, n_jobs=8),
+    lambda: bs.ci(y, s, "spearman", n_resamples=64),
+    lambda: bs.permutation_test(y, s, -s, n_resamples=64),
+    lambda: bs.ci(None, s[:20_000], "mean", by=np.arange(20_000) // 2),
+]
+for room in (30, 120, 300, 600):
+    resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + (room << 20), -1))
+    for call in calls:
+        try:
+            print(call() and "done")
+        except bs.TooLargeError:
+            print("refused")
+print(usual() == expected)
+"""
+    outcomes = python(PRELUDE + code).split()
+    assert (outcomes[0], outcomes[-5], outcomes[-2], outcomes[-1]) == (
+        "refused",
+        "done",
+        "refused",
+        "True",
+    )
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: bs.auc_ci(*[np.broadcast_to(np.int8(1), 10**9)] * 2),
+        lambda: bs.compare(None, np.arange(10**4), metric="mean", between=np.arange(10**4)),
+        lambda: bs.ci(None, np.arange(10**5), "mean", by=np.arange(10**5) // 2, n_resamples=10**7),
+    ],
+)
+def test_requests_past_a_limit_are_refused(call):
+    with pytest.raises(bs.TooLargeError):
+        call()
+
+
+def test_many_calls_leak_nothing():
+    y, a, _ = binary_sample(100)
+    process = psutil.Process()
+
+    def footprint(calls):
+        for _ in range(calls):
+            bs.auc_ci(y, a, n_resamples=640)
+        gc.collect()
+        return np.array([process.memory_info().rss, sys.getallocatedblocks(), sys.getrefcount(a)])
+
+    before = footprint(500)
+    assert (footprint(10_000) - before < [4 << 20, 1000, 1]).all()
+
+
+def test_the_default_number_of_threads(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    cores = Workers.of(None).count
+    assert Workers.of(-1).count == cores <= joblib.cpu_count()
+    assert Workers.of(-2).count == max(1, cores - 1)
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    assert (Workers.of(None).count, Workers.of(3).count) == (1, 3)

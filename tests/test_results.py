@@ -1,0 +1,165 @@
+"""Results, reports, summaries and warnings."""
+
+import dataclasses
+import pickle
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bootscore as bs
+from support import binary_sample, censored_sample, quiet
+
+
+def every_result(df):
+    return [
+        df.resample.auc_ci("y", "a"),
+        df.resample.auc_ci("y", "a", method="delong"),
+        df.resample.ci("y", "a", bs.metrics.custom(lambda y, p: p.mean(), True), n_resamples=999),
+        df.resample.compare("y", "a", "b", cluster="patient", method="bca"),
+        df.resample.compare(
+            "y",
+            ["a", "b"],
+            metric=["auc", "brier", "calibration_slope"],
+            by="site",
+            sample_weight="w",
+            n_resamples=999,
+        ),
+        df.resample.permutation_test("y", "a"),
+        df.resample.permutation_test("y", ["a"], "b"),
+        df.resample.curve("y", "a"),
+        df.resample.curve("y", ["a", "b"], "calibration"),
+        df.resample.ci(
+            bs.Survival(*censored_sample(600)[:2], horizon=[5]),
+            censored_sample(600)[2],
+            ["auc", "uno_c"],
+        ),
+    ]
+
+
+def test_ordinary_data_gets_no_warning_and_results_travel(df):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        results = every_result(df)
+    for result in results:
+        copy = pickle.loads(pickle.dumps(result))
+        assert (copy, str(copy)) == (result, str(result))
+        assert "Held fixed" in str(result)
+        assert str(result).isascii()
+        assert all(kind.kind in "biufO" for kind in result.to_frame().dtypes)
+        with pytest.raises(dataclasses.FrozenInstanceError):
+            copy.seed = 1
+    for estimate in (results[0], pickle.loads(pickle.dumps(results[0])), results[4][0].a):
+        with pytest.raises(ValueError, match="read-only"):
+            estimate.replicates[0] = 1
+
+
+def test_a_report_is_a_sequence_whose_frame_has_its_rows(df):
+    report = df.resample.compare(
+        "y", {"a": "a", "b": "b", "w": "w"}, metric=["auc", "average_precision"], by="site", seed=0
+    )
+    frame = report.to_frame()
+    assert list(frame)[:6] == ["site", "a", "b", "model", "metric", "horizon"]
+    assert (frame.a + frame.b).tolist() == ["ab", "ab", "aw", "aw", "bw", "bw"] * 3
+    pd.testing.assert_frame_equal(
+        pd.concat([row.to_frame() for row in report], ignore_index=True), frame
+    )
+    assert report[2:4][1] == report[3] == report[-15]
+    with pytest.raises(IndexError):
+        report[18]
+    assert isinstance(df.resample.auc_ci("y", ["a"]), bs.Report)
+
+
+def test_no_worse(df):
+    for metric in ("auc", "brier"):
+        better, worse = (
+            df.resample.compare("y", "a", "b", metric, seed=0),
+            df.resample.compare("y", "b", "a", metric, seed=0),
+        )
+        edge = max(abs(worse.low), abs(worse.high))
+        assert [
+            better.no_worse(),
+            worse.no_worse(),
+            worse.no_worse(0.99 * edge),
+            worse.no_worse(edge),
+        ] == [True, False, False, True]
+    assert df.resample.compare("y", "a", "b", ["auc", "brier"], by="site", seed=0).no_worse(0.05)
+    with pytest.warns(bs.UndefinedWarning):
+        assert not df.resample.compare("y", "a", "b", by="y").no_worse(1)
+    with pytest.raises(ValueError, match="higher or lower"):
+        df.resample.compare("y", "a", "b", "observed_expected").no_worse()
+
+
+@quiet
+def test_ranking(df):
+    models = {"b": "b", "twin": "a", "a": "a", "flat": np.full(600, 0.99)}
+    ranking = df.resample.ci("y", models, ["auc", "brier"], seed=0).ranking()
+    assert ranking.model.tolist() == ["twin", "a", "b", "flat"] * 2
+    assert (
+        ranking[["rank_low", "rank_high"]].to_numpy().tolist()
+        == [[1, 2], [1, 2], [3, 3], [4, 4]] * 2
+    )
+    assert ranking.share_first.tolist() == [0.5, 0.5, 0, 0] * 2
+    close = df.iloc[:90].resample.compare("y", ["a", "b"], metric="brier", by="site", seed=0)
+    assert close.ranking().query("model == 'a'").share_first.tolist() == pytest.approx(
+        [row.win_rate for row in close]
+    )
+    assert sorted(df.resample.compare("y", "a", between="site", seed=0).ranking().site) == [
+        "east",
+        "north",
+        "west",
+    ]
+
+
+def test_a_summary_says_whom_the_sign_favours(df):
+    assert "favours a (lower is better)" in str(df.resample.compare("y", "b", "a", "brier"))
+    open_question = str(
+        df.resample.compare(
+            "y", "a", df.a + np.random.default_rng(3).normal(size=600) / 1000, seed=0
+        )
+    )
+    assert "includes zero, so the data leave the sign open" in open_question
+    assert "clusters of patient (600 rows) within site" in str(
+        df.resample.auc_ci("y", "a", cluster="patient", strata="site")
+    )
+
+
+def test_the_monte_carlo_error_is_that_between_seeds():
+    y, a, _ = binary_sample(300)
+    results = [bs.auc_ci(y, a, n_resamples=2000, seed=seed) for seed in range(100)]
+    assert np.mean([one.diagnostics.low_error for one in results]) == pytest.approx(
+        np.std([one.low for one in results]), rel=0.25
+    )
+
+
+Y, A, B = binary_sample(300)
+
+
+@pytest.mark.parametrize(
+    ("call", "category"),
+    [
+        (lambda: bs.ci(Y, A, bs.metrics.precision(threshold=np.sort(A)[-3])), bs.UndefinedWarning),
+        (lambda: bs.auc_ci(Y, A, by=np.arange(300) % 8), bs.SmallSampleWarning),
+        (lambda: bs.auc_ci(Y, A, strata=np.arange(300) == 0), bs.SmallSampleWarning),
+        (lambda: bs.permutation_test(Y, A, strata=Y), bs.SmallSampleWarning),
+        (lambda: bs.compare(Y, A, A), bs.ZeroWidthWarning),
+        (lambda: bs.auc_ci(Y, A, n_resamples=100), bs.TooFewResamplesWarning),
+        (
+            lambda: bs.compare(Y, {k: A + k * B for k in range(10)}, n_resamples=999),
+            bs.TooFewResamplesWarning,
+        ),
+        (lambda: bs.permutation_test(Y, A, n_resamples=9), bs.TooFewResamplesWarning),
+        (
+            lambda: bs.auc_ci(Y, A, sample_weight=1 + 100 * (np.arange(300) == 0)),
+            bs.DominantWeightsWarning,
+        ),
+        (lambda: bs.auc_ci(Y, -A), bs.ReversedScoreWarning),
+    ],
+)
+def test_warnings_come_once_at_the_callers_line(call, category):
+    with pytest.warns(bs.ResamplingWarning) as caught:
+        result = call()
+    (warning,) = [one for one in caught if one.category is category]
+    assert (warning.filename, warning.lineno) == (__file__, call.__code__.co_firstlineno)
+    assert result.to_frame().warning.str.len().max() > 0
