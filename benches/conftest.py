@@ -10,9 +10,8 @@ os.environ["POLARS_MAX_THREADS"] = "1"
 import warnings
 from collections import defaultdict
 
-import pytest
-
 import bootscore as bs
+import pytest
 
 TABLES = defaultdict(list)
 

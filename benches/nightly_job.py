@@ -6,13 +6,12 @@ A million rows, 500 segments, ten models and two metrics; each model against a b
 import time
 import warnings
 
+import bootscore as bs
 import joblib
 import numpy as np
 import pandas as pd
 from distributed import Client, LocalCluster
 from scipy.special import expit
-
-import bootscore as bs
 
 
 def evaluation(n, segments):

@@ -9,12 +9,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
 
+import bootscore as bs
 import numpy as np
 import pandas as pd
-from scipy.special import expit, ndtri, softmax
-
-import bootscore as bs
 from bootscore import metrics as m
+from scipy.special import expit, ndtri, softmax
 
 RARER = (10, 30, 100, 1000)
 
@@ -46,6 +45,9 @@ def scores(rng, sets, n, auc, shape="normal", prevalence=0.2):
     s = shift * y + noise
     if shape == "skewed":
         s = rng.exponential(size=sets * n) * np.where(y, auc / (1 - auc), 1)
+    elif shape == "missed":
+        # Some positives look like negatives, and the rest stand clear.
+        s = noise + 10 * y * (rng.random(sets * n) < 2 * auc - 1)
     elif shape == "tied":
         s = np.clip(np.round(s - shift / 2), -2, 2)
     return frame(
@@ -175,10 +177,15 @@ def settings():
     def named(metric):
         return getattr(metric, "label", metric)
 
-    for k, shape, auc in product(RARER, ("normal", "skewed", "tied"), (0.7, 0.9, 0.98)):
+    for k, shape, auc in product(RARER, ("normal", "skewed", "tied", "missed"), (0.7, 0.9, 0.98)):
         draw = partial(scores, n=5 * k, auc=auc, shape=shape)
         yield Setting(
-            "AUC", f"{k} positives, {shape}, {auc}", draw, one, 0.93, k >= 100 and auc < 0.95
+            "AUC",
+            f"{k} positives, {shape}, {auc}",
+            draw,
+            one,
+            0.93,
+            k >= 100 and k * (1 - auc) > 9.9,
         )
     for k, auc in product(RARER[:2], (0.5, 0.8, 0.95)):
         yield Setting(
@@ -405,6 +412,144 @@ def settings():
             partial(follow_up, n=n, censoring=0.6),
             call,
             0.93 if metric == "auc" else 0.92,
+        )
+
+
+def rivals(rng, sets, n):
+    """Five equally good and correlated models, and an outcome that none is linked to."""
+    y, shared = rng.random(sets * n) < 0.3, rng.normal(size=sets * n)
+    models = {name: expit(y - 1 + 0.7 * (shared + rng.normal(size=sets * n))) for name in "pqrst"}
+    unlinked = rng.random(sets * n) < 0.3
+    return frame(
+        sets,
+        n,
+        y=y,
+        unlinked=unlinked,
+        balance=np.where(unlinked, 7, 3),
+        side=rng.integers(0, 3, sets * n),
+        **models,
+    )
+
+
+def unlinked(draw, rng, sets):
+    """`noise` is a score without skill. It shares a cluster's or stratum's effect, as `y` does."""
+    data = draw(rng, sets)
+    noise = rng.normal(size=len(data))
+    if "cluster" in data:
+        noise += rng.normal(size=data.cluster.max() + 1)[data.cluster]
+    if "stratum" in data:
+        noise += data.stratum / 10
+    return data.assign(noise=expit(noise))
+
+
+def nulls():
+    """Settings in which the null hypothesis is true."""
+    outcome = bs.Survival("time", "status", horizon=1)
+    exchangeable = [
+        *(
+            (f"{metric} {auc}", partial(scores, auc=auc), {"metric": metric})
+            for metric in ("auc", "average_precision")
+            for auc in (0.7, 0.97)
+        ),
+        *(
+            (f"{metric} {right}", partial(decisions, right=right), {"metric": metric})
+            for metric in ("accuracy", "recall", "f1", "mcc")
+            for right in (0.7, 0.95)
+        ),
+        *(
+            (metric, partial(risks, spread=2), {"metric": metric, "a": "u"})
+            for metric in ("brier", "log_loss")
+        ),
+        *(
+            (metric, partial(errors, shape="skewed"), {"metric": metric, "a": "u"})
+            for metric in ("mse", "r2", "spearman")
+        ),
+        ("weighted auc", partial(scores, auc=0.8), {"sample_weight": "w"}),
+        *(
+            (
+                f"censored {metric}",
+                partial(follow_up, censoring=0.6),
+                {"metric": metric, "y_true": outcome, "a": "u"},
+            )
+            for metric in ("auc", "brier", "harrell_c")
+        ),
+    ]
+    for (name, draw, own), n in product(exchangeable, (50, 150, 500)):
+        call, draw = {"y_true": "y", "a": "s", "b": "t"} | own, partial(draw, n=n)
+        for family in ("compare", "swap"):
+            yield Setting(family, f"{name}, {n} rows", draw, call)
+        if draw.func in (scores, decisions):
+            yield Setting(
+                "between",
+                f"{name}, {n} rows a side",
+                partial(draw, n=2 * n),
+                call | {"b": None, "between": "side"},
+            )
+        if draw.func is not decisions and n == 50:
+            yield Setting(
+                "shuffle",
+                f"{name}, {n} rows",
+                partial(unlinked, draw),
+                call | {"a": "noise", "b": None},
+            )
+    for n in (10, 30, 100):
+        draw, call = (
+            partial(clusters, n=n, auc=0.75),
+            {"y_true": "y", "a": "s", "cluster": "cluster"},
+        )
+        yield from (
+            Setting(family, f"auc, {n} clusters", draw, call | {"b": "t"})
+            for family in ("compare", "swap")
+        )
+        yield Setting("between", f"auc, within {n} clusters", draw, call | {"between": "side"})
+        if n < 100:
+            yield Setting(
+                "shuffle",
+                f"average_precision, {n} clusters",
+                partial(unlinked, draw),
+                call | {"a": "noise", "metric": "average_precision"},
+            )
+    yield Setting(
+        "shuffle",
+        "auc, 30 strata of 3",
+        partial(unlinked, partial(strata, n=30, size=3)),
+        {"y_true": "y", "a": "noise", "strata": "stratum"},
+    )
+    call = {
+        "y_true": "unlinked",
+        "a": "p",
+        "metric": "average_precision",
+        "sample_weight": "balance",
+    }
+    yield Setting("shuffle", "class-balancing weights", partial(rivals, n=100), call)
+    for n_runs in (3, 10):
+        a, b = (bs.Runs([f"run{k}" for k in range(start, start + n_runs)]) for start in (0, n_runs))
+        yield Setting(
+            "compare",
+            f"{n_runs} runs each",
+            partial(runs, n=200, n_runs=2 * n_runs),
+            {"a": a, "b": b, "metric": "mean"},
+        )
+    for adjust, n in product(("holm", "max_t", "fdr_bh"), (50, 300)):
+        draw, call, name = (
+            partial(rivals, n=n),
+            {"y_true": "y", "adjust": adjust},
+            f"{adjust}, {n} rows",
+        )
+        yield Setting(
+            "compare, family-wise", f"all pairs, {name}", draw, call | {"a": list("pqrst")}
+        )
+        yield Setting(
+            "between, family-wise",
+            f"{name} a side",
+            partial(rivals, n=3 * n),
+            call | {"a": "p", "between": "side"},
+        )
+        yield Setting(
+            "swap, family-wise", name, draw, call | {"a": list("pqrs"), "b": "t", "metric": "brier"}
+        )
+        yield Setting(
+            "shuffle, family-wise", name, draw, call | {"y_true": "unlinked", "a": list("pqrst")}
         )
 
 

@@ -4,10 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import bootscore as bs
 import numpy as np
 import pytest
-
-import bootscore as bs
 from bootscore import _core
 from timing import B, best, table
 

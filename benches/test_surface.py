@@ -2,11 +2,10 @@
 
 from functools import cache
 
+import bootscore as bs
 import numpy as np
 import polars as pl
 import pytest
-
-import bootscore as bs
 from bootscore import metrics as m
 from timing import B, best, table
 

@@ -3,6 +3,7 @@
 import os
 import signal
 
+import bootscore as bs
 import joblib
 import numpy as np
 import pytest
@@ -10,8 +11,6 @@ from distributed import Client, LocalCluster
 from numpy.testing import assert_array_equal
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
-
-import bootscore as bs
 from support import quiet
 
 pytestmark = [quiet, pytest.mark.xdist_group("cluster")]
@@ -74,7 +73,7 @@ def test_the_cluster_does_the_work_and_gives_the_same_bits(client, df, call):
 def test_data_goes_to_each_worker_once(client):
     def transfers():
         return sum(
-            client.run(lambda dask_worker: dask_worker.transfer_incoming_count_total).values()
+            client.run(lambda dask_worker: dask_worker.state.transfer_incoming_count_total).values()
         )
 
     x, before, tasks = np.random.default_rng(0).normal(size=200_000), transfers(), tasks_run(client)

@@ -3,15 +3,14 @@
 import hashlib
 import itertools
 
-import numpy as np
-import pytest
-from numpy.testing import assert_array_equal
-from scipy import stats
-
 import bootscore as bs
+import numpy as np
 import oracles
+import pytest
 from bootscore._design import Design
 from bootscore._replicates.plan import Request, arrangements
+from numpy.testing import assert_array_equal
+from scipy import stats
 from support import binary_sample, censored_sample, quiet
 
 pytestmark = quiet
@@ -157,7 +156,7 @@ def test_seeded_results_are_pinned(isa, monkeypatch):
                     y, a, other, n_resamples=200, seed=0
                 ).null_distribution.tobytes()
             )
-    assert digest.hexdigest()[:16] == "PINNED"
+    assert digest.hexdigest()[:16] == "e643255bfdc9a205"
 
 
 def test_an_unknown_instruction_set_is_refused(monkeypatch):

@@ -2,18 +2,17 @@
 
 from functools import partial
 
+import bootscore as bs
 import numpy as np
+import oracles
 import pytest
 import sacrebleu
+from bootscore.metrics._catalogue import CATALOGUE
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
 from sklearn import metrics as sk
-
-import bootscore as bs
-import oracles
-from bootscore.metrics._catalogue import CATALOGUE
 from support import binary_sample, quiet
 
 pytestmark = quiet

@@ -28,10 +28,13 @@ def midranks(
 def moments(sorted: NDArray[np.float64]) -> NDArray[np.float64]:
     """For each sorted row, flat: the count of values before any NaN, their mean, SD and skewness."""
 
-def ranks(
+def quantiles(sorted: NDArray[np.float64], shares: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Share `i` is taken of sorted row `i` modulo the number of rows."""
+
+def outside(
     sorted: NDArray[np.float64], low: NDArray[np.float64], high: NDArray[np.float64]
 ) -> NDArray[np.float64]:
-    """For each sorted row, flat: how many values lie below `low`, and how many not above `high`."""
+    """For each sorted row, flat: how many values lie below `low`, and how many above `high`."""
 
 def cores() -> int:
     """The cores that this process may use, by its affinity and its container's quota."""

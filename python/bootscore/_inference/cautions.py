@@ -1,6 +1,8 @@
 """What can make a result mislead: a short text for its row, and one warning of each kind a call."""
 
+import functools
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
@@ -14,7 +16,7 @@ VISIBLE_ERROR = 0.03
 EXTREME_SURVIVAL = 0.05
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Caution:
     category: type[kinds.ResamplingWarning]
     text: str
@@ -71,28 +73,33 @@ REVERSED = Caution(
 )
 
 
-def of_intervals(fields: Fields, method: str) -> dict[Caution, Array]:
+def of_intervals(fields: Fields, n_resamples: int, alpha: float) -> dict[Caution, Array]:
     zero_width = fields["low"] == fields["high"]
     found = {
         UNDEFINED: fields["n_undefined"] > 0,
-        FEW: (fields["m"] < FEW_UNITS) & ~(zero_width & (fields["m"] == 0)),
+        FEW: (fields["m"] < FEW_UNITS) & (fields["m"] > 0),
         LONE_STRATA: fields["lone_strata"],
         ZERO_WIDTH: zero_width,
     }
-    if "relative_error" in fields:
-        # With few units the limits lie far out by design, and the first caution already applies.
-        found[UNSTEADY] = (
-            (fields["relative_error"] > VISIBLE_ERROR)
-            & ~zero_width
-            & ~(found[FEW] & (method == "expanded"))
-        )
+    if n_resamples:
+        found[UNSTEADY] = (n_resamples - fields["n_undefined"] < _steady_from(alpha)) & ~zero_width
     if "largest_weight_share" in fields:
-        found[DOMINANT] = fields["largest_weight_share"] > np.maximum(0.1, 5 / fields["n_rows"])
+        found[DOMINANT] = fields["largest_weight_share"] > np.maximum(
+            0.1, 5 / np.maximum(fields["n_rows"], 1)
+        )
     if "n_extreme_weights" in fields:
         found[EXTREME_CENSORING] = fields["n_extreme_weights"] > 0.05 * fields["n_resamples"]
     if "is_auc" in fields:
         found[REVERSED] = fields["is_auc"] & (fields["high"] < 0.5)
     return found
+
+
+@functools.lru_cache(16)
+def _steady_from(alpha: float) -> float:
+    """The replicates that keep a limit's error from showing. The normal law stands in for theirs,
+    whose quantiles jump if the metric is discrete."""
+    z = NormalDist().inv_cdf(alpha / 2)
+    return alpha / 2 * (1 - alpha / 2) / (VISIBLE_ERROR * max(-2 * z, 2) * NormalDist().pdf(z)) ** 2
 
 
 def unresolved(smallest_p: Array, p_value: Array, adjust: str | None, alpha: float) -> Array:
@@ -103,9 +110,10 @@ def unresolved(smallest_p: Array, p_value: Array, adjust: str | None, alpha: flo
 
 def annotate(found: dict[Caution, Array], reasons: Array | None) -> Array:
     """Each row's cautions as a text. A row with a reason to be undefined has that alone."""
-    bits = sum(rows.astype(np.int64) << place for place, rows in enumerate(found.values()))
-    if not np.any(bits):
-        return np.full(np.shape(bits), "", object) if reasons is None else reasons
+    flags = np.array(list(found.values()))
+    if not flags.any():
+        return np.full(flags.shape[1], "", object) if reasons is None else reasons
+    bits = (1 << np.arange(len(flags))) @ flags
     patterns, which = np.unique(bits, return_inverse=True)
     texts = [
         "; ".join(one.text for place, one in enumerate(found) if pattern >> place & 1)
@@ -116,6 +124,8 @@ def annotate(found: dict[Caution, Array], reasons: Array | None) -> Array:
 
 
 def announce(found: dict[Caution, Array], reasons: Array | None, fields: Fields) -> None:
+    if reasons is None and not np.any(list(found.values())):
+        return
     messages: dict[type[kinds.ResamplingWarning], list[str]] = {}
     defined = np.True_ if reasons is None else reasons == ""
     if reasons is not None:

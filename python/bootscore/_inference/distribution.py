@@ -34,24 +34,16 @@ class Distribution:
         else:
             describe(slice(None))
         self.count, self.mean, self.sd, self.skewness = moments.T
-        self._last = np.maximum(self.count - 1, 0)
-        self._starts = np.arange(0, replicates.size, replicates.shape[1])
 
-    def quantile(self, share: Floats) -> Floats:
-        """`numpy.quantile`, to the bit. The last axis of `share` is the row."""
-        place = np.fmin(np.fmax(share, 0), 1) * self._last
-        whole = np.floor(place)
-        below = self._sorted.take(self._starts + whole.astype(np.intp))
-        above = self._sorted.take(self._starts + np.minimum(whole + 1, self._last).astype(np.intp))
-        into, gap = place - whole, above - below
-        return np.where(into < 0.5, below + gap * into, above - gap * (1 - into))
+    def quantile(self, shares: Floats) -> Floats:
+        """`numpy.quantile`, to the bit. The last axis of `shares` is the row."""
+        return _core.quantiles(self._sorted, shares.ravel()).reshape(shares.shape)
 
-    def outside(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
-        """How many replicates lie below `low`, and how many above `high`."""
-        ranks = _core.ranks(self._sorted, low, high)
-        return ranks[::2], self.count - ranks[1::2]
+    def outside(self, low: Floats, high: Floats) -> Floats:
+        """How many replicates lie below `low`, and how many above `high`: shape (2, rows)."""
+        return _core.outside(self._sorted, low, high).reshape(-1, 2).T
 
-    def beside(self, value: Floats) -> tuple[Floats, Floats]:
+    def beside(self, value: Floats) -> Floats:
         """How many replicates lie below `value` and above it, by more than rounding."""
         slack = ROUNDING * np.abs(value)
         return self.outside(value - slack, value + slack)

@@ -4,100 +4,72 @@ import numpy as np
 
 from .._types import Fields, Floats
 from .distribution import ROUNDING, Distribution
-from .intervals import METHODS, Bca, Evidence, join, special, wilson_limits
+from .expanded import Expanded
+from .intervals import SIDES, Basic, Bca, Evidence, Normal, Percentile
 
+_METHODS = {
+    "expanded": Expanded,
+    "percentile": Percentile,
+    "basic": Basic,
+    "normal": Normal,
+    "bca": Bca,
+}
 #: Tukey's "far out", in interquartile ranges beyond a quartile.
 _EXTREME = 3.0
 _QUARTILES = np.array([[0.25], [0.75]])
-_SIGNS = np.array([[[-1.0]], [[1.0]]])
 
 
 def summarise(
-    estimate: Floats,
-    replicates: Floats,
-    basis: Fields,
-    method: str,
-    alpha: float,
-    threads: int,
-    acceleration: Floats | None,
-    is_difference: bool = False,
+    estimate: Floats, replicates: Floats, basis: Fields, method: str, alpha: float, threads: int = 1
 ) -> Fields:
-    """`basis` holds each row's m, r, n_units, n_strata, lowest, highest and is_share."""
+    """`basis` is as in `basis.py`, with the `acceleration` for BCa. A `least_error` in it marks
+    differences, which get p-values; `gaps_follow` asks for the sides' share of that."""
     spread = Distribution(replicates, threads)
-    recipe = METHODS[method](
-        Evidence(estimate, spread, basis["m"], basis["n_units"], basis["n_strata"], acceleration)
-    )
-    shares = recipe.shares(alpha)
-    limits = recipe.limits(alpha, shares)
-    lowest, highest = basis["lowest"], basis["highest"]
-    if method == "expanded" and basis["is_share"].any():
-        share = (estimate - lowest) / (highest - lowest)
-        near_edge = basis["is_share"] & (basis["r"] * np.minimum(share, 1 - share) < 2)
-        if near_edge.any():
-            limits = np.where(
-                near_edge,
-                join(limits, lowest + (highest - lowest) * wilson_limits(share, basis["r"], alpha)),
-                limits,
-            )
+    interval = _METHODS[method](Evidence(estimate, spread, basis), alpha)
+    low, high = np.minimum(np.maximum(interval.limits(), basis["lowest"]), basis["highest"])
+    n_undefined = (replicates.shape[1] - spread.count).astype(np.int64)
     fields = {
         "estimate": estimate,
+        "low": low,
+        "high": high,
         "standard_error": spread.sd,
-        "n_undefined": (replicates.shape[1] - spread.count).astype(np.int64),
+        "n_undefined": n_undefined,
     }
-    if isinstance(recipe, Bca):
-        fields |= {"bias_correction": recipe.z0, "acceleration": recipe.a}
-    if is_difference:
-        p_value = np.minimum(np.maximum(recipe.p_value(), 2 / (spread.count + 1)), 1)
-        if method == "expanded":
-            # Units that all differ alike show no spread; a sign test says how far that goes.
-            p_value = np.where(
-                spread.sd == 0, np.maximum(p_value, np.minimum(2 ** (1 - basis["m"]), 1)), p_value
-            )
-            limits = np.where(
-                (spread.sd == 0) & (p_value > alpha), join(limits, 0 * limits), limits
-            )
-        below, above = spread.beside(np.zeros(len(estimate)))
-        fields |= {
-            "p_value": np.where(spread.count > 0, p_value, np.nan),
-            "share_below": below / spread.count,
-            "share_above": above / spread.count,
-        }
-    fields["low"], fields["high"] = np.minimum(np.maximum(limits, lowest), highest)
-    return fields | _diagnose(estimate, spread, shares, lowest, highest)
+    if isinstance(interval, Bca):
+        fields |= {"bias_correction": interval.z0, "acceleration": interval.a}
+    if isinstance(interval, Expanded) and "gaps_follow" in basis:
+        fields["edge_error"] = interval.edge_error()
+    if "least_error" in basis:
+        p_value = np.minimum(np.maximum(interval.p_value(), 2 / (spread.count + 1)), 1)
+        fields["p_value"] = np.where(spread.count > 0, p_value, np.nan)
+        fields["share_below"], fields["share_above"] = (
+            spread.beside(np.zeros(len(estimate))) / spread.count
+        )
+    return fields | _diagnose(estimate, spread, interval.shares, basis)
 
 
-def _diagnose(
-    estimate: Floats, spread: Distribution, shares: Floats, lowest: Floats, highest: Floats
-) -> Fields:
+def _diagnose(estimate: Floats, spread: Distribution, shares: Floats, basis: Fields) -> Fields:
     # A quantile's error is half the gap between its neighbours at one binomial SD on each side.
     jitter = np.sqrt(shares * (1 - shares) / spread.count)
-    under, over = spread.quantile(shares + _SIGNS * jitter)
-    quartiles = spread.quantile(_QUARTILES)
-    fence = _EXTREME * (quartiles[1] - quartiles[0])
-    under_top, over_bottom = spread.outside(highest, lowest)
-    z = special().ndtri(np.maximum(shares[0], 1e-9))
+    errors = (spread.quantile(shares + jitter) - spread.quantile(shares - jitter)) / 2
+    quartiles = spread.quantile(_QUARTILES.repeat(len(estimate), axis=1))
+    fences = quartiles + SIDES * _EXTREME * (quartiles[1] - quartiles[0])
+    # Everything but the top boundary, plus everything but the bottom one.
+    inside = spread.outside(basis["highest"], basis["lowest"])
     return {
-        "low_error": (over[0] - under[0]) / 2,
-        "high_error": (over[1] - under[1]) / 2,
-        # The same error for normal replicates, as a share of the width: steady on discrete metrics.
-        "relative_error": jitter[0]
-        * np.sqrt(2 * np.pi)
-        * np.exp(z * z / 2)
-        / np.maximum(-2 * z, 2),
+        "low_error": errors[0],
+        "high_error": errors[1],
         "bias": spread.mean - estimate,
         "skewness": spread.skewness,
-        "boundary_share": 2 - (under_top + over_bottom) / spread.count,
-        "n_extreme": np.add(*spread.outside(quartiles[0] - fence, quartiles[1] + fence)).astype(
-            np.int64
-        ),
+        "boundary_share": 2 - (inside[0] + inside[1]) / spread.count,
+        "n_extreme": np.add(*spread.outside(*fences)).astype(np.int64),
     }
 
 
 def difference(a: Floats, b: Floats, scale: Floats) -> Floats:
     """a − b, and exactly 0 where they differ only by the rounding of numbers of size `scale`."""
     gap = a - b
-    gap *= np.abs(gap) > ROUNDING * scale
-    gap += 0.0  # turns -0 into 0
+    np.putmask(gap, np.abs(gap) <= ROUNDING * scale, 0.0)
     return gap
 
 

@@ -59,13 +59,13 @@ class Units:
 
     @cached_property
     def has_lone_strata(self) -> Array:
-        """By group, whether some stratum holds a single unit."""
+        """Whether some stratum of the cell's group holds a single unit."""
         design = self._design
         if design.stratum is None:
-            return np.zeros(design.n_groups, bool)
+            return np.zeros(self._n_cells, bool)
         first = slice(None) if design.cluster is None else _first_rows(design.cluster)
         lone = np.bincount(design.stratum[first])[design.stratum] == 1
-        return np.bincount(design.group(), lone, design.n_groups) > 0
+        return np.repeat(np.bincount(design.group(), lone, design.n_groups) > 0, design.n_parts)
 
     def behind(self, score: Score, encoded: Encoded) -> Floats:
         """The units behind a score, and the rows: shape (2, cells)."""
@@ -96,11 +96,7 @@ class Units:
         """The classes; for a censored outcome, NaN where unknown."""
         if self._follow_up is None:
             return encoded.outcome
-        horizon = (
-            max(self._follow_up.horizons)
-            if score.horizon is None
-            else self._follow_up.horizons[score.horizon]
-        )
+        horizon = self._follow_up.horizons[self._follow_up.horizon_of(score.horizon)]
         ended, status = self._follow_up.time <= horizon, self._follow_up.status
         return np.where(ended & (status == CENSORED), np.nan, ended & (status == CASE))
 
@@ -140,7 +136,7 @@ class Units:
     def holding(self, mask: Array | None) -> Floats:
         """The effective numbers of units and of rows among these rows."""
         if self._design.cluster is None and self._design.weight is None:
-            return np.repeat(self.rows(mask)[None], 2, axis=0)
+            return np.array([self.rows(mask)] * 2)
         cell = np.zeros(self._design.n_rows, np.intp) if self._cell is None else self._cell
         return self._effective(cell, self._n_cells, mask)
 

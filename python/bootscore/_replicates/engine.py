@@ -36,6 +36,11 @@ def evaluate(plan: Plan, request: Request, workers: Workers, progress: Progress)
     return _join(workers.spread(_run, plan, pieces, progress))
 
 
+def estimates(plan: Plan) -> Floats:
+    """The plan's values on the data alone."""
+    return evaluate(plan, Request("bootstrap", 0, 0, 0), Workers(), Progress()).estimates
+
+
 def _run(
     plan: Plan, request: Request, threads: int = 1, progress: Progress | None = None
 ) -> Values:

@@ -41,6 +41,10 @@ class FollowUp:
     #: That model's weights, by horizon, row and lane.
     modelled: Floats | None = None
 
+    def horizon_of(self, number: int | None) -> int:
+        """A score's own horizon, or for an integral the last of all."""
+        return self.horizons.index(max(self.horizons)) if number is None else number
+
     def take(self, rows: slice) -> "FollowUp":
         return replace(
             self,

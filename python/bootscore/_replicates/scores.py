@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._design import Design, derive_seed
+from .._inputs.column import Column
 from .._inputs.encoding import Encoded, Encoder
 from .._inputs.predictions import Kind, Model
 from .._types import Array, Floats
@@ -24,13 +25,13 @@ class Score:
     kind: Kind
     #: Which plan holds the tasks: 0 for native ones and 1 for functions.
     plan: int
-    #: For each member (None if its fit failed), the terms of a weighted sum of tasks' values.
-    members: list[list[tuple[float, slice]] | None]
+    #: For each member, the terms of a weighted sum of tasks' values; none if its fit failed.
+    members: list[list[tuple[float, slice]]]
 
     def shifted(self, offset: int) -> "Score":
         """The same score, after `offset` more values have been put before its own."""
         members = [
-            terms and [(share, slice(at.start + offset, at.stop + offset)) for share, at in terms]
+            [(share, slice(at.start + offset, at.stop + offset)) for share, at in terms]
             for terms in self.members
         ]
         return replace(self, members=members)
@@ -40,8 +41,8 @@ class Score:
         members = [self._member(terms, values) for terms in self.members]
         return members[0][None] if len(members) == 1 else np.stack(members)
 
-    def _member(self, terms: list[tuple[float, slice]] | None, values: Floats) -> Floats:
-        if terms is None:
+    def _member(self, terms: list[tuple[float, slice]], values: Floats) -> Floats:
+        if not terms:
             return np.full_like(values[:, :, : self.metric.width], np.nan)
         if len(terms) > 1:
             return np.sum([share * values[:, :, place] for share, place in terms], axis=0)
@@ -105,80 +106,66 @@ def add_scores(
     metric: Metric,
     with_jackknife: bool = False,
 ) -> list[tuple[Score, Encoded]]:
-    """Add the tasks of one model and metric. Gives each score, and its first member's encoding."""
-    follow_up = plans[0].follow_up
-    horizons = () if follow_up is None else follow_up.horizons
+    """Add the tasks of one model and metric. Gives each score, with its encoding."""
+    horizons = () if plans[0].follow_up is None else plans[0].follow_up.horizons
     members = model.labels if model.labels is not None and metric.takes_labels else model.members
     # A mean over folds of a function of totals is no function of the totals.
-    in_python = metric.takes == "anything" or (
-        metric.function is not None and plans[0].design.fold is not None
-    )
+    has_folds = plans[0].design.fold is not None
+    in_python = metric.takes == "anything" or (metric.function is not None and has_folds)
 
     def add(number: int, horizon: int | None) -> tuple[slice, Encoded]:
-        columns = members[number] or []
-        if (
-            horizon is not None
-            and len(horizons) > 1
-            and not (metric.takes == "risks" and len(columns) == 1)
-        ):
-            if len(columns) != len(horizons):
-                raise ValueError(
-                    f"{len(horizons)} horizons need {len(horizons)} columns of risks, but {model.name!r} has "
-                    f"{len(columns)}; pass a 2-D array, or a dict such as {{'model': [column, ...]}}"
-                )
-            columns = [columns[horizon]]
-        if metric.wants_scores and model.labels is not None and len(columns) == 2:
-            columns = columns[1:]
-        encoded = encoder.encode(metric, columns)
+        encoded = encoder.encode(
+            metric, _columns(model, members[number] or [], metric, horizon, len(horizons))
+        )
         function = metric.function if in_python else None
         if function is not None and encoded.kernel == "totals":
             function = partial(_total_and_apply, function)
             encoded = replace(encoded, predictions=[np.column_stack(encoded.predictions)], width=1)
-        schedule = {}
+        period, phase = 1, 0
         if model.kind == "refits":
-            schedule = (
-                {"period": len(members) - 1, "phase": number - 1}
-                if number
-                else {"period": int(with_jackknife)}
-            )
-        return plans[in_python].add(
-            encoded, horizon=horizon, function=function, **schedule
-        ), encoded
+            period, phase = (len(members) - 1, number - 1) if number else (int(with_jackknife), 0)
+        place = plans[in_python].add(
+            encoded, horizon=horizon, function=function, period=period, phase=phase
+        )
+        return place, encoded
 
     def score(horizon: int | None, shares: dict[int | None, float]) -> tuple[Score, Encoded]:
         added = [
-            None if columns is None else [add(number, one) for one in shares]
+            [add(number, one) for one in shares if columns]
             for number, columns in enumerate(members)
         ]
         terms = [
-            one and [(share, place) for share, (place, _) in zip(shares.values(), one)]
-            for one in added
+            [(share, place) for share, (place, _) in zip(shares.values(), one)] for one in added
         ]
-        assert added[0] is not None
-        first = added[0][-1][1]
-        return Score(
-            model.name, _as_encoded(metric, first), horizon, model.kind, int(in_python), terms
-        ), first
+        encoded = added[0][-1][1]
+        is_multiclass_brier = metric.name == "brier" and len(encoded.predictions) > 1
+        own = replace(metric, scale=Scale(0, 2, False)) if is_multiclass_brier else metric
+        if metric.takes == "values" or metric.integrates:
+            # The range of a mean, and where two integrals differ, are for all the columns to tell.
+            encoded = replace(
+                encoded, predictions=[part.predictions[0] for one in added for _, part in one]
+            )
+        return Score(model.name, own, horizon, model.kind, int(in_python), terms), encoded
 
-    if follow_up is None:
-        return [score(None, {None: 1.0})]
     if metric.integrates:
         return [score(None, _trapezoid(horizons))]
-    return [score(number, {number: 1.0}) for number in range(len(horizons))]
+    return [score(number, {number: 1.0}) for number in range(len(horizons)) or [None]]
 
 
-def _as_encoded(metric: Metric, encoded: Encoded) -> Metric:
-    """What a metric turns out to be on this data."""
-    if metric.name == "brier" and len(encoded.predictions) > 1:
-        return replace(metric, scale=Scale(0, 2, False))
-    if (
-        metric.name == "mean"
-        and ((encoded.predictions[0] == 0) | (encoded.predictions[0] == 1)).all()
-    ):
-        return replace(
-            metric, scale=replace(metric.scale, low=0, high=1), is_share=True, is_proportion=True
+def _columns(
+    model: Model, columns: list[Column], metric: Metric, horizon: int | None, n_horizons: int
+) -> list[Column]:
+    """The columns of a prediction that one task reads."""
+    if metric.wants_scores and model.labels is not None and len(columns) == 2:
+        return columns[1:]
+    if horizon is None or n_horizons == 1 or (metric.takes == "risks" and len(columns) == 1):
+        return columns
+    if len(columns) != n_horizons:
+        raise ValueError(
+            f"{n_horizons} horizons need {n_horizons} columns of risks, but {model.name!r} has "
+            f"{len(columns)}; pass a 2-D array, or a dict such as {{'model': [column, ...]}}"
         )
-    return metric
+    return [columns[horizon]]
 
 
 def _trapezoid(horizons: tuple[float, ...]) -> dict[int | None, float]:

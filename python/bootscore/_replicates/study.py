@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,12 @@ from .plan import FollowUp, Plan, Request
 from .progress import Progress
 from .workers import Workers
 
-Batch = TypeVar("Batch")
+
+class Divisible(Protocol):
+    def take(self, groups: range) -> Self: ...
+
+
+Batch = TypeVar("Batch", bound=Divisible)
 Shared = TypeVar("Shared")
 
 #: Groups are analysed in batches whose replicates take about this much memory.
@@ -105,7 +110,7 @@ class Study:
         self,
         analyse: Callable[[Shared, Batch, Workers, Progress], Fields],
         shared: Shared,
-        batch_of: Callable[[range], Batch],
+        whole: Batch,
         values_per_group: int,
         progress: Progress,
     ) -> Fields:
@@ -118,12 +123,12 @@ class Study:
             size = min(size, n_groups // (PIECES_PER_THREAD * cluster_size))
         batches = [range(start, min(start + size, n_groups)) for start in range(0, n_groups, size)]
         if len(batches) == 1:
-            return analyse(shared, batch_of(batches[0]), self.workers, progress)
+            return analyse(shared, whole, self.workers, progress)
         results: Iterator[Fields]
         if on_cluster:
             results = iter(
                 self.workers.spread(
-                    _alone, (analyse, shared), [batch_of(one) for one in batches], progress
+                    _alone, (analyse, shared), [whole.take(one) for one in batches], progress
                 )
             )
         else:
@@ -131,7 +136,7 @@ class Study:
                 self.design.offsets[one.stop] - self.design.offsets[one.start] for one in batches
             ]
             results = (
-                analyse(shared, batch_of(one), self.workers, stretch)
+                analyse(shared, whole.take(one), self.workers, stretch)
                 for one, stretch in zip(batches, progress.split(rows))
             )
         joined: Fields = {}

@@ -185,7 +185,7 @@ def compare(
     estimation = Estimation(study, models)
 
     def columns(sides: Array) -> Array:
-        per_side = len(estimation.score_of) // n_sides
+        per_side = len(estimation.columns) // n_sides
         return (sides[:, None] * per_side + np.arange(per_side)).ravel()
 
     return report_comparisons(

@@ -104,14 +104,12 @@ def explain_undefined(study: Study, scores: Sequence[Score], estimates: Floats) 
         "",
     )
     if study.follow_up is not None and study.follow_up.model is None:
-        (end, usable), horizons = study.last_usable_times(), study.follow_up.horizons
+        (end, usable), follow_up = study.last_usable_times(), study.follow_up
         reach = np.array(
             [
                 -1
                 if one.metric.takes == "risks"
-                else max(horizons)
-                if one.horizon is None
-                else horizons[one.horizon]
+                else follow_up.horizons[follow_up.horizon_of(one.horizon)]
                 for one in scores
             ]
         )

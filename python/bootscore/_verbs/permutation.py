@@ -101,7 +101,7 @@ def permutation_test(
         fields = study.in_batches(
             _analyse,
             recipe,
-            lambda groups: [trial.take(groups) for trial in trials],
+            _Batch(trials),
             2 * len(tests),
             bar,
         )
@@ -165,8 +165,16 @@ class _Recipe:
     max_t: bool
 
 
-def _analyse(recipe: _Recipe, trials: list[Trial], workers: Workers, progress: Progress) -> Fields:
-    columns = []
+@dataclass(frozen=True)
+class _Batch:
+    trials: list[Trial]
+
+    def take(self, groups: range) -> "_Batch":
+        return _Batch([trial.take(groups) for trial in self.trials])
+
+
+def _analyse(recipe: _Recipe, batch: _Batch, workers: Workers, progress: Progress) -> Fields:
+    columns, trials = [], batch.trials
     for trial, stretch in zip(trials, progress.split([1] * len(trials))):
         design, request = trial.plan.design, trial.request
         exhaustive = _core.layouts(Plan(design), request)[0].astype(np.int64)

@@ -9,12 +9,9 @@ import numpy as np
 from .._inputs.labels import Labels
 from .._inputs.options import Options
 from .._inputs.reader import Reader
-from .._replicates.engine import evaluate
-from .._replicates.plan import Request
-from .._replicates.progress import Progress
+from .._replicates.engine import estimates
 from .._replicates.scores import add_scores
 from .._replicates.study import Study
-from .._replicates.workers import Workers
 from .._types import Array, Floats
 from ..metrics._metric import Metric
 
@@ -34,9 +31,8 @@ def point_scores(
     ((score, _),) = add_scores(
         plans, study.encoder, study.dataset.models["the prediction"][0], metric
     )
-    values = evaluate(plans[score.plan], Request("bootstrap", 0, 0, 0), Workers(), Progress())
     scores = np.full(len(sizes), np.nan)
-    scores[sizes > 0] = score.estimate(values.estimates).ravel()
+    scores[sizes > 0] = score.estimate(estimates(plans[score.plan])).ravel()
     return scores
 
 

@@ -50,7 +50,7 @@ def report_comparisons(
     sides, side_reasons = _estimate_rows(estimation, sides)
     of_sides = _caution(estimation, sides, side_reasons)
 
-    first_row = np.arange(study.design.n_groups)[:, None] * len(estimation.score_of)
+    first_row = np.arange(study.design.n_groups)[:, None] * len(estimation.columns)
     labels = {name: sides[name][a] for name in ("metric", "scale", "horizon", "model")}
     if study.dataset.between is None:
         labels |= pair_fields(sides["model"][a], sides["model"][b])
@@ -105,10 +105,10 @@ def _estimate_rows(estimation: Estimation, fields: Fields) -> tuple[Fields, Arra
         study, estimation.scores, fields["estimate"].reshape(-1, len(estimation.scores))
     )
     labels = {
-        name: values[estimation.score_of]
+        name: values[estimation.columns.score]
         for name, values in score_fields(study, estimation.scores).items()
     }
-    labels["part"] = study.part_keys[estimation.part_of]
+    labels["part"] = study.part_keys[estimation.columns.part]
     rows = flatten(fields | labels | common_fields(estimation), *fields["estimate"].shape)
     return rows, _void(estimation, rows, None if reasons is None else reasons.ravel())
 
@@ -153,8 +153,8 @@ def _caution(
     reasons: Array | None,
     more: dict[cautions.Caution, Array] | None = None,
 ) -> dict[cautions.Caution, Array]:
-    with np.errstate(divide="ignore"):
-        found = cautions.of_intervals(fields, estimation.study.options.method) | (more or {})
+    alpha = 1 - float(estimation.study.options.confidence_level)
+    found = cautions.of_intervals(fields, estimation.study.n_resamples, alpha) | (more or {})
     fields["warning"], fields["effective_units"] = cautions.annotate(found, reasons), fields["m"]
     return found
 
@@ -163,7 +163,7 @@ def _report(
     kind: type[Estimate], estimation: Estimation, fields: Fields, sides: Report | None = None
 ) -> Report:
     study = estimation.study
-    paired = study.dataset.between is None or estimation.units.clusters_span_parts
+    paired = study.dataset.between is None or estimation.columns.units.clusters_span_parts
     setting = setting_of(
         study,
         estimation.encodings,

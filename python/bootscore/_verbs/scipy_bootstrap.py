@@ -102,9 +102,7 @@ def bootstrap(
     # SciPy knows no range to clip to.
     fields |= {"lowest": np.full(len(columns), -np.inf), "highest": np.full(len(columns), np.inf)}
     with np.errstate(all="ignore"):
-        fields = summarise(
-            fields["estimate"], replicates, fields, method, alpha, 1, fields.get("acceleration")
-        )
+        fields = summarise(fields["estimate"], replicates, fields, method, alpha)
     found = {
         cautions.UNDEFINED: fields["n_undefined"] > 0,
         cautions.ZERO_WIDTH: fields["standard_error"] == 0,

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .._design import Design, combine
-from .._inference.delong import midranks
+from .._inference.ranks import midranks
 from .._inference.units import differs
 from .._inputs.encoding import Encoded
 from .._replicates.plan import Plan, Request

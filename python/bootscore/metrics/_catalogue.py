@@ -117,7 +117,14 @@ def specificity_at_sensitivity(sensitivity: float) -> Metric:
 @_entry
 def brier(*, labels: Labels = None) -> Metric:
     """The mean squared error of the risks; for several classes, summed over them (0 to 2)."""
-    return _metric("brier", "probabilities", Scale(0, 1, False), labels=labels, is_multiclass=True)
+    return _metric(
+        "brier",
+        "probabilities",
+        Scale(0, 1, False),
+        mean_power=1,
+        labels=labels,
+        is_multiclass=True,
+    )
 
 
 @_entry
@@ -129,14 +136,18 @@ def brier_skill() -> Metric:
 @_entry
 def log_loss(*, labels: Labels = None) -> Metric:
     """The mean negative log likelihood, with probabilities clipped at machine precision."""
-    return _metric("log_loss", "probabilities", _LOSS, labels=labels, is_multiclass=True)
+    return _metric(
+        "log_loss", "probabilities", _LOSS, mean_power=1, labels=labels, is_multiclass=True
+    )
 
 
 @_entry
 def calibration_slope() -> Metric:
     """The slope of a logistic regression on the predicted log odds. The ideal is 1."""
     undefined = "the outcome has only one class, or the risks are constant or separate the classes"
-    return _metric("calibration_slope", "odds", Scale(ideal=1), undefined=undefined)
+    return _metric(
+        "calibration_slope", "odds", Scale(ideal=1), support="rarer_class", undefined=undefined
+    )
 
 
 @_entry
@@ -170,7 +181,14 @@ def _agreement(
     name: str, threshold: float | None, labels: Labels, scale: Scale = _SHARE, **facts: Any
 ) -> Metric:
     return _metric(
-        name, "labels", scale, threshold=threshold, labels=labels, is_symmetric=True, **facts
+        name,
+        "labels",
+        scale,
+        threshold=threshold,
+        labels=labels,
+        is_symmetric=True,
+        is_share=True,
+        **facts,
     )
 
 
@@ -201,19 +219,14 @@ def _per_class(
 @_entry
 def accuracy(*, threshold: float | None = None, labels: Labels = None) -> Metric:
     """The share of correct labels."""
-    return _agreement("accuracy", threshold, labels, is_share=True, is_proportion=True)
+    return _agreement("accuracy", threshold, labels, is_proportion=True)
 
 
 @_entry
 def balanced_accuracy(*, threshold: float | None = None, labels: Labels = None) -> Metric:
     """The mean of the classes' recalls."""
     return _agreement(
-        "balanced_accuracy",
-        threshold,
-        labels,
-        support="rarer_class",
-        undefined=_ONE_CLASS,
-        is_share=True,
+        "balanced_accuracy", threshold, labels, support="rarer_class", undefined=_ONE_CLASS
     )
 
 
@@ -225,6 +238,7 @@ def mcc(*, threshold: float | None = None, labels: Labels = None) -> Metric:
         threshold,
         labels,
         _CORRELATION,
+        support="rarer_class",
         undefined="the true or the predicted labels have only one class",
     )
 
@@ -233,7 +247,12 @@ def mcc(*, threshold: float | None = None, labels: Labels = None) -> Metric:
 def kappa(*, threshold: float | None = None, labels: Labels = None) -> Metric:
     """Cohen's kappa, unweighted."""
     return _agreement(
-        "kappa", threshold, labels, _CORRELATION, undefined="the labels have only one class"
+        "kappa",
+        threshold,
+        labels,
+        _CORRELATION,
+        support="rarer_class",
+        undefined="the labels have only one class",
     )
 
 
@@ -315,19 +334,19 @@ def fbeta(
 @_entry
 def mse() -> Metric:
     """The mean squared error."""
-    return _metric("mse", "numbers", _LOSS)
+    return _metric("mse", "numbers", _LOSS, mean_power=1)
 
 
 @_entry
 def rmse() -> Metric:
     """The root of the mean squared error."""
-    return _metric("rmse", "numbers", _LOSS)
+    return _metric("rmse", "numbers", _LOSS, mean_power=2)
 
 
 @_entry
 def mae() -> Metric:
     """The mean absolute error."""
-    return _metric("mae", "numbers", _LOSS)
+    return _metric("mae", "numbers", _LOSS, mean_power=1)
 
 
 @_entry
@@ -355,7 +374,7 @@ def spearman() -> Metric:
 @_entry
 def mean(*, higher_is_better: bool = True) -> Metric:
     """The mean of per-row scores. For losses, pass `higher_is_better=False`."""
-    return _metric("mean", "values", _directed(higher_is_better))
+    return _metric("mean", "values", _directed(higher_is_better), mean_power=1)
 
 
 @_entry

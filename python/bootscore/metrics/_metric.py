@@ -75,6 +75,8 @@ class Metric:
     pos_label: Any = None
     #: A share of successes near 0 and 1, where Wilson's interval is joined to the bootstrap's.
     is_share: bool = False
+    #: 1 for a mean of per-row values, 2 for the root of one, and otherwise 0.
+    mean_power: int = 0
     #: Exactly successes over trials.
     is_proportion: bool = False
     is_multiclass: bool = False

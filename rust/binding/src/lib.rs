@@ -74,7 +74,7 @@ fn moments<'py>(py: Python<'py>, sorted: PyReadonlyArray2<f64>) -> PyResult<Arra
 }
 
 #[pyfunction]
-fn ranks<'py>(
+fn outside<'py>(
     py: Python<'py>,
     sorted: PyReadonlyArray2<f64>,
     low: PyReadonlyArray1<f64>,
@@ -82,9 +82,21 @@ fn ranks<'py>(
 ) -> PyResult<Array<'py, f64>> {
     let (rows, low, high) =
         (sorted.as_slice()?.chunks(sorted.shape()[1]), low.as_array(), high.as_array());
-    let ranks =
-        rows.zip(low.iter().zip(high)).flat_map(|(row, (&low, &high))| core::ranks(row, low, high));
-    Ok(Vec::from_iter(ranks).into_pyarray(py))
+    let counts = rows
+        .zip(low.iter().zip(high))
+        .flat_map(|(row, (&low, &high))| core::outside(row, low, high));
+    Ok(Vec::from_iter(counts).into_pyarray(py))
+}
+
+#[pyfunction]
+fn quantiles<'py>(
+    py: Python<'py>,
+    sorted: PyReadonlyArray2<f64>,
+    shares: PyReadonlyArray1<f64>,
+) -> PyResult<Array<'py, f64>> {
+    let (rows, shares) = (sorted.as_slice()?.chunks(sorted.shape()[1]).cycle(), shares.as_array());
+    Ok(Vec::from_iter(rows.zip(shares).map(|(row, &share)| core::quantile(row, share)))
+        .into_pyarray(py))
 }
 
 #[pyfunction]
@@ -100,7 +112,9 @@ fn random_bits(cells: usize) -> i8 {
 #[pymodule]
 mod _core {
     #[pymodule_export]
-    use super::{arrangements, cores, layouts, midranks, moments, random_bits, ranks, run};
+    use super::{
+        arrangements, cores, layouts, midranks, moments, outside, quantiles, random_bits, run,
+    };
 
     #[pymodule_export]
     const LANES: usize = super::core::LANES;

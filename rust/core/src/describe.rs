@@ -1,8 +1,8 @@
-//! Moments and ranks of sorted replicates, in a fixed order of summation.
+//! Summaries of sorted replicates. The undefined ones come last, and are left out.
 
-/// The count, mean, standard deviation (with n − 1) and skewness of the values before any NaN.
+/// The count, mean, standard deviation (with n − 1) and skewness, in a fixed order of summation.
 pub fn moments(sorted: &[f64]) -> [f64; 4] {
-    let values = &sorted[..sorted.partition_point(|x| !x.is_nan())];
+    let values = defined(sorted);
     let (Some(first), Some(last)) = (values.first(), values.last()) else {
         return [0.0, f64::NAN, f64::NAN, f64::NAN];
     };
@@ -28,7 +28,23 @@ pub fn moments(sorted: &[f64]) -> [f64; 4] {
     [n, centre + unit * mean, unit * (variance * n / (n - 1.0)).sqrt(), skewness]
 }
 
-/// How many values lie below `low`, and how many not above `high`.
-pub fn ranks(sorted: &[f64], low: f64, high: f64) -> [f64; 2] {
-    [sorted.partition_point(|&x| x < low) as f64, sorted.partition_point(|&x| x <= high) as f64]
+/// NumPy's linear quantile, to the bit.
+pub fn quantile(sorted: &[f64], share: f64) -> f64 {
+    let values = defined(sorted);
+    let Some(last) = values.len().checked_sub(1) else { return f64::NAN };
+    let place = share.clamp(0.0, 1.0) * last as f64;
+    let (below, above) = (values[place as usize], values[last.min(place as usize + 1)]);
+    let (into, gap) = (place - place.floor(), above - below);
+    if into < 0.5 { below + gap * into } else { above - gap * (1.0 - into) }
+}
+
+/// How many values lie below `low`, and how many above `high`.
+pub fn outside(sorted: &[f64], low: f64, high: f64) -> [f64; 2] {
+    let values = defined(sorted);
+    let above = values.len() - values.partition_point(|&x| x <= high);
+    [values.partition_point(|&x| x < low) as f64, above as f64]
+}
+
+fn defined(sorted: &[f64]) -> &[f64] {
+    &sorted[..sorted.partition_point(|x| !x.is_nan())]
 }

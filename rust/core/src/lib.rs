@@ -21,7 +21,7 @@ mod simd;
 mod tile;
 mod weights;
 
-pub use describe::{moments, ranks};
+pub use describe::{moments, outside, quantile};
 pub use draw::{JACKKNIFE_SIZE, Layout};
 pub use driver::{Output, run};
 pub use error::Error;

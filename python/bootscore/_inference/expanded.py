@@ -1,0 +1,139 @@
+"""The default interval. `docs/coverage.md` gives its reasons and the simulations behind them."""
+
+import numpy as np
+
+from .._types import Floats
+from .intervals import (
+    SIDES,
+    Evidence,
+    Percentile,
+    join,
+    normal_limits,
+    normal_p_value,
+    special,
+    wilson_limits,
+)
+
+#: How far a share's quantiles lean from its nearer edge, in z² times the SE over that distance.
+_LEAN = 0.2
+#: Under this many expected failures or successes, Wilson's interval is joined to a share's.
+_FEW_FAILURES = 2
+#: The most by which a mean's skewness multiplies its reach.
+_MOST_STRETCH = 3
+
+
+class Expanded(Percentile):
+    """Hesterberg's expanded percentile interval, with allowance for what a small sample cannot
+    show: the failures of a near-perfect score, and the tail of a skewed loss."""
+
+    def __init__(self, evidence: Evidence, alpha: float) -> None:
+        super().__init__(evidence, alpha)
+        self.basis = basis = evidence.basis
+        m, spare = np.maximum(basis["m"], 2), basis["n_units"] - basis["n_strata"]
+        self.df = np.minimum(m - 1, spare)
+        self.inflation = np.sqrt(np.maximum(m / (m - 1), basis["n_units"] / spare))
+        #: The normal score of the limits.
+        self.reach = self.inflation * special().stdtrit(self.df, 1 - alpha / 2)
+        self.shares = special().ndtr(SIDES * self.reach + self._lean())
+
+    def limits(self) -> Floats:
+        spread, limits = self.replicates, super().limits()
+        # Where the replicates are too few to hold a quantile, standard errors take over.
+        unseen = np.minimum(self.shares[0], 1 - self.shares[1]) * (spread.count + 1) < 1
+        if unseen.any():
+            limits = np.where(
+                unseen, join(limits, self.estimate + SIDES * self.reach * spread.sd), limits
+            )
+        return (
+            self._widen_difference(limits)
+            if "least_error" in self.basis
+            else self._widen_score(limits)
+        )
+
+    def p_value(self) -> Floats:
+        spread = self.replicates
+        tail = self.tails(np.zeros(len(self.estimate))).min(axis=0)
+        reach = -special().ndtri(tail)
+        none_reach = tail <= 1 / (spread.count + 1)
+        reach = np.where(none_reach, np.fmax(reach, np.abs(self.estimate) / spread.sd), reach)
+        p_value = 2 * special().stdtr(self.df, -reach / self.inflation)
+        return np.fmax(
+            np.fmax(p_value, self._sign_test()),
+            normal_p_value(self.estimate, self.basis["least_error"]),
+        )
+
+    def edge_error(self) -> Floats:
+        """Agresti and Coull's standard error for a share near its edge; NaN elsewhere."""
+        share, trials = self._share(), self.basis["r"]
+        shrunk = (trials * share + 2) / (trials + 4)
+        error = (self.basis["highest"] - self.basis["lowest"]) * np.sqrt(
+            shrunk * (1 - shrunk) / (trials + 4)
+        )
+        return np.where(self._is_near_edge(share), error, np.nan)
+
+    def _lean(self) -> Floats | float:
+        """A share's variance grows away from its edge, so its interval belongs further that way."""
+        basis = self.basis
+        if not basis["is_share"].any():
+            return 0.0
+        sd = self.replicates.sd
+        pull = sd / (self.estimate - basis["lowest"]) - sd / (basis["highest"] - self.estimate)
+        pull = np.where(basis["is_share"] & (sd > 0), np.minimum(np.maximum(pull, -1), 1), 0)
+        return _LEAN * special().ndtri(self.alpha / 2) ** 2 * pull
+
+    def _widen_score(self, limits: Floats) -> Floats:
+        basis, spread = self.basis, self.replicates
+        lowest, highest = basis["lowest"], basis["highest"]
+        if (
+            basis["is_share"].any()
+            and (near_edge := self._is_near_edge(share := self._share())).any()
+        ):
+            wilson = lowest + (highest - lowest) * wilson_limits(share, basis["r"], self.alpha)
+            limits = np.where(near_edge, join(limits, wilson), limits)
+        if basis["is_share"].all():
+            return limits
+        # Strong skew is as likely to be bias, so an open side reaches out by standard errors too.
+        is_open = np.isinf([lowest, highest])
+        least = self.estimate + SIDES * self.reach * spread.sd * np.minimum(
+            np.abs(spread.skewness), 1
+        )
+        limits = np.where(is_open, join(limits, least), limits)
+        is_mean = (basis["mean_power"] > 0) & ~basis["is_share"]
+        return (
+            np.where(is_mean, join(limits, self._tail_limits()), limits)
+            if is_mean.any()
+            else limits
+        )
+
+    def _tail_limits(self) -> Floats:
+        """A sample that misses a mean's long tail has too low a mean and too low a variance, so
+        the reach on that side grows steeply with skewness. The other limit is NaN."""
+        spread, is_root = self.replicates, self.basis["mean_power"] == 2
+        # A root is taken back to its mean, to first order.
+        mean = np.where(is_root, self.estimate**2, self.estimate)
+        sd = np.where(is_root, 2 * self.estimate * spread.sd, spread.sd)
+        skewness = spread.skewness + np.where(is_root, 1.5 * sd / mean, 0)
+        # Values that cannot be negative are taken to be as skewed as a gamma law, at least.
+        skewness = np.where(self.basis["is_positive"], np.fmax(skewness, 2 * sd / mean), skewness)
+        limit = mean + np.sign(skewness) * self.reach * sd * np.minimum(
+            1 + np.abs(2 * skewness) ** 3, _MOST_STRETCH
+        )
+        return np.where(SIDES * skewness > 0, np.where(is_root, np.sqrt(limit), limit), np.nan)
+
+    def _widen_difference(self, limits: Floats) -> Floats:
+        limits = join(limits, normal_limits(self.estimate, self.basis["least_error"], self.alpha))
+        return join(limits, np.where(self._sign_test() > self.alpha, np.zeros((2, 1)), np.nan))
+
+    def _sign_test(self) -> Floats:
+        """Units that all differ alike show no spread; a sign test says how far that goes."""
+        return np.where(self.replicates.sd == 0, 2 ** (1 - self.basis["m"]), np.nan)
+
+    def _share(self) -> Floats:
+        return (self.estimate - self.basis["lowest"]) / (
+            self.basis["highest"] - self.basis["lowest"]
+        )
+
+    def _is_near_edge(self, share: Floats) -> Floats:
+        return self.basis["is_share"] & (
+            self.basis["r"] * np.minimum(share, 1 - share) < _FEW_FAILURES
+        )
