@@ -3,9 +3,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 SOURCES := pyproject.toml Cargo.toml Cargo.lock $(shell find rust -name '*.rs' -o -name Cargo.toml)
-export PYO3_PYTHON := $(abspath $(BIN)/python)
 
-.PHONY: demo test lint bench coverage nightly reference
+.PHONY: demo test test-oldest test-newest lint bench coverage nightly reference
 
 demo: $(VENV)/.built
 	$(BIN)/python docs/examples/diabetes.py
@@ -14,12 +13,21 @@ test: $(VENV)/.built $(VENV)/.group-test
 	cargo test --locked -p bootscore-core
 	$(BIN)/pytest -q -n auto --dist loadgroup
 
+# Each in an environment of its own, with the package installed as a user would.
+test-oldest: PINS = -c tests/oldest.txt
+test-newest: PINS = --upgrade --upgrade-strategy eager
+test-oldest test-newest: test-%:
+	$(PYTHON) -m venv .venv-$*
+	.venv-$*/bin/pip install -q 'pip>=25.1'
+	.venv-$*/bin/pip install -q $(PINS) --group test .
+	.venv-$*/bin/pytest -q -n auto --dist loadgroup tests
+
 lint: $(VENV)/.built $(VENV)/.group-test $(VENV)/.group-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	cargo fmt --check
-	cargo clippy --locked --all-targets -- -D warnings
+	PYO3_PYTHON=$(abspath $(BIN)/python) cargo clippy --locked --all-targets -- -D warnings
 
 bench: $(VENV)/.built $(VENV)/.group-test $(VENV)/.group-bench
 	$(BIN)/pytest -q benches --benchmark-quiet $(ARGS)

@@ -10,8 +10,9 @@ os.environ["POLARS_MAX_THREADS"] = "1"
 import warnings
 from collections import defaultdict
 
-import bootscore as bs
 import pytest
+
+import bootscore as bs
 
 TABLES = defaultdict(list)
 

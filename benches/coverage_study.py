@@ -31,7 +31,7 @@ def within_error(target, sets):
 
 
 def measure(setting, sets, n_resamples, true_rows=3_000_000):
-    """One setting's coverage and mean width by method. Data sets without an interval are counted."""
+    """One setting's coverage and mean width by method, over the data sets that have an interval."""
     warnings.simplefilter("ignore", bs.ResamplingWarning)
     truth, data = populations.true_value(setting, true_rows), data_of(setting, sets)
     analyse = partial(populations.analyse, setting, data, by="set", n_jobs=1)

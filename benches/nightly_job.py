@@ -6,12 +6,13 @@ A million rows, 500 segments, ten models and two metrics; each model against a b
 import time
 import warnings
 
-import bootscore as bs
 import joblib
 import numpy as np
 import pandas as pd
 from distributed import Client, LocalCluster
 from scipy.special import expit
+
+import bootscore as bs
 
 
 def evaluation(n, segments):
@@ -37,7 +38,8 @@ def main():
     )
     with cluster, Client(cluster):
         print(
-            f"{cores} cores\n{'rows':>10} {'segments':>9} {'local':>8} {'cluster':>8} {'overhead':>9}"
+            f"{cores} cores\n{'rows':>10} {'segments':>9} {'local':>8} {'cluster':>8} "
+            f"{'overhead':>9}"
         )
         with joblib.parallel_config(backend="dask"):
             job(evaluation(12_000, 6))

@@ -9,11 +9,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
 
-import bootscore as bs
 import numpy as np
 import pandas as pd
-from bootscore import metrics as m
 from scipy.special import expit, ndtri, softmax
+
+import bootscore as bs
+from bootscore import metrics as m
 
 RARER = (10, 30, 100, 1000)
 

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import bootscore as bs
 import numpy as np
 import pytest
 import rapidstats
@@ -14,6 +13,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sksurv import metrics as survival_metrics
 from sksurv.util import Surv
+
+import bootscore as bs
 from timing import B, agrees, best, expert_loop, extrapolated, table
 
 SIZES = [10**4, 10**5, 10**6]

@@ -4,9 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import bootscore as bs
 import numpy as np
 import pytest
+
+import bootscore as bs
 from bootscore import _core
 from timing import B, best, table
 
@@ -18,6 +19,7 @@ from timing import once, table
 warnings.simplefilter("ignore")
 """
 PEAK = """
+bs.auc_ci([0, 1] * 9, range(18))
 def megabytes(field):
     return int(next(line for line in open("/proc/self/status") if field in line).split()[1]) / 1024
 def measure(call):
@@ -58,7 +60,12 @@ def test_two_threads(record, job):
     n, call = JOBS[job]
 
     def side_by_side(threads, processes):
-        code = f"df, threads = table({n}), {threads}\n{call}\nprint(flush=True); input()\nprint(min(once(lambda: {call})[0] for _ in range(4)))"
+        code = f"""
+df, threads = table({n}), {threads}
+{call}
+print(flush=True); input()
+print(min(once(lambda: {call})[0] for _ in range(4)))
+"""
         running = [start(PRELUDE + code) for _ in range(processes)]
         for process in running:
             process.stdout.readline()
@@ -96,7 +103,7 @@ GROWTH = {
 def test_growth(record, job):
     """Growth from a tenth of the size, as a multiple of linear, on two threads"""
     n, setup, call = GROWTH[job]
-    code = f"{PRELUDE}{PEAK}bs.auc_ci([0, 1] * 9, range(18))\ndf = table(%d)\n{setup}\nmeasure(lambda: {call})"
+    code = f"{PRELUDE}{PEAK}df = table(%d)\n{setup}\nmeasure(lambda: {call})"
     small, large = (numbers(start(code % size)) for size in (n // 10, n))
     for name, growth, note in zip(
         ["time", "memory"], large / small / 10, [f"{large[0]:.1f} s", f"{large[1]:,.0f} MB"]

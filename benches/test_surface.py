@@ -2,10 +2,11 @@
 
 from functools import cache
 
-import bootscore as bs
 import numpy as np
 import polars as pl
 import pytest
+
+import bootscore as bs
 from bootscore import metrics as m
 from timing import B, best, table
 

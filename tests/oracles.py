@@ -4,11 +4,12 @@ from functools import partial
 
 import numpy as np
 import statsmodels.api as sm
-from bootscore import metrics as m
 from scipy import stats
 from scipy.special import logit
 from sklearn import metrics as sk
 from statsmodels.stats.weightstats import DescrStatsW
+
+from bootscore import metrics as m
 
 
 def roc_at(y, s, rate, sample_weight=None):

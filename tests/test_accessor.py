@@ -4,9 +4,10 @@ import inspect
 import pickle
 import warnings
 
-import bootscore as bs
 import pandas as pd
 import pytest
+
+import bootscore as bs
 from support import python
 
 

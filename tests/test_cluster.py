@@ -3,7 +3,6 @@
 import os
 import signal
 
-import bootscore as bs
 import joblib
 import numpy as np
 import pytest
@@ -11,6 +10,8 @@ from distributed import Client, LocalCluster
 from numpy.testing import assert_array_equal
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
+
+import bootscore as bs
 from support import quiet
 
 pytestmark = [quiet, pytest.mark.xdist_group("cluster")]

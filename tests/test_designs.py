@@ -1,11 +1,12 @@
 """Clusters, strata, groups, gaps and averages, natively and through Python functions."""
 
-import bootscore as bs
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import brier_score_loss, roc_auc_score
+
+import bootscore as bs
 from support import quiet
 
 pytestmark = quiet

@@ -3,12 +3,13 @@
 import io
 from html.parser import HTMLParser
 
-import bootscore as bs
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from bootscore._replicates import progress
 from sklearn.naive_bayes import GaussianNB
+
+import bootscore as bs
+from bootscore._replicates import progress
 from support import censored_sample, quiet
 
 pytestmark = quiet

@@ -3,14 +3,15 @@
 import hashlib
 import itertools
 
-import bootscore as bs
 import numpy as np
-import oracles
 import pytest
-from bootscore._design import Design
-from bootscore._replicates.plan import Request, arrangements
 from numpy.testing import assert_array_equal
 from scipy import stats
+
+import bootscore as bs
+import oracles
+from bootscore._design import Design
+from bootscore._replicates.plan import Request, arrangements
 from support import binary_sample, censored_sample, quiet
 
 pytestmark = quiet

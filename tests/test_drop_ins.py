@@ -2,7 +2,6 @@
 
 import inspect
 
-import bootscore as bs
 import numpy as np
 import pytest
 import sklearn
@@ -16,6 +15,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+
+import bootscore as bs
 from support import binary_sample, quiet
 
 pytestmark = quiet

@@ -3,14 +3,15 @@
 import pickle
 import traceback
 
-import bootscore as bs
 import numpy as np
-import oracles
 import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.dummy import DummyClassifier
 from sklearn.metrics import roc_auc_score
+
+import bootscore as bs
+import oracles
 from support import quiet
 
 pytestmark = quiet

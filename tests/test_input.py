@@ -3,7 +3,6 @@
 import io
 from decimal import Decimal
 
-import bootscore as bs
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -11,6 +10,8 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn.metrics import roc_auc_score
+
+import bootscore as bs
 from support import quiet
 
 pytestmark = quiet

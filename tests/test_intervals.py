@@ -1,6 +1,5 @@
 """Interval methods, p-values and their adjustment."""
 
-import bootscore as bs
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,6 +8,8 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
+
+import bootscore as bs
 from support import binary_sample, quiet
 
 pytestmark = quiet

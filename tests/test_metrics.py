@@ -2,17 +2,18 @@
 
 from functools import partial
 
-import bootscore as bs
 import numpy as np
-import oracles
 import pytest
 import sacrebleu
-from bootscore.metrics._catalogue import CATALOGUE
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.special import softmax
+from scipy.special import expit, softmax
 from sklearn import metrics as sk
+
+import bootscore as bs
+import oracles
+from bootscore.metrics._catalogue import CATALOGUE
 from support import binary_sample, quiet
 
 pytestmark = quiet
@@ -51,7 +52,7 @@ def check(metric, oracle, y, prediction, seed, weighted, clustered):
             rtol=1e-9,
             atol=1e-10,
         )
-    assert metric.range[0] <= result.low <= result.high or metric.name == "brier"
+    assert metric.range[0] <= result.low <= result.high
 
 
 @each(oracles.BINARY)
@@ -160,7 +161,6 @@ def test_every_metric_has_an_oracle():
         "sensitivity",
     }
     assert {metric.name for metric, _ in pairs} | elsewhere == set(CATALOGUE)
-    assert set(CATALOGUE) <= set(bs.metrics.__all__)
 
 
 def test_bleu_is_sacrebleus():
@@ -247,6 +247,17 @@ def test_separated_classes_have_no_calibration_slope():
     assert_array_equal(np.isnan(result.replicates), ~(drawn[:, 3] & drawn[:, 4]))
 
 
+@pytest.mark.parametrize("steepness", [0.3, 1, 4, 12])
+def test_calibration_of_many_rows_is_as_exact(steepness):
+    rng = np.random.default_rng(0)
+    log_odds = rng.normal(-0.2, 1, 6000)
+    y, p = rng.random(6000) < expit(steepness * log_odds), expit(log_odds)
+    for metric, oracle in oracles.BINARY[8:10]:
+        check(metric, oracle, y.astype(int), p, 0, weighted=True, clustered=False)
+    with pytest.raises(ValueError, match="separate"):
+        bs.ci(log_odds > 0, p, "calibration_slope", n_resamples=1)
+
+
 def test_sums_within_a_heavy_cluster_do_not_overflow():
     y, s, _ = binary_sample(3000)
     result = bs.auc_ci(
@@ -317,4 +328,6 @@ def test_curves(kind, digits):
         assert_allclose(values, expected, atol=1e-12)
     assert list(band.to_frame()) == ["x", "estimate", "low", "high"]
     assert (band.low <= band.high).all()
+    assert kind != "roc" or band.low[-1] == 1
+    assert kind != "precision_recall" or band.low[0] < 0.5
     assert band.prevalence == pytest.approx(y.mean())

@@ -2,14 +2,15 @@
 
 import itertools
 
-import bootscore as bs
 import numpy as np
-import oracles
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from sklearn.metrics import average_precision_score, roc_auc_score
 from statsmodels.stats.contingency_tables import mcnemar
+
+import bootscore as bs
+import oracles
 from support import binary_sample, censored_sample, quiet
 
 pytestmark = quiet

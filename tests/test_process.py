@@ -5,11 +5,12 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import bootscore as bs
 import joblib
 import numpy as np
 import psutil
 import pytest
+
+import bootscore as bs
 from bootscore._replicates.workers import Workers
 from support import binary_sample, python, quiet
 

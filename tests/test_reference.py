@@ -1,9 +1,10 @@
 """Agreement with R's pROC, boot, survival and riskRegression."""
 
-import bootscore as bs
 import pytest
 from pytest import approx  # noqa: PT013
 from sksurv.linear_model import CoxPHSurvivalAnalysis
+
+import bootscore as bs
 from support import quiet, reference
 
 pytestmark = quiet

@@ -4,10 +4,11 @@ import dataclasses
 import pickle
 import warnings
 
-import bootscore as bs
 import numpy as np
 import pandas as pd
 import pytest
+
+import bootscore as bs
 from support import binary_sample, censored_sample, quiet
 
 

@@ -1,14 +1,15 @@
 """Censored outcomes."""
 
-import bootscore as bs
 import numpy as np
-import oracles
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.metrics import concordance_index_censored
+
+import bootscore as bs
+import oracles
 from support import censored_sample, quiet
 
 pytestmark = quiet

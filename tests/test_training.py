@@ -1,11 +1,9 @@
 """Refits, bootstrap validation and importance."""
 
-import bootscore as bs
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from bootscore._training.rows import resample, training_design
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.calibration import CalibratedClassifierCV
@@ -20,6 +18,9 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import TargetEncoder
 from sklearn.svm import SVC
+
+import bootscore as bs
+from bootscore._training.rows import resample, training_design
 from support import quiet
 
 pytestmark = quiet

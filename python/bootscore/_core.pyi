@@ -26,7 +26,7 @@ def midranks(
     """Within groups, the rows below each row plus half of its ties: all, and marked ones alone."""
 
 def moments(sorted: NDArray[np.float64]) -> NDArray[np.float64]:
-    """For each sorted row, flat: the count of values before any NaN, their mean, SD and skewness."""
+    """For each sorted row, flat: the count, mean, SD and skewness of the values before any NaN."""
 
 def quantiles(sorted: NDArray[np.float64], shares: NDArray[np.float64]) -> NDArray[np.float64]:
     """Share `i` is taken of sorted row `i` modulo the number of rows."""

@@ -99,8 +99,10 @@ def build_design(dataset: Dataset, seed: int) -> tuple[Design, Array]:
         and (row := first_straddler(cluster, stratum)) is not None
     ):
         raise ValueError(
-            f"cluster {dataset.cluster.raw()[row : row + 1].tolist()[0]!r} of {dataset.cluster.title} "
-            "spans several strata; each cluster must lie in one, so stratify by a property of the cluster"
+            f"cluster {dataset.cluster.raw()[row : row + 1].tolist()[0]!r} of "
+            f"{dataset.cluster.title} "
+            "spans several strata; each cluster must lie in one, so stratify by a property of the "
+            "cluster"
         )
     part, part_keys = None, np.array([None])
     if dataset.between is not None:

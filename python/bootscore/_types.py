@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
-Seed: TypeAlias = "int | np.integer[Any] | np.random.Generator | None"
+Seed: TypeAlias = "int | np.integer[Any] | np.random.Generator | np.random.RandomState | None"
 #: A column's name, or its values as an array, list or series.
 ColumnLike: TypeAlias = Any
 #: Arrays with one entry for each row of a report, by name.

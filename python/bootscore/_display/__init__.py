@@ -1,5 +1,5 @@
 """Stage 6: summaries, notebook views and plots. Importing this registers them with the results."""
 
-from . import html, plots, text
+from . import html, plots, report_plots, text
 
-__all__ = ["html", "plots", "text"]
+__all__ = ["html", "plots", "report_plots", "text"]

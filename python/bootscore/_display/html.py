@@ -27,6 +27,7 @@ def _(result: Result) -> str:
     )
     notes = "".join(f"<div>{_text(note)}</div>" for note in parts.notes)
     return (
-        f'<div class="bootscore tex2jax_ignore mathjax_ignore"><strong>{_text(parts.headline)}</strong>'
+        f'<div class="bootscore tex2jax_ignore mathjax_ignore">'
+        f"<strong>{_text(parts.headline)}</strong>"
         f'{table}<div style="opacity:0.75;font-size:90%">{notes}</div></div>'
     )

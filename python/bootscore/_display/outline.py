@@ -42,7 +42,8 @@ def outline(result: Any) -> Outline:
 
 def _interval(result: Estimate) -> str:
     error = result.standard_error
-    return f"{title(result)}: {number(result.estimate, error)}, {level(result.confidence_level)} interval {limits(result)} (SE {number(error, error / 10)})"
+    interval = f"{level(result.confidence_level)} interval {limits(result)}"
+    return f"{title(result)}: {number(result.estimate, error)}, {interval} (SE {error:.3g})"
 
 
 @outline.register
@@ -60,7 +61,8 @@ def _(result: Comparison) -> Outline:
     notes = [verdict(result)]
     if result.win_rate == result.win_rate:
         notes.append(
-            f"{sides(result)[0]} is better in {result.win_rate:.1%} of resamples; the scores' correlation is {result.correlation:.2f}."
+            f"{sides(result)[0]} is better in {result.win_rate:.1%} of resamples; the scores' "
+            f"correlation is {result.correlation:.2f}."
         )
     adjusted = f" ({p_text(result.p_adjusted)} adjusted)" * (result.p_adjusted > result.p_value)
     return Outline(
@@ -91,8 +93,10 @@ def _(result: PermutationResult) -> Outline:
 def _(result: Band) -> Outline:
     frame = result.to_frame()
     shown = frame.iloc[:: max(1, len(frame) // 10)]
-    table = [list(frame), *([number(value, 0.01) for value in row] for row in shown.to_numpy())]
-    headline = f"{title(result)}: a curve of {len(frame)} points with a pointwise {level(result.confidence_level)} band"
+    table = [[str(name) for name in frame]]
+    table += [[number(value, 0.01) for value in row] for row in shown.to_numpy()]
+    band = f"a pointwise {level(result.confidence_level)} band"
+    headline = f"{title(result)}: a curve of {len(frame)} points with {band}"
     return Outline(headline, table, method_notes(result))
 
 
@@ -104,7 +108,8 @@ def _(result: Validation) -> Outline:
         [number(getattr(result, name), abs(result.apparent) / 50) for name in names],
     ]
     notes = [
-        f"The estimator was refitted on {result.n_resamples:,} resamples of {result.n_rows:,} rows, seed {result.seed}."
+        f"The estimator was refitted on {result.n_resamples:,} resamples of {result.n_rows:,} "
+        f"rows, seed {result.seed}."
     ]
     notes += [f"{result.n_failed:,} fits failed."] * bool(result.n_failed)
     notes += [f"{result.n_undefined:,} resamples have an undefined score."] * bool(
@@ -128,7 +133,8 @@ def _(report: Report) -> Outline:
         )
     if report.setting.adjust:
         notes.append(
-            f"P-values are adjusted over all rows by {report.setting.adjust}{'; limits are not' * isinstance(first, Comparison)}."
+            "P-values are adjusted over all rows by "
+            f"{report.setting.adjust}{'; limits are not' * isinstance(first, Comparison)}."
         )
     nouns = {
         Estimate: "estimate",

@@ -29,7 +29,7 @@ def level(confidence_level: float) -> str:
 
 
 def limits(result: Estimate) -> str:
-    return f"{number(result.low, result.standard_error)} to {number(result.high, result.standard_error)}"
+    return " to ".join(number(limit, result.standard_error) for limit in (result.low, result.high))
 
 
 def listing(pairs: Iterable[tuple[Any, Any]], sign: str = "=") -> str:
@@ -82,58 +82,49 @@ def verdict(result: Comparison) -> str:
 
 
 def method_notes(result: Row, in_report: bool = False) -> list[str]:
-    """What was resampled, what was held fixed and what was left out."""
+    """What was resampled, what was held fixed and what was left out. A report leaves out the
+    counts, which differ from row to row."""
     setting = result.setting
-    counted = (lambda count, noun: noun) if in_report else (lambda count, noun: f"{count:,} {noun}")
-    units = counted(result.n_rows, "rows")
-    if setting.cluster is not None:
-        units = f"{counted(result.n_units, 'clusters')} of {setting.cluster}" + (
-            "" if in_report else f" ({units})"
-        )
-    if setting.strata:
-        units += f" within {', '.join(map(str, setting.strata))}"
-    seed = "" if result.seed is None or (in_report and result.group) else f", seed {result.seed}"
-    if isinstance(result, PermutationResult):
-        moves = f"{'shuffles of the outcome' if result.names is None else 'swaps of the predictions'} over {units}"
-        counted_moves = (
-            f"All {result.n_resamples:,} {moves} (exact)"
-            if result.exact
-            else f"{result.n_resamples:,} {moves}{seed}"
-        )
-        notes = [
-            f"{moves.capitalize() if in_report else counted_moves}; alternative: {result.alternative}."
-        ]
-    elif not result.n_resamples:
-        notes = [
-            f"{getattr(result, 'method', '').capitalize().replace('Delong', 'DeLong')}'s formula for independent {units}."
-        ]
-    else:
-        resamples = (
-            f"{result.n_resamples:,} {'given ' * setting.given_resamples}resamples of {units}"
-        )
-        notes = [f"{resamples}, {getattr(result, 'method', '')} interval{seed}."]
-    notes.append(_scope(setting, isinstance(result, PermutationResult)))
+    notes = [_resampled(result, in_report), _scope(setting, isinstance(result, PermutationResult))]
     if setting.between is not None:
+        paired = "Clusters span the groups, so the gap is paired."
         notes.append(
-            "Clusters span the groups, so the gap is paired."
-            if setting.paired
-            else "The gap is unpaired: the groups share no units."
+            paired if setting.paired else "The gap is unpaired: the groups share no units."
         )
     if setting.omitted:
         rows = "Rows" if in_report else f"{result.n_omitted:,} rows"
-        notes.append(
-            f"{rows} omitted for missing values ({'in all groups, ' * bool(result.group)}{listing(setting.omitted, ': ')})."
-        )
+        columns = "in all groups, " * bool(result.group) + listing(setting.omitted, ": ")
+        notes.append(f"{rows} omitted for missing values ({columns}).")
     if setting.n_before_landmark:
         notes.append(f"{setting.n_before_landmark:,} rows end by their landmark and do not count.")
     if setting.signature:
         notes.append(f"sacrebleu: {setting.signature}")
-    if not in_report:
-        notes += [
-            f"{result.n_undefined:,} of {result.n_resamples:,} resamples are undefined."
-        ] * bool(result.n_undefined)
-        notes += [f"Warning: {result.warning}."] * bool(result.warning)
+    if result.n_undefined and not in_report:
+        notes.append(f"{result.n_undefined:,} of {result.n_resamples:,} resamples are undefined.")
+    if result.warning and not in_report:
+        notes.append(f"Warning: {result.warning}.")
     return notes
+
+
+def _resampled(result: Row, in_report: bool) -> str:
+    setting = result.setting
+    units = "rows" if in_report else f"{result.n_rows:,} rows"
+    if setting.cluster is not None:
+        clusters = f"clusters of {setting.cluster}"
+        units = clusters if in_report else f"{result.n_units:,} {clusters} ({units})"
+    if setting.strata:
+        units += f" within {', '.join(map(str, setting.strata))}"
+    seed = "" if result.seed is None or (in_report and result.group) else f", seed {result.seed}"
+    count = f"{result.n_resamples:,}"
+    if isinstance(result, PermutationResult):
+        moves = "shuffles of the outcome" if result.names is None else "swaps of the predictions"
+        taken = f"All {count} {moves} (exact)" if result.exact else f"{count} {moves}"
+        tail = f"{'' if result.exact else seed}; alternative: {result.alternative}."
+        return f"{moves.capitalize() if in_report else taken} over {units}{tail}"
+    method = getattr(result, "method", "")
+    if not result.n_resamples:
+        return f"{'DeLong' if method == 'delong' else 'Wilson'}'s formula for independent {units}."
+    return f"{count} {'given ' * setting.given_resamples}resamples of {units}, {method} interval{seed}."
 
 
 def _scope(setting: Setting, is_test: bool) -> str:

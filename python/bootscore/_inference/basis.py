@@ -3,12 +3,14 @@
 A group's *columns* are its parts, each with every value of every score.
 """
 
+from typing import Any
+
 import numpy as np
 
 from .._design import Design
 from .._inputs.encoding import Encoded
 from .._inputs.survival import CASE, CENSORED
-from .._replicates.plan import FollowUp
+from .._replicates.follow_up import FollowUp
 from .._replicates.scores import Score
 from .._types import Array, Fields
 from .units import Units
@@ -45,7 +47,7 @@ class Columns:
         by_part = by_cell.reshape(*by_cell.shape[:2], -1, self._design.n_parts).transpose(
             0, 2, 1, 3
         )
-        return {
+        basis = {
             name: values.astype(np.int64)
             if name in _COUNTS
             else values > 0
@@ -53,6 +55,9 @@ class Columns:
             else values
             for name, values in zip(facts[0], by_part[:, :, self.score, self.part])
         }
+        if by_point := self._scored[0][0].metric.support_by_point:
+            basis["r"] = np.maximum(basis["r"] * np.resize(by_point, len(self)), 1)
+        return basis
 
     def _facts(self, score: Score, encoded: Encoded) -> dict[str, Array | float]:
         metric, units, follow_up = score.metric, self.units, self._follow_up
@@ -74,7 +79,7 @@ class Columns:
         }
         if metric.name == "mean":
             # Its range is the data's to tell, cell by cell: 0s and 1s make a proportion.
-            values = np.array(encoded.predictions)
+            values: Any = np.array(encoded.predictions)
             binary = units.rows(((values != 0) & (values != 1)).any(axis=0)) == 0
             facts |= {
                 "is_share": binary,

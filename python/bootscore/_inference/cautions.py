@@ -26,7 +26,8 @@ class Caution:
 UNDEFINED = Caution(
     kinds.UndefinedWarning,
     "undefined resamples were left out",
-    "the result describes the rest. More rows of the rarer class help, or strata= if the design fixed the class counts",
+    "the result describes the rest. More rows of the rarer class help, or strata= if the design "
+    "fixed the class counts",
 )
 FEW = Caution(
     kinds.SmallSampleWarning,
@@ -39,7 +40,8 @@ LONE_STRATA = Caution(
 ZERO_WIDTH = Caution(
     kinds.ZeroWidthWarning,
     "the interval has zero width",
-    "it shows no more than that this sample does not vary; check for identical or constant predictions, or collect more data",
+    "it shows no more than that this sample does not vary; check for identical or constant "
+    "predictions, or collect more data",
 )
 UNSTEADY = Caution(
     kinds.TooFewResamplesWarning,
@@ -69,7 +71,8 @@ EXTREME_CENSORING = Caution(
 REVERSED = Caution(
     kinds.ReversedScoreWarning,
     "the AUC's whole interval is under one half",
-    "a higher score must mean more positive, so check pos_label, and that a risk was not passed as survival",
+    "a higher score must mean more positive, so check pos_label, and that a risk was not passed as "
+    "survival",
 )
 
 
@@ -131,14 +134,16 @@ def announce(found: dict[Caution, Array], reasons: Array | None, fields: Fields)
     if reasons is not None:
         failed = reasons[~defined]
         messages[kinds.UndefinedWarning] = [
-            f"{len(failed):,} of {len(reasons):,} results are NaN ({failed[0]}); see the report's warning column"
+            f"{len(failed):,} of {len(reasons):,} results are NaN ({failed[0]}); see the report's "
+            "warning column"
         ]
     for caution, rows in found.items():
         if count := np.count_nonzero(rows & defined):
             where = f" in {count:,} of {len(rows):,} results" if len(rows) > 1 else ""
             if caution is UNDEFINED:
                 worst = np.argmax(np.where(defined, fields["n_undefined"], 0))
-                where += f" ({'up to ' * (len(rows) > 1)}{fields['n_undefined'][worst]:,} of {fields['n_resamples'][worst]:,})"
+                counts = f"{fields['n_undefined'][worst]:,} of {fields['n_resamples'][worst]:,}"
+                where += f" ({'up to ' * (len(rows) > 1)}{counts})"
             messages.setdefault(caution.category, []).append(
                 f"{caution.text}{where}: {caution.advice}"
             )

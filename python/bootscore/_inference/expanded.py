@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._types import Floats
+from .._types import Array, Floats
 from .intervals import (
     SIDES,
     Evidence,
@@ -133,7 +133,7 @@ class Expanded(Percentile):
             self.basis["highest"] - self.basis["lowest"]
         )
 
-    def _is_near_edge(self, share: Floats) -> Floats:
+    def _is_near_edge(self, share: Floats) -> Array:
         return self.basis["is_share"] & (
             self.basis["r"] * np.minimum(share, 1 - share) < _FEW_FAILURES
         )

@@ -56,7 +56,7 @@ def add_delong(
 
 def _influence(design: Design, cell: Array, encoded: Encoded) -> Floats:
     """Terms whose squares sum, within a cell, to the AUC's variance. So do a difference's."""
-    positive = encoded.outcome == 1
+    positive = np.asarray(encoded.outcome) == 1
     below, positives_below = midranks(encoded.predictions[0], positive, cell)
     kind = 2 * cell + positive
     sizes = np.bincount(kind, minlength=2 * design.n_groups * design.n_parts)

@@ -8,7 +8,7 @@ import numpy as np
 from .._design import Design, combine
 from .._inputs.encoding import Encoded
 from .._inputs.survival import CASE, CENSORED
-from .._replicates.plan import FollowUp
+from .._replicates.follow_up import FollowUp
 from .._replicates.scores import Score
 from .._types import Array, Floats
 
@@ -106,7 +106,7 @@ class Units:
 
     def _count(self, support: str, outcome: Any, encoded: Encoded, by_size: bool) -> Floats:
         predicted = encoded.predictions[0]
-        known = True if self._follow_up is None else ~np.isnan(outcome)
+        known: Any = True if self._follow_up is None else ~np.isnan(outcome)
         match support:
             case "rarer_class" if encoded.n_classes > 2:
                 return self._across_classes(outcome, encoded.n_classes, by_size)

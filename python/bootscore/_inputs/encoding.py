@@ -144,7 +144,8 @@ class Encoder:
         self._check_multiclass(columns, classes)
         if metric.takes == "scores" and metric.average is None:
             raise ValueError(
-                f"{metric.name} of several classes needs an average: metrics.{metric.name}(average='macro')"
+                f"{metric.name} of several classes needs an average: "
+                f"metrics.{metric.name}(average='macro')"
             )
         # Pooled scores are compared across columns, so each cannot be ranked alone.
         predictions = [
@@ -199,7 +200,7 @@ class Encoder:
         )
 
     def _predicted_labels(self, metric: Metric, columns: list[Column], known: list[Any]) -> Labels:
-        remedy = f"{metric.name} takes predicted labels, or scores with metrics.{metric.name}(threshold=...)"
+        remedy = f"pass predicted labels, or scores with metrics.{metric.name}(threshold=...)"
         if len(columns) == 2:
             raise ValueError(
                 f"the prediction has two columns, but no threshold is assumed: {remedy}"
@@ -226,7 +227,8 @@ class Encoder:
 def _only(metric: Metric, columns: list[Column], role: str = "the prediction") -> Column:
     if len(columns) != 1:
         raise ValueError(
-            f"{metric.label} takes one column as {role}, not {len(columns)}; pass several models as a dict"
+            f"{metric.label} takes one column as {role}, not {len(columns)}; pass several models "
+            "as a dict"
         )
     return columns[0]
 
@@ -269,7 +271,8 @@ def _check_sums(metric: Metric, columns: list[Column]) -> None:
     sums = np.sum([column.floats() for column in columns], axis=0)
     if abs((worst := sums[np.abs(sums - 1).argmax()]) - 1) > _SUM_TOLERANCE * len(columns) / 2:
         raise ValueError(
-            f"{metric.label} takes probabilities that sum to 1, but a row of {columns[0].title} sums to {worst:g}"
+            f"{metric.label} takes probabilities that sum to 1, but a row of {columns[0].title} "
+            f"sums to {worst:g}"
         )
 
 

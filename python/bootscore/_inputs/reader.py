@@ -72,7 +72,7 @@ class Reader:
         if isinstance(argument, pd.Series):
             return [self._add(argument, argument.name, role)]
         if isinstance(argument, pd.DataFrame):
-            sources = list(argument.items())
+            sources: list[tuple[Hashable, Any]] = list(argument.items())
         elif (foreign := _as_foreign(argument)) is not None:
             series = foreign.iter_columns() if hasattr(foreign, "columns") else [foreign]
             sources = [(column.name or None, column) for column in series]
@@ -124,7 +124,8 @@ class Reader:
             array = array.astype(object) if array is argument else np.array(argument, object)
         if array.ndim not in (1, 2) or array.dtype.kind in "cV":
             raise ValueError(
-                f"{role} must be a real array of one or two dimensions, not {array.dtype} of shape {array.shape}"
+                f"{role} must be a real array of one or two dimensions, not {array.dtype} of shape "
+                f"{array.shape}"
             )
         self._check_length(len(array), role)
         return array

@@ -87,8 +87,12 @@ class SurvivalColumns:
         for column in columns:
             if column.missing is not None:
                 known &= ~column.missing
-        time, *landmark = (_times(column.copy(known)) for column in columns)
-        known[known] = time <= (landmark[0] if landmark else self.landmark)
+        start = (
+            _times(self.landmark.copy(known))
+            if isinstance(self.landmark, Column)
+            else self.landmark
+        )
+        known[known] = _times(self.time.copy(known)) <= start
         return known
 
     def times(self) -> Floats:
@@ -113,7 +117,8 @@ class SurvivalColumns:
             )
         if self.cause is not None and (np.ndim(cause) > 0 or cause not in causes):
             raise ValueError(
-                f"cause={self.cause!r} is not among the causes in {self.event.title}: {listed(causes)}"
+                f"cause={self.cause!r} is not among the causes in {self.event.title}: "
+                f"{listed(causes)}"
             )
         status = [
             CENSORED if code == 0 else CASE if code == cause else COMPETING

@@ -3,20 +3,19 @@
 import numpy as np
 
 from .. import _core
-from .._design import combine
 from .._inputs.survival import CENSORED
 from .._types import Array, Floats
-from .plan import FollowUp, Plan, Request, drawn_rows
+from .follow_up import FollowUp
+from .plan import Plan, Request, drawn_rows
 
 
 def weights(plan: Plan, request: Request) -> Floats:
-    """One tile's weights by horizon, row and lane; for an empty request, the data's in every lane."""
+    """One tile's weights by horizon, row and lane; the data's own for an empty request."""
     follow_up, design = plan.follow_up, plan.design
     assert follow_up is not None
     on_data = request.stop == request.start
     resamples = [np.arange(design.n_rows)] if on_data else drawn_rows(design, request)
-    codes = [one for one in (design.part, design.fold, follow_up.stratum) if one is not None]
-    curve = combine(np.zeros(design.n_rows, np.int64), *codes)
+    curve = follow_up.curves(design)
     inverse = np.ones((len(follow_up.horizons), design.n_rows, _core.LANES))
     for lane, drawn in enumerate(resamples):
         for number in np.unique(curve[drawn]):
@@ -40,9 +39,8 @@ def _fit(follow_up: FollowUp, rows: Array, wanted: Array) -> Floats:
     censored = follow_up.status[rows] == CENSORED
     if not censored.any():
         return np.ones((len(follow_up.horizons), len(wanted)))
-    outcome = np.rec.fromarrays([censored, follow_up.time[rows]], names="censored,time").view(
-        np.ndarray
-    )
+    outcome = np.empty(len(rows), [("censored", bool), ("time", np.float64)])
+    outcome["censored"], outcome["time"] = censored, follow_up.time[rows]
     model = clone(follow_up.model, safe=False)
     model.fit(follow_up.covariates.iloc[rows], outcome)
     curves = model.predict_survival_function(follow_up.covariates.iloc[wanted])

@@ -10,7 +10,8 @@ import numpy as np
 from .. import _core
 from .._design import Design
 from .._inputs.encoding import Encoded
-from .._types import Array, Floats
+from .._types import Array
+from .follow_up import FollowUp
 
 
 @dataclass(frozen=True)
@@ -27,32 +28,6 @@ class Task:
     period: int = 1
     phase: int = 0
     function: Callable[..., Any] | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class FollowUp:
-    time: Floats
-    status: Array
-    stratum: Array | None
-    horizons: tuple[float, ...]
-    #: An estimator of censoring and a frame of its covariates, in place of Kaplan-Meier.
-    model: Any = None
-    covariates: Any = None
-    #: That model's weights, by horizon, row and lane.
-    modelled: Floats | None = None
-
-    def horizon_of(self, number: int | None) -> int:
-        """A score's own horizon, or for an integral the last of all."""
-        return self.horizons.index(max(self.horizons)) if number is None else number
-
-    def take(self, rows: slice) -> "FollowUp":
-        return replace(
-            self,
-            time=self.time[rows],
-            status=self.status[rows],
-            stratum=None if self.stratum is None else self.stratum[rows],
-            covariates=None if self.covariates is None else self.covariates.iloc[rows],
-        )
 
 
 @dataclass(eq=False)
@@ -107,7 +82,7 @@ class Request:
     n_resamples: int
     start: int
     stop: int
-    #: The given row numbers, flat; or for each row whether a swap changes it, or its kind of outcome.
+    #: The given row numbers, flat; or by row, whether a swap changes it, or its kind of outcome.
     codes: Array | None = None
     isa: str = field(default_factory=lambda: os.environ.get("BOOTSCORE_SIMD", "best"))
 

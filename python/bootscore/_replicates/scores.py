@@ -86,7 +86,8 @@ def _of_totals(function: Callable[..., Any], totals: Floats) -> Floats:
             result = np.asarray(function(totals[defined]), np.float64)
         if result.shape != (n := int(defined.sum()),) and result.shape != (n, 1):
             raise ValueError(
-                f"from_totals: the function must return one value for each of {n} rows of totals, not shape {result.shape}"
+                f"from_totals: the function must return one value for each of {n} rows of totals, "
+                f"not shape {result.shape}"
             )
         values[defined] = np.where(np.isfinite(result), result, np.nan).ravel()
     return values

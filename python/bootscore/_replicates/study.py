@@ -5,21 +5,19 @@ from dataclasses import replace
 from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from .. import _core
 from .._design import build_design
-from .._inputs.column import Column, parse
 from .._inputs.dataset import Dataset
 from .._inputs.encoding import Encoder
-from .._inputs.labels import keys
 from .._inputs.options import Options, to_seed
-from .._inputs.survival import CENSORED, Survival, SurvivalColumns
+from .._inputs.suitability import check_suitable
 from .._limits import MAX_REPORT_ROWS, TILE_BUDGET, check_limit, check_memory, fits
-from .._types import Array, Fields
+from .._types import Fields
 from ..metrics._metric import Metric
 from .engine import PIECES_PER_THREAD
-from .plan import FollowUp, Plan, Request
+from .follow_up import FollowUp
+from .plan import Plan, Request
 from .progress import Progress
 from .workers import Workers
 
@@ -39,7 +37,7 @@ class Study:
     def __init__(
         self, y_true: Any, predictions: Mapping[str, Any], metrics: list[Metric], options: Options
     ) -> None:
-        _check_outcome(y_true, metrics, options)
+        check_suitable(y_true, metrics, options)
         self.metrics, self.options = metrics, options
         self.workers = Workers.of(options.n_jobs)
         self.dataset = Dataset(y_true, predictions, metrics, options)
@@ -62,7 +60,8 @@ class Study:
         )
         self.design, self.part_keys = build_design(self.dataset, to_seed(options.seed))
         self.encoder = Encoder(self.dataset, options.pos_label)
-        self.follow_up = self.dataset.survival and self._follow_up(self.dataset.survival)
+        survival = self.dataset.survival
+        self.follow_up = None if survival is None else FollowUp.of(survival, self.design)
 
     def new_plans(self) -> tuple[Plan, Plan]:
         """One for native tasks, and one for Python functions."""
@@ -98,7 +97,8 @@ class Study:
         shared += 4 * _BATCH_BYTES * (design.n_groups > 1)
         check_memory(
             shared + per_thread,
-            "pass keep_replicates=False, lower n_resamples, or score fewer rows or models in a call",
+            "pass keep_replicates=False, lower n_resamples, or score fewer rows or models in a "
+            "call",
         )
         threads = min(self.workers.count, max(2, TILE_BUDGET // max(1, per_thread)))
         while threads > 1 and not fits(shared + threads * per_thread):
@@ -148,94 +148,6 @@ class Study:
             progress(groups.stop / n_groups)
         return joined
 
-    def _follow_up(self, survival: SurvivalColumns) -> FollowUp:
-        columns = [survival.landmark] if isinstance(survival.landmark, Column) else []
-        covariates = None
-        if survival.model is None:
-            columns += survival.censor_by
-        else:
-            if self.design.weight is not None:
-                raise ValueError("censoring_model cannot take sample_weight; use censor_by alone")
-            names = [one.name for one in survival.censor_by]
-            covariates = pd.DataFrame(dict(enumerate(map(_covariate, survival.censor_by))))
-            covariates.columns = names if len(set(names)) == len(names) else covariates.columns
-        stratum = (
-            self.design.within_groups(*(keys(column)[0] for column in columns)) if columns else None
-        )
-        return FollowUp(
-            survival.times(),
-            survival.status(),
-            stratum,
-            survival.horizons,
-            survival.model,
-            covariates,
-        )
-
-    def last_usable_times(self) -> tuple[Array, Array]:
-        """For each cell: the time at which a censoring curve reaches 0, and the last one before it."""
-        assert self.follow_up is not None
-        design, time = self.design, self.follow_up.time
-        codes = [
-            one for one in (design.part, design.fold, self.follow_up.stratum) if one is not None
-        ]
-        curve, cell = design.within_groups(np.zeros(design.n_rows, np.int64), *codes), design.cell()
-        last = np.zeros(int(curve.max()) + 1)
-        np.maximum.at(last, curve, time)
-        closes = (time == last[curve]) & (self.follow_up.status == CENSORED)
-        end, usable = (
-            np.full(design.n_groups * design.n_parts, np.inf),
-            np.zeros(design.n_groups * design.n_parts),
-        )
-        np.minimum.at(end, cell[closes], time[closes])
-        np.maximum.at(usable, cell[time < end[cell]], time[time < end[cell]])
-        return end, usable
-
 
 def _alone(shared: tuple[Callable[..., Fields], Any], batch: Any) -> Fields:
     return shared[0](shared[1], batch, Workers(), Progress())
-
-
-def _covariate(column: Column) -> Array:
-    is_numeric = column.levels is None or all(
-        isinstance(parse(level), int | float) for level in column.levels
-    )
-    return column.finite() if is_numeric else column.raw()
-
-
-def _check_outcome(y_true: Any, metrics: list[Metric], options: Options) -> None:
-    """Refuse metrics that do not suit the kind of outcome."""
-    survival = y_true if isinstance(y_true, Survival) else None
-    for metric in metrics:
-        if survival is None:
-            if metric.takes == "risks" or metric.integrates:
-                raise ValueError(
-                    f"{metric.label} needs a censored outcome: pass Survival(time, event) as y_true"
-                )
-            if y_true is None and metric.needs_outcome:
-                raise ValueError(f"{metric.label} needs the outcome, y_true")
-        elif (
-            not (metric.takes_classes or metric.takes == "risks") or metric.average or metric.labels
-        ):
-            raise ValueError(
-                f"{metric.label} cannot score a Survival outcome; use a built-in binary metric or a concordance"
-            )
-        elif survival.horizon is None and metric.takes != "risks":
-            raise ValueError(f"{metric.label} needs a horizon: pass Survival(..., horizon=...)")
-        elif metric.integrates and np.size(survival.horizon) < 2:  # type: ignore[arg-type]
-            raise ValueError("integrated_brier needs a list of two or more horizons")
-        elif metric.name == "uno_c" and survival.censoring_model is not None:
-            raise ValueError(
-                "uno_c cannot take a censoring_model; use censor_by alone, or harrell_c"
-            )
-    if y_true is not None and all(metric.takes in ("values", "totals") for metric in metrics):
-        raise ValueError(
-            f"{metrics[0].label} takes per-row values and no outcome; leave y_true out"
-        )
-    if options.pos_label is not None and (
-        y_true is None
-        or survival is not None
-        or not any(metric.takes_classes or metric.takes == "anything" for metric in metrics)
-    ):
-        raise ValueError(
-            "pos_label has no meaning here: it needs a column of class labels as y_true (for Survival, use cause=)"
-        )

@@ -81,8 +81,9 @@ class Estimate(Row):
     """
 
     COLUMNS: ClassVar[tuple[str, ...]] = (
-        "model", "metric", "horizon", "estimate", "low", "high", "standard_error", "method", "confidence_level",
-        "n_resamples", "n_undefined", "n_rows", "n_units", "n_omitted", "seed", "warning",
+        "model", "metric", "horizon", "estimate", "low", "high", "standard_error", "method",
+        "confidence_level", "n_resamples", "n_undefined", "n_rows", "n_units", "n_omitted", "seed",
+        "warning",
     )  # fmt: skip
 
     estimate: float
@@ -129,7 +130,8 @@ class Comparison(Estimate):
     """
 
     COLUMNS: ClassVar[tuple[str, ...]] = (
-        "a", "b", *Estimate.COLUMNS[:7], "p_value", "p_adjusted", "win_rate", "correlation", *Estimate.COLUMNS[7:],
+        "a", "b", *Estimate.COLUMNS[:7], "p_value", "p_adjusted", "win_rate", "correlation",
+        *Estimate.COLUMNS[7:],
     )  # fmt: skip
 
     a: Estimate

@@ -25,8 +25,9 @@ class PermutationResult(Row):
     """
 
     COLUMNS: ClassVar[tuple[str, ...]] = (
-        "model", "metric", "horizon", "statistic", "p_value", "p_adjusted", "null_mean", "null_sd", "alternative",
-        "exact", "n_resamples", "n_undefined", "n_rows", "n_units", "n_omitted", "seed", "warning",
+        "model", "metric", "horizon", "statistic", "p_value", "p_adjusted", "null_mean", "null_sd",
+        "alternative", "exact", "n_resamples", "n_undefined", "n_rows", "n_units", "n_omitted",
+        "seed", "warning",
     )  # fmt: skip
 
     statistic: float

@@ -93,7 +93,8 @@ def report_failures(outcomes: list[Any]) -> int:
         raise ValueError(f"all {len(outcomes):,} refits failed; the first with {failures[0]}")
     if failures:
         warn(
-            f"{len(failures):,} of {len(outcomes):,} refits failed and are left out; the first with "
+            f"{len(failures):,} of {len(outcomes):,} refits failed and are left out; the first "
+            "with "
             f"{failures[0]}. If resamples lack a class, pass strata=y.",
             UndefinedWarning,
         )

@@ -47,7 +47,7 @@ def importance(
     """The score that a fitted estimator loses on test rows when each column of `X` is shuffled.
 
     A row's `model` is the column. Its estimate is the mean loss over `n_repeats` shuffles, positive
-    if the column helps, and its interval is over test rows. The other arguments are as in `compare`.
+    if the column helps, and its interval is over test rows. Other arguments are as in `compare`.
 
     Example:
         >>> import bootscore as bs, numpy as np
@@ -67,17 +67,15 @@ def importance(
     metric, names = to_metric(metric), column_names(X)
     if metric.higher_is_better is None:
         raise ValueError(
-            f"importance needs a metric for which higher or lower is better, which {metric.label} is not; see metrics.custom"
+            f"importance needs a metric for which higher or lower is better, which {metric.label} "
+            "is not; see metrics.custom"
         )
     with progress_bar(progress) as bar:
         intact = predict(estimator, X).for_metric(metric)
         shuffled = Workers.of(n_jobs).spread(
             _shuffled, (estimator, X, metric, n_repeats, seed), range(len(names)), bar
         )
-    predictions = {
-        _INTACT: intact,
-        **{number: Repeats(repeats) for number, repeats in enumerate(shuffled)},
-    }
+    predictions = dict(zip([_INTACT, *range(len(names))], [intact, *map(Repeats, shuffled)]))
     study = Study(y, {"the prediction": predictions}, [metric], options)
     models = study.dataset.models["the prediction"]
     models[1:] = [

@@ -95,7 +95,7 @@ class TogetherSplit:
 
 
 def _runs_of_copies(X: Any, y: Any) -> Array:
-    """A split within a split sees only some rows, but a row's copies are still adjacent and alike."""
+    """A split within a split sees only some rows, but copies are still adjacent and alike."""
     differs = np.zeros(n_rows(X) - 1, bool)
     for table in (X, y) if y is not None else (X,):
         if sparse.issparse(table):

@@ -30,7 +30,7 @@ def permutation_test_score(
     params: dict[str, Any] | None = None,
     permute: Literal["labels", "features_within_class"] = "labels",
     progress: bool | None = None,
-) -> tuple[float, Floats, float]:
+) -> tuple[np.floating[Any], Floats, np.floating[Any]]:
     """`sklearn.model_selection.permutation_test_score`, with the same values for a `random_state`.
 
     Args:
@@ -60,7 +60,8 @@ def permutation_test_score(
     check_choice("permute", permute, ("labels", "features_within_class"))
     if permute != "labels" and (not is_classifier(estimator) or is_pairwise(estimator)):
         raise ValueError(
-            "permute='features_within_class' needs a classifier of features, not a regressor or a precomputed kernel"
+            "permute='features_within_class' needs a classifier of features, not a regressor or a "
+            "precomputed kernel"
         )
     workers, rng = Workers.of(effective_n_jobs(n_jobs)), check_random_state(random_state)
     with progress_bar(True if verbose else progress) as bar:
@@ -77,6 +78,7 @@ def permutation_test_score(
         )
     if np.isnan(null).any():
         raise ValueError(
-            f"the score is NaN for {np.isnan(null).sum()} permutations; use a stratified cv, or fewer folds"
+            f"the score is NaN for {np.isnan(null).sum()} permutations; use a stratified cv, or "
+            "fewer folds"
         )
     return validation.score, null, (np.sum(null >= validation.score) + 1.0) / (n_permutations + 1)

@@ -113,11 +113,13 @@ def bootstrap_validate(
     optimism, out_of_bag = scores[:, 0] - scores[:, 1], scores[:, 2]
     if np.isnan(optimism).all() or np.isnan(out_of_bag).all():
         raise ValueError(
-            f"{metric.label} is undefined on every resample or on the rows it missed; more rows are needed"
+            f"{metric.label} is undefined on every resample or on the rows it missed; more rows "
+            "are needed"
         )
     if n_undefined := int(np.isnan(scores).any(axis=1).sum()):
         warn(
-            f"{metric.label} is undefined on {n_undefined:,} resamples or on the rows they missed, which are left out; more rows of the rarer class help.",
+            f"{metric.label} is undefined on {n_undefined:,} resamples or on the rows they missed, "
+            "which are left out; more rows of the rarer class help.",
             UndefinedWarning,
         )
     mean_optimism, mean_out_of_bag = float(np.nanmean(optimism)), float(np.nanmean(out_of_bag))
@@ -173,7 +175,7 @@ def _unlinked(rows: Array, seed: int) -> tuple[Array, Array]:
 def _point632plus(
     apparent: float, out_of_bag: float, no_information: float, metric: Metric
 ) -> float:
-    """Efron and Tibshirani (1997): the more overfitted, the more weight the out-of-bag score has."""
+    """Efron and Tibshirani (1997): the more overfitted, the more the out-of-bag score counts."""
     room, lost = no_information - apparent, out_of_bag - apparent
     learned = not metric.scale.merit(apparent) <= metric.scale.merit(no_information)
     overfitting = lost / room if learned and room and not np.isnan(room) else 0.0

@@ -36,7 +36,8 @@ def is_pairwise(estimator: Any) -> bool:
 def column_names(X: Any) -> list[Any]:
     if len(getattr(X, "shape", ())) != 2:
         raise ValueError(
-            "X must be a two-dimensional array, a sparse matrix or a frame to have its columns shuffled"
+            "X must be a two-dimensional array, a sparse matrix or a frame to have its columns "
+            "shuffled"
         )
     return list(getattr(X, "columns", range(X.shape[1])))
 

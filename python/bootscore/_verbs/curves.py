@@ -1,5 +1,6 @@
 """`curve`."""
 
+import dataclasses
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -111,7 +112,8 @@ def _curve_metric(kind: Kind, points: Any) -> Metric:
         bins = 10 if points is None else points
         if not is_integer(bins) or not 1 <= bins <= _MOST_POINTS:
             raise ValueError(
-                f"points is a calibration curve's number of bins, from 1 to {_MOST_POINTS:,}, not {points!r}"
+                f"points is a calibration curve's number of bins, from 1 to {_MOST_POINTS:,}, not "
+                f"{points!r}"
             )
         return Metric(
             kind, kind, "probabilities", share, parameters=(bins,), is_share=True, width=3 * bins
@@ -126,9 +128,10 @@ def _curve_metric(kind: Kind, points: Any) -> Metric:
             parameters=grid,
             width=len(grid),
         )
-    return Metric(
-        kind, kind, "scores", share, "rarer_class", one_class, grid, is_share=True, width=len(grid)
-    )
+    # A precision rests on the rows above its threshold. An ROC curve surely ends at 1.
+    by_point = tuple(x if kind == "precision_recall" else np.inf if x == 1 else 1.0 for x in grid)
+    metric = Metric(kind, kind, "scores", share, "rarer_class", one_class, grid, is_share=True)
+    return dataclasses.replace(metric, width=len(grid), support_by_point=by_point)
 
 
 def _grid(kind: Kind, points: Any) -> Floats:

@@ -44,10 +44,8 @@ def group_fields(study: Study) -> Fields:
 
 
 def score_fields(study: Study, scores: Sequence[Score]) -> Fields:
-    horizons = [
-        np.inf if score.horizon is None else study.follow_up.horizons[score.horizon]
-        for score in scores
-    ]  # type: ignore[union-attr]
+    times = () if study.follow_up is None else study.follow_up.horizons
+    horizons = [np.inf if score.horizon is None else times[score.horizon] for score in scores]
     return {
         "model": objects(score.model for score in scores),
         "metric": objects(score.metric.label for score in scores),
@@ -104,7 +102,7 @@ def explain_undefined(study: Study, scores: Sequence[Score], estimates: Floats) 
         "",
     )
     if study.follow_up is not None and study.follow_up.model is None:
-        (end, usable), follow_up = study.last_usable_times(), study.follow_up
+        (end, usable), follow_up = study.follow_up.last_usable_times(study.design), study.follow_up
         reach = np.array(
             [
                 -1
@@ -115,8 +113,10 @@ def explain_undefined(study: Study, scores: Sequence[Score], estimates: Floats) 
         )
         for cell, score in zip(*np.nonzero(undefined & (end[:, None] <= reach))):
             reasons[cell, score] = (
-                f"follow-up cannot support the horizon {reach[score]:g}: it ends with a censoring at "
-                f"{end[cell]:g}. Choose a horizon below that; the largest usable observed time is {usable[cell]:g}"
+                f"follow-up cannot support the horizon {reach[score]:g}: it ends with a censoring "
+                "at "
+                f"{end[cell]:g}. Choose a horizon below that; the largest usable observed time is "
+                f"{usable[cell]:g}"
             )
     empty = np.bincount(study.design.cell(), minlength=len(estimates)) == 0
     reasons[empty] = "there are no rows in this group"
@@ -124,7 +124,7 @@ def explain_undefined(study: Study, scores: Sequence[Score], estimates: Floats) 
 
 
 def refuse_undefined(study: Study, reasons: Array | None, is_report: bool) -> None:
-    """A lone result cannot be undefined. In a report a row can, unless all are and there are no groups."""
+    """A lone result cannot be undefined, nor can every row of a report without groups."""
     has_groups = bool(study.dataset.keys) or study.dataset.between is not None
     if reasons is not None and (not is_report or (not has_groups and (reasons != "").all())):
         raise ValueError(next(reason for reason in reasons if reason))

@@ -22,14 +22,14 @@ def bootstrap(
     data: Any,
     statistic: Callable[..., Any],
     *,
-    n_resamples: int = 9999,
+    n_resamples: Any = 9999,
     batch: int | None = None,
     vectorized: bool | None = None,
     paired: bool = False,
     axis: int = 0,
     confidence_level: float = 0.95,
     alternative: str = "two-sided",
-    method: str = "BCa",
+    method: Any = "BCa",
     bootstrap_result: Any = None,
     rng: Any = None,
     random_state: Any = None,
@@ -60,7 +60,8 @@ def bootstrap(
     check_choice(
         "alternative", alternative := str(alternative).lower(), ("two-sided", "less", "greater")
     )
-    check_choice("method", method := str(method).lower(), ("percentile", "basic", "bca"))
+    method = method.lower() if isinstance(method, str) else method
+    check_choice("method", method, ("percentile", "basic", "bca"))
     alpha = (1 - check_share("confidence_level", confidence_level)) * (
         1 if alternative == "two-sided" else 2
     )
@@ -83,7 +84,7 @@ def bootstrap(
         method=method,
         seed=_seed(random_state if rng is None else rng),
         pos_label=pos_label,
-    )  # type: ignore[arg-type]
+    )
     study = Study(
         y_true, {"data": dict(enumerate(columns)) if shape else columns[0]}, [metric], options
     )

@@ -76,7 +76,7 @@ def shuffles(study: Study) -> list[Trial]:
 
 
 def _exchangeable(study: Study) -> tuple[Design, Array]:
-    """The design whose strata hold units that may trade outcomes, and each row's kind of outcome."""
+    """A design whose strata hold units that may trade outcomes; each row's kind of outcome."""
     design, follow_up = study.design, study.follow_up
     confines = [] if design.fold is None or design.cluster is not None else [design.fold]
     outcome = [column.values for column in study.dataset.outcome]
@@ -146,7 +146,7 @@ def swaps(study: Study) -> list[Trial]:
         )
     if study.options.adjust == "max_t":
         # Joint arrangements need one list of the units that matter.
-        changed = np.bitwise_or.reduce([trial.request.codes for trial in trials])
+        changed = np.array([trial.request.codes for trial in trials]).max(axis=0)
         trials = [replace(trial, request=replace(trial.request, codes=changed)) for trial in trials]
     return trials
 

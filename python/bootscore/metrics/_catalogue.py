@@ -60,7 +60,7 @@ def _ranking(
 
 @_entry
 def auc(*, average: Average | None = None, labels: Labels = None) -> Metric:
-    """The area under the ROC curve, with ties as halves. Several classes are each against the rest."""
+    """The area under the ROC curve, with ties as halves; for classes, each against the rest."""
     return _ranking("auc", average=average, labels=labels, is_share=True, is_multiclass=True)
 
 
@@ -152,7 +152,7 @@ def calibration_slope() -> Metric:
 
 @_entry
 def calibration_intercept() -> Metric:
-    """The intercept of a logistic regression with the predicted log odds as offset. The ideal is 0."""
+    """The intercept of a logistic regression offset by the predicted log odds. The ideal is 0."""
     return _metric("calibration_intercept", "odds", Scale(ideal=0), undefined=_ONE_CLASS)
 
 
@@ -166,7 +166,7 @@ def observed_expected() -> Metric:
 
 @_entry
 def net_benefit(threshold: float) -> Metric:
-    """True positives per row, less false ones at the threshold's odds, when treating at or above it."""
+    """True positives per row, less false ones at the threshold's odds, on treating from it up."""
     risk = check_share("threshold", threshold, zero=True)
     return _metric(
         "net_benefit",
@@ -385,7 +385,7 @@ def median(*, higher_is_better: bool = True) -> Metric:
 
 @_entry
 def quantile(q: float, *, higher_is_better: bool = True) -> Metric:
-    """A quantile of per-row scores, interpolated as by NumPy. Whole weights act as repeated rows."""
+    """A quantile of per-row scores, as NumPy's. Whole weights act as repeated rows."""
     return _metric(
         "quantile",
         "values",
@@ -398,7 +398,7 @@ def quantile(q: float, *, higher_is_better: bool = True) -> Metric:
 
 @_entry
 def bleu() -> Metric:
-    """Corpus BLEU from 0 to 100, with sacrebleu's defaults. `y_true` holds one or more references."""
+    """Corpus BLEU from 0 to 100, with sacrebleu's defaults. `y_true` holds the references."""
     return _metric("bleu", "texts", Scale(0, 100, True), function=bleu_from_totals)
 
 
@@ -459,7 +459,7 @@ def custom(
 
     With weights it also gets `sample_weight=`; without `y_true` it gets the prediction alone.
     From a refitted classifier it gets labels, or with `scores=True` probabilities. By default that
-    follows scikit-learn's naming: probabilities if its second parameter has "score" or "prob" in it.
+    follows scikit-learn's naming: probabilities if its second parameter says "score" or "prob".
     """
     if not callable(function):
         raise TypeError(f"function must be callable, not {function!r}")

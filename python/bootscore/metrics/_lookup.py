@@ -58,7 +58,8 @@ def to_metric(argument: Any) -> Metric:
         return _named(argument)
     if not callable(argument):
         raise TypeError(
-            f"metric must be a name, an object from bootscore.metrics or a function, not {argument!r}"
+            "metric must be a name, an object from bootscore.metrics or a function, not "
+            f"{argument!r}"
         )
     if argument in CATALOGUE.values():
         return _named(argument.__name__)
@@ -126,7 +127,7 @@ def _sklearn_call(function: Callable[..., Any]) -> tuple[str | None, dict[str, A
     """The name and settings of a function of `sklearn.metrics`, or of a partial of one."""
     settings: dict[str, Any] = {}
     if type(function) is functools.partial and not function.args:
-        function, settings = function.func, function.keywords
+        settings, function = function.keywords, function.func
     name = getattr(function, "__name__", "")
     # Whoever holds one of its functions has imported it.
     return name if getattr(
@@ -135,6 +136,6 @@ def _sklearn_call(function: Callable[..., Any]) -> tuple[str | None, dict[str, A
 
 
 def _sklearn_direction(function: Callable[..., Any]) -> bool | None:
-    """scikit-learn names a metric `*_score` if higher is better, and `*_error` or `*_loss` if not."""
+    """By scikit-learn's naming: higher is better for `*_score`, lower for `*_error`, `*_loss`."""
     suffix = (_sklearn_call(function)[0] or "").rpartition("_")[2]
     return {"score": True, "error": False, "loss": False, "deviance": False}.get(suffix)

@@ -88,6 +88,8 @@ class Metric:
     scratch_bytes: int = 0
     #: How many values the pass gives.
     width: int = 1
+    #: For each of those, the share of the supporting rows that stand behind it, if not all.
+    support_by_point: tuple[float, ...] = ()
     function: Callable[..., Any] | None = None
     #: Whether that function wants a classifier's probabilities.
     wants_scores: bool = False

@@ -1,5 +1,9 @@
 //! Calibration slope and intercept: logistic regressions of the outcome on the predicted log odds,
 //! fitted in every lane at once by Newton's method.
+//!
+//! The likelihood is smooth in the log odds, so a narrow bin of rows can be replaced by a few
+//! Chebyshev nodes, each weighted by the rows' Lagrange coefficients. One pass makes those weights,
+//! and the iterations then cost nothing per row. A fit too steep for the bins is redone on the rows.
 
 use super::{Pass, Prepared};
 use crate::lanes::{Number, any_lane};
@@ -11,33 +15,28 @@ use crate::{LANES, Lanes};
 const MOST_STEPS: usize = 40;
 /// The error after a step this small is about its square.
 const SETTLED: f64 = 1e-6;
+const NODES: usize = 8;
+/// The most by which the fitted log odds may change across a bin, for an error of about 1e-10.
+const MOST_RISE: f64 = 0.75;
 
 pub fn prepare(name: &str, _: &[f64], sample: Sample) -> Option<Box<dyn Prepared>> {
-    let free_slope = match name {
-        "calibration_slope" => true,
-        "calibration_intercept" => false,
-        _ => return None,
-    };
-    let log_odds = |p: f64| libm::log(p / (1.0 - p));
-    let (rows, mut terms) =
-        sample.terms(|row| [log_odds(sample.prediction()[row]), 2.0 * sample.outcome[row] - 1.0]);
-    let n = terms.len() as f64;
-    let centre = terms.iter().map(|[x, _]| x).sum::<f64>() / n;
-    let spread = if free_slope {
-        (terms.iter().map(|[x, _]| (x - centre).powi(2)).sum::<f64>() / n).sqrt()
-    } else {
-        1.0
-    };
-    terms.iter_mut().for_each(|[x, _]| *x = (*x - centre) / spread);
-    let positives = terms.iter().filter(|[_, sign]| *sign > 0.0).count() as f64;
-    let base_odds = log_odds((positives + 0.5) / (n + 1.0));
-    Recalibration { rows, terms, centre, spread, base_odds, free_slope }.on(sample)
+    match name {
+        "calibration_slope" => Recalibration::new(sample, true).on(sample),
+        "calibration_intercept" => Recalibration::new(sample, false).on(sample),
+        _ => None,
+    }
 }
+
+/// The standardised log odds, and the outcome as ±1.
+type Point = [f64; 2];
 
 struct Recalibration {
     rows: Rows,
-    /// The standardised log odds, and the outcome as ±1.
-    terms: Vec<[f64; 2]>,
+    points: Vec<Point>,
+    /// Each bin's rows and their coefficients. There are no bins if they would save little.
+    bins: Vec<(Rows, Vec<[f64; NODES]>)>,
+    nodes: Vec<Point>,
+    bin_width: f64,
     centre: f64,
     spread: f64,
     base_odds: f64,
@@ -46,37 +45,67 @@ struct Recalibration {
 }
 
 impl Recalibration {
-    /// The log likelihood's gradient, and the three entries of its information matrix.
-    #[inline(always)]
-    fn derivatives(&self, weights: impl Weights, intercept: &Lanes, slope: &Lanes) -> [Lanes; 5] {
-        let [mut g0, mut g1, mut h0, mut h1, mut h2] = [Lanes::ZERO; 5];
-        for (at, &[x, sign]) in self.terms.iter().enumerate() {
-            let weight = weights.row(&self.rows, at);
-            for l in 0..LANES {
-                let miss = logistic(-sign * (intercept[l] + slope[l] * x));
-                let residual = weight(l).float() * miss;
-                let information = residual * (1.0 - miss);
-                g0[l] += residual * sign;
-                g1[l] += residual * (sign * x);
-                h0[l] += information;
-                h1[l] += information * x;
-                h2[l] += information * (x * x);
-            }
-        }
-        [g0, g1, h0, h1, h2]
-    }
-}
+    fn new(sample: Sample, free_slope: bool) -> Self {
+        let log_odds = |p: f64| libm::log(p / (1.0 - p));
+        let (rows, mut points) = sample
+            .terms(|row| [log_odds(sample.prediction()[row]), 2.0 * sample.outcome[row] - 1.0]);
+        let n = points.len() as f64;
+        let centre = points.iter().map(|[x, _]| x).sum::<f64>() / n;
+        let variance = points.iter().map(|[x, _]| (x - centre).powi(2)).sum::<f64>() / n;
+        let (spread, bin_width) =
+            if free_slope { (variance.sqrt(), 0.15) } else { (1.0, MOST_RISE) };
+        points.iter_mut().for_each(|[x, _]| *x = (*x - centre) / spread);
+        let positives = points.iter().filter(|[_, sign]| *sign > 0.0).count() as f64;
+        let base_odds = log_odds((positives + 0.5) / (n + 1.0));
 
-impl Pass for Recalibration {
+        let mut binned: Vec<_> = points
+            .iter()
+            .zip(sample.known())
+            .map(|(&[x, sign], row)| (((x / bin_width).floor() as i32, sign as i32), x, row))
+            .collect();
+        binned.sort_by_key(|&(bin, ..)| bin);
+        let in_bins = binned.chunk_by(|a, b| a.0 == b.0);
+        let worthwhile = 2 * NODES * in_bins.clone().count() < points.len();
+        let places = chebyshev_nodes();
+        let (mut bins, mut nodes) = (Vec::new(), Vec::new());
+        for members in in_bins.filter(|_| worthwhile) {
+            let (start, sign) = (f64::from(members[0].0.0), f64::from(members[0].0.1));
+            nodes.extend(places.map(|place| [(start + place) * bin_width, sign]));
+            let coefficients =
+                members.iter().map(|&(_, x, _)| lagrange(&places, x / bin_width - start));
+            bins.push((
+                sample.rows(&Vec::from_iter(members.iter().map(|&(.., row)| row))),
+                coefficients.collect(),
+            ));
+        }
+        Self { rows, points, bins, nodes, bin_width, centre, spread, base_odds, free_slope }
+    }
+
+    /// The intercept and slope on the standardised scale; NaN where they do not settle.
     #[inline(always)]
-    fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
+    fn fit(&self, points: &[Point], weight_of: impl Fn(usize) -> Lanes) -> [Lanes; 2] {
         let (mut intercept, mut slope) =
             (Lanes::splat(self.base_odds), Lanes::splat(f64::from(!self.free_slope)));
-        // A settled lane stops, so that its value does not depend on the other lanes.
-        let mut moving = [true; LANES];
-        out[0] = Lanes::splat(f64::NAN);
+        // A lane's result is kept when it settles, so that it does not depend on the other lanes.
+        let (mut settled, mut moving) = ([Lanes::splat(f64::NAN); 2], [true; LANES]);
         for _ in 0..MOST_STEPS {
-            let [g0, g1, h0, h1, h2] = self.derivatives(weights, &intercept, &slope);
+            // The log likelihood's gradient, and the three entries of its information matrix.
+            let [mut g0, mut g1, mut h0, mut h1, mut h2] = [Lanes::ZERO; 5];
+            for (at, &[x, sign]) in points.iter().enumerate() {
+                let (weight, miss) = (
+                    weight_of(at),
+                    Lanes::from_fn(|l| logistic(-sign * (intercept[l] + slope[l] * x))),
+                );
+                for l in 0..LANES {
+                    let residual = weight[l] * miss[l];
+                    let information = residual * (1.0 - miss[l]);
+                    g0[l] += residual * sign;
+                    g1[l] += residual * (sign * x);
+                    h0[l] += information;
+                    h1[l] += information * x;
+                    h2[l] += information * (x * x);
+                }
+            }
             for l in 0..LANES {
                 let determinant = h0[l] * h2[l] - h1[l] * h1[l];
                 let (d0, d1) = match self.free_slope {
@@ -89,18 +118,11 @@ impl Pass for Recalibration {
                 };
                 // Far from the answer a full step can overshoot, so long steps are shortened.
                 let size = d0.abs() + d1.abs();
-                let damping = 1.0
-                    / (1.0 + (size / (2.0 + slope[l].abs() * f64::from(self.free_slope))).powi(2))
-                        .sqrt();
+                let damping = 1.0 / (1.0 + (size / (2.0 + slope[l].abs())).powi(2)).sqrt();
                 intercept[l] += damping * d0;
                 slope[l] += damping * d1;
                 if moving[l] && size < SETTLED * (1.0 + slope[l].abs()) {
-                    out[0][l] = if self.free_slope {
-                        slope[l] / self.spread
-                    } else {
-                        intercept[l] - self.centre
-                    };
-                    moving[l] = false;
+                    (settled[0][l], settled[1][l], moving[l]) = (intercept[l], slope[l], false);
                 }
                 moving[l] &= size.is_finite();
             }
@@ -108,7 +130,55 @@ impl Pass for Recalibration {
                 break;
             }
         }
+        settled
     }
+}
+
+impl Pass for Recalibration {
+    #[inline(always)]
+    fn run(&self, weights: impl Weights, node_weights: &mut [Lanes], out: &mut [Lanes]) {
+        for ((rows, coefficients), of_bin) in self.bins.iter().zip(node_weights.as_chunks_mut().0) {
+            *of_bin = weights.dot(rows, coefficients);
+        }
+        let [mut intercept, mut slope] = self.fit(&self.nodes, |node| node_weights[node]);
+        let trusted: [bool; LANES] =
+            std::array::from_fn(|l| slope[l].abs() * self.bin_width <= MOST_RISE);
+        if trusted.contains(&false) {
+            let exact = self.fit(
+                &self.points,
+                #[inline(always)]
+                |at| {
+                    let weight = weights.row(&self.rows, at);
+                    Lanes::from_fn(|l| weight(l).float())
+                },
+            );
+            for l in (0..LANES).filter(|&l| !trusted[l]) {
+                (intercept[l], slope[l]) = (exact[0][l], exact[1][l]);
+            }
+        }
+        out[0] = Lanes::from_fn(|l| {
+            if self.free_slope { slope[l] / self.spread } else { intercept[l] - self.centre }
+        });
+    }
+
+    fn scratch(&self) -> usize {
+        self.nodes.len()
+    }
+}
+
+/// Between 0 and 1.
+fn chebyshev_nodes() -> [f64; NODES] {
+    std::array::from_fn(|k| {
+        (1.0 + libm::cos((k as f64 + 0.5) * std::f64::consts::PI / NODES as f64)) / 2.0
+    })
+}
+
+/// The weights with which values at the nodes interpolate the value at `x`.
+fn lagrange(nodes: &[f64; NODES], x: f64) -> [f64; NODES] {
+    let product = |k: usize, at: f64| {
+        (0..NODES).filter(|&other| other != k).map(|other| at - nodes[other]).product::<f64>()
+    };
+    std::array::from_fn(|k| product(k, x) / product(k, nodes[k]))
 }
 
 /// 1/(1 + e⁻ˣ) from arithmetic alone, so that it vectorises and has the same bits everywhere.

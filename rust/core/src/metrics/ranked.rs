@@ -113,8 +113,11 @@ impl Ranked {
         let mut sum = Lanes::<W::Short>::zero();
         running[0] = sum;
         for (at, running) in block.negatives.clone().zip(&mut running[1..]) {
-            sum.add(weights.row(&self.negatives, at));
-            *running = sum;
+            let weight = weights.row(&self.negatives, at);
+            for l in 0..LANES {
+                sum[l] += weight(l);
+                running[l] = sum[l];
+            }
         }
         Lanes::from_fn(|l| sum[l].float())
     }

@@ -1,0 +1,49 @@
+"""Which metrics and options suit which kind of outcome."""
+
+from typing import Any
+
+import numpy as np
+
+from ..metrics._metric import Metric
+from .options import Options
+from .survival import Survival
+
+
+def check_suitable(y_true: Any, metrics: list[Metric], options: Options) -> None:
+    survival = y_true if isinstance(y_true, Survival) else None
+    for metric in metrics:
+        if survival is None:
+            if metric.takes == "risks" or metric.integrates:
+                raise ValueError(
+                    f"{metric.label} needs a censored outcome: pass Survival(time, event) as y_true"
+                )
+            if y_true is None and metric.needs_outcome:
+                raise ValueError(f"{metric.label} needs the outcome, y_true")
+        elif (
+            not (metric.takes_classes or metric.takes == "risks") or metric.average or metric.labels
+        ):
+            raise ValueError(
+                f"{metric.label} cannot score a Survival outcome; use a built-in binary metric or "
+                "a concordance"
+            )
+        elif survival.horizon is None and metric.takes != "risks":
+            raise ValueError(f"{metric.label} needs a horizon: pass Survival(..., horizon=...)")
+        elif metric.integrates and np.size(survival.horizon) < 2:  # type: ignore[arg-type]
+            raise ValueError("integrated_brier needs a list of two or more horizons")
+        elif metric.name == "uno_c" and survival.censoring_model is not None:
+            raise ValueError(
+                "uno_c cannot take a censoring_model; use censor_by alone, or harrell_c"
+            )
+    if y_true is not None and all(metric.takes in ("values", "totals") for metric in metrics):
+        raise ValueError(
+            f"{metrics[0].label} takes per-row values and no outcome; leave y_true out"
+        )
+    if options.pos_label is not None and (
+        y_true is None
+        or survival is not None
+        or not any(metric.takes_classes or metric.takes == "anything" for metric in metrics)
+    ):
+        raise ValueError(
+            "pos_label has no meaning here: it needs a column of class labels as y_true (for "
+            "Survival, use cause=)"
+        )
