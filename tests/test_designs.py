@@ -195,3 +195,62 @@ def test_runs_are_resampled_as_well_as_rows():
         a=bs.Runs(list(runs)), b=bs.Runs([runs[k] for k in runs]), metric="mean", seed=0
     )
     assert (same.low, same.high, same.p_value) == (0, 0, 1)
+
+
+def test_units_behind_an_average_and_a_gap():
+    rng = np.random.default_rng(0)
+    query = np.repeat(np.arange(20), [2000] + [10] * 19)
+    drawn = bs.ci(
+        None, rng.normal(size=20)[query], "mean", cluster=query, average_over=query, **FEW
+    )
+    assert drawn.diagnostics.effective_units == 20
+    fold = np.repeat([0, 1, 2], [500, 500, 6])
+    held = bs.ci(None, rng.normal(size=1006), "mean", strata=fold, average_over=fold, **FEW)
+    assert 6 <= held.diagnostics.effective_units < 7
+    # Pairs show half the variance, whichever side they are on.
+    (gap,) = bs.compare(
+        None,
+        rng.normal(size=240),
+        metric="mean",
+        between=np.arange(240) // 120,
+        strata=np.arange(240) // 2,
+        seed=0,
+    )
+    assert gap.high - gap.low == pytest.approx(2 * 1.98 * np.sqrt(2) * gap.standard_error, rel=0.06)
+
+
+def test_a_group_is_scored_on_the_classes_that_it_holds():
+    y, predicted = np.random.default_rng(0).integers(0, 2, (2, 200)) + np.arange(200) // 100
+    for metric in ("balanced_accuracy", bs.metrics.f1(average="macro")):
+        row = bs.ci(y, predicted, metric, by=np.arange(200) // 100, **FEW)[1]
+        alone = bs.ci(y[100:], predicted[100:], metric, n_resamples=70, seed=row.seed)
+        assert (row.estimate, row.low) == (alone.estimate, alone.low)
+
+
+def test_ordered_keys_keep_their_order(df):
+    for keys in (
+        pd.cut(df.patient, [-1, 5, 10, 200]),
+        pd.Categorical(df.site, ["west", "east", "north"], True),
+    ):
+        first, second, _ = pd.Series(keys).cat.categories
+        assert df.resample.compare(None, "a", metric="mean", between=keys, **FEW)[0].names == (
+            first,
+            second,
+        )
+
+
+def test_keys_as_groupby_takes_them(df):
+    expected = df.assign(late=df.fold > 1).resample.auc_ci(
+        "y", ["a", "b"], by=["site", "late"], **FEW
+    )
+    assert (
+        df.resample.auc_ci(
+            "y", df.columns[1:3], by=["site", (df.fold > 1).rename("late")], strata=[], **FEW
+        )
+        == expected
+    )
+
+
+def test_a_functions_own_error_shows_if_every_group_fails(df):
+    with pytest.raises(ValueError, match="could not convert"):
+        df.resample.ci("y", "site", lambda y, p: float(p[0]), by="fold", **FEW)

@@ -2,6 +2,7 @@
 
 import io
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import get_scorer, roc_auc_score
 
 import bootscore as bs
 from support import quiet
@@ -286,3 +287,55 @@ def test_bad_input(arguments, options, message):
 def test_bad_comparisons(df, options, message):
     with pytest.raises(ValueError, match=message):
         df.resample.compare("y", "a", **options)
+
+
+def test_columns_named_by_class_are_read_by_name(df):
+    y, named = np.where(df.y, "case", "control"), pd.DataFrame({"control": 1 - df.a, "case": df.a})
+    assert bs.ci(y, named, "brier", pos_label="case", **FEW).estimate == pytest.approx(
+        np.mean((df.y - df.a) ** 2)
+    )
+    assert (
+        bs.ci([0, 1, 2], pd.DataFrame(np.eye(3)[:, ::-1], columns=[2, 1, 0]), "accuracy").estimate
+        == 1
+    )
+    with pytest.raises(ValueError, match="cannot be told apart"):
+        bs.ci(["case"] * 3, [[0.9, 0.1]] * 3, "brier", pos_label="case")
+
+
+def test_codes_that_look_like_numbers_stay_apart():
+    assert (
+        bs.ci(["250.1", "007", "428", "1.0"], ["250.10", "7", "428", "1"], "accuracy").estimate
+        == 0.5
+    )
+    assert bs.ci(["a", "b", "a"], ["a", "b", "abstain"], "accuracy").estimate == 2 / 3
+
+
+def test_a_single_precision_score_can_be_at_the_threshold():
+    assert bs.ci([1, 1], np.float32([0.7, 0.9]), bs.metrics.recall(threshold=0.7)).estimate == 1
+
+
+def test_functions_get_the_data_as_they_are():
+    y = ["n", "y"] * 20
+    assert [
+        row.estimate
+        for row in bs.ci(y, y, ["f1", lambda y, p: np.mean(y == p)], pos_label="y", **FEW)
+    ] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: bs.auc_ci(Y, pl.Series([[0.1]] * 4, dtype=pl.Array(pl.Float64, 1))), "nested"),
+        (lambda: bs.ci(pd.Series([("a", "b")] * 2), ["a", "b"], "bleu"), "one text"),
+        (
+            lambda: bs.auc_ci(bs.Survival(S, Y, horizon=np.timedelta64(1, "D")), S),
+            "horizon must be a number",
+        ),
+        (lambda: bs.ci(Y, S, get_scorer("roc_auc")), "not a scorer"),
+        (lambda: bs.ci(Y, S, partial(roc_auc_score, sample_weight=S)), "sample_weight="),
+        (lambda: bs.curve(Y, S, strata=range(4)), "more units than strata"),
+    ],
+)
+def test_other_refusals(call, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        call()

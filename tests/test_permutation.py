@@ -230,3 +230,38 @@ def test_groups_are_exact_or_not_on_their_own():
         large.null_distribution,
         bs.permutation_test(y[8:], s[8:], seed=large.seed).null_distribution,
     )
+
+
+@pytest.mark.parametrize("b", [None, "b"])
+def test_folds_within_clusters_all_count_once(df, b):
+    options = {
+        "cluster": "patient",
+        "average_over": "patient",
+        "alternative": "less",
+        "n_resamples": 20,
+        "seed": 0,
+    }
+    native, called = df.resample.permutation_test(
+        "y", "a", b, ["brier", lambda y, p: np.mean((y - p) ** 2)], **options
+    )
+    assert_allclose(
+        [native.statistic, *native.null_distribution],
+        [called.statistic, *called.null_distribution],
+        atol=1e-12,
+    )
+    each = np.arange(8)
+    assert (
+        bs.permutation_test(
+            None, each + 1, 0 * each, "mean", cluster=each, average_over=each
+        ).p_value
+        == 2 / 256
+    )
+
+
+def test_a_label_that_only_one_model_predicts_does_not_bias_the_swap():
+    y, a, b = np.random.default_rng(0).integers(0, 3, (3, 300))
+    b[:12] = 3
+    with pytest.raises(ValueError, match="labels="):
+        bs.permutation_test(y, a, b, bs.metrics.f1(average="macro"))
+    result = bs.permutation_test(y, a, b, bs.metrics.f1(average="macro", labels=[0, 1, 2]), seed=0)
+    assert abs(result.null_mean) < 0.05 * result.null_sd

@@ -230,3 +230,9 @@ def test_diagnostics_flag_replicates_without_events_or_follow_up():
 def test_bad_input(outcome, metric, message):
     with pytest.raises(ValueError, match=message):
         bs.ci(outcome, [0.8, 0.6, 0.5, 0.3, 0.1], metric)
+
+
+def test_an_absent_competing_event_needs_no_weight():
+    outcome = bs.Survival([1, 2, 3, 4, 5, 6], [1, 1, 0, 2, 1, 1], cause=1)
+    result = bs.ci(outcome, [0.9, 0.3, 0.5, 0.2, 0.6, 0.1], "uno_c", resamples=[[0, 0, 1, 1, 2, 2]])
+    assert result.replicates[0] == pytest.approx(2 / 3)

@@ -4,19 +4,32 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.datasets import make_classification
+from sklearn.compose import make_column_transformer
+from sklearn.datasets import load_iris, make_classification
 from sklearn.decomposition import PCA
-from sklearn.ensemble import RandomForestClassifier, StackingClassifier
+from sklearn.ensemble import (
+    RandomForestClassifier,
+    RandomForestRegressor,
+    StackingClassifier,
+    VotingClassifier,
+)
 from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeCV
 from sklearn.metrics import accuracy_score, brier_score_loss, roc_auc_score
-from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, PredefinedSplit
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
+    KFold,
+    PredefinedSplit,
+    TunedThresholdClassifierCV,
+)
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import TargetEncoder
+from sklearn.preprocessing import StandardScaler, TargetEncoder
 from sklearn.svm import SVC
 
 import bootscore as bs
@@ -162,11 +175,34 @@ def test_clusters_stay_on_one_side_too(cv):
     assert (Spy.leaks, refits.n_failed) == (0, 0)
 
 
-def test_estimators_with_their_own_kind_of_split():
-    estimator = make_pipeline(TargetEncoder(), RidgeCV())
-    assert (
-        bs.refit(estimator, X[TRAIN].round(), X[TRAIN, 0], X[TEST].round(), n_refits=2).n_failed
-        == 0
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        make_pipeline(TargetEncoder(), RidgeCV(store_cv_results=True)),
+        GridSearchCV(RandomForestRegressor(3), {"max_depth": [1, 2]}, cv=2),
+        TunedThresholdClassifierCV(LogisticRegression(), cv=0.25),
+        VotingClassifier([("only", LogisticRegression())]),
+    ],
+)
+def test_estimators_with_their_own_ways(estimator):
+    refits = bs.refit(estimator, X[TRAIN].round(), Y[TRAIN], X[TEST].round(), n_refits=2)
+    assert (refits.n_failed, refits.bagged.shape) == (0, (180,))
+
+
+def test_scikit_learns_configuration_reaches_other_processes():
+    frame = pd.DataFrame(X, columns=list("pqrs"))
+    by_name = make_pipeline(
+        StandardScaler(), make_column_transformer(("passthrough", ["p"])), LogisticRegression()
+    )
+    with sklearn.config_context(transform_output="pandas"):
+        assert bs.refit(by_name, frame, Y, frame, n_refits=2, n_jobs=2).n_failed == 0
+
+
+def test_a_test_set_may_lack_a_class():
+    x, y = load_iris(return_X_y=True)
+    refits = bs.refit(LogisticRegression(max_iter=999), x, y, x[50:], n_refits=2, seed=0)
+    assert bs.ci(y[50:], refits, "log_loss").estimate == pytest.approx(
+        -np.log(refits.scores[0][np.arange(100), y[50:]]).mean()
     )
 
 

@@ -30,7 +30,7 @@ class DominantWeightsWarning(ResamplingWarning):
 
 
 class ReversedScoreWarning(ResamplingWarning):
-    """An AUC's whole interval is under one half."""
+    """An AUC's or a concordance's whole interval is under one half."""
 
 
 def warn(message: str, category: type[ResamplingWarning]) -> None:

@@ -78,11 +78,9 @@ def _(result: PermutationResult) -> Outline:
         number(value, result.null_sd)
         for value in (result.statistic, result.null_mean, result.null_sd)
     )
-    null = (
-        "no link with the outcome"
-        if result.names is None
-        else "the two predictions are exchangeable"
-    )
+    confined = result.setting.strata or result.setting.cluster or result.setting.censoring
+    no_link = "no link with the outcome" + " beyond what the shuffle keeps" * bool(confined)
+    null = no_link if result.names is None else "the two predictions are exchangeable"
     headline = f"{title(result)}: {statistic}, p = {p_text(result.p_value)}"
     return Outline(
         headline, [], [f"Under the null ({null}): mean {mean}, SD {sd}.", *method_notes(result)]

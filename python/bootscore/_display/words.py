@@ -114,7 +114,7 @@ def _resampled(result: Row, in_report: bool) -> str:
         units = clusters if in_report else f"{result.n_units:,} {clusters} ({units})"
     if setting.strata:
         units += f" within {', '.join(map(str, setting.strata))}"
-    seed = "" if result.seed is None or (in_report and result.group) else f", seed {result.seed}"
+    seed = "" if result.seed is None else f", seed {setting.seed if in_report else result.seed}"
     count = f"{result.n_resamples:,}"
     if isinstance(result, PermutationResult):
         moves = "shuffles of the outcome" if result.names is None else "swaps of the predictions"
@@ -123,8 +123,10 @@ def _resampled(result: Row, in_report: bool) -> str:
         return f"{moves.capitalize() if in_report else taken} over {units}{tail}"
     method = getattr(result, "method", "")
     if not result.n_resamples:
-        return f"{'DeLong' if method == 'delong' else 'Wilson'}'s formula for independent {units}."
-    return f"{count} {'given ' * setting.given_resamples}resamples of {units}, {method} interval{seed}."
+        name = "DeLong" if method == "delong" else "Wilson"
+        return f"{name}'s formula, with the {units} taken as independent."
+    resamples = "given resamples" if setting.given_resamples else "resamples"
+    return f"{count} {resamples} of {units}, {method} interval{seed}."
 
 
 def _scope(setting: Setting, is_test: bool) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._design import Design
-from .._inputs.encoding import Encoded
+from .._inputs.encoded import Encoded
 from .._inputs.survival import CASE, CENSORED
 from .._replicates.follow_up import FollowUp
 from .._replicates.scores import Score
@@ -56,7 +56,7 @@ class Columns:
             for name, values in zip(facts[0], by_part[:, :, self.score, self.part])
         }
         if by_point := self._scored[0][0].metric.support_by_point:
-            basis["r"] = np.maximum(basis["r"] * np.resize(by_point, len(self)), 1)
+            basis["r"] = np.maximum(np.maximum(basis["r"], 1) * np.resize(by_point, len(self)), 1)
         return basis
 
     def _facts(self, score: Score, encoded: Encoded) -> dict[str, Array | float]:
@@ -71,7 +71,7 @@ class Columns:
             "is_share": metric.is_share,
             "is_proportion": metric.is_proportion,
             "is_positive": metric.scale.low == 0,
-            "is_auc": metric.name == "auc",
+            "is_auc": metric.name == "auc" or metric.takes == "risks",
             "lone_strata": units.has_lone_strata,
             "n_rows": units.n_rows,
             "n_units": units.n_units,
@@ -115,6 +115,7 @@ class Columns:
             for name in ("n_rows", "n_events", "n_censored")
             if name in gap
         }
-        gap["n_units"] = self.units.in_either(self.part[a], self.part[b]).astype(np.int64)
-        gap["n_strata"] = np.maximum(gap["n_strata"], basis["n_strata"][:, b])
+        gap["n_units"], gap["n_strata"] = np.array(
+            self.units.in_either(self.part[a], self.part[b]), np.int64
+        )
         return gap

@@ -56,7 +56,8 @@ UNRESOLVED = Caution(
 FEW_ARRANGEMENTS = Caution(
     kinds.SmallSampleWarning,
     "the shuffle can hardly move anything",
-    "outcomes trade only within strata, and between clusters of one size; merge strata, or use ci",
+    "outcomes trade only within strata, and row by row between clusters of one size. Merge strata; "
+    "or to shuffle within clusters, pass them as strata=",
 )
 DOMINANT = Caution(
     kinds.DominantWeightsWarning,
@@ -70,14 +71,15 @@ EXTREME_CENSORING = Caution(
 )
 REVERSED = Caution(
     kinds.ReversedScoreWarning,
-    "the AUC's whole interval is under one half",
+    "the whole interval is under one half, which is chance",
     "a higher score must mean more positive, so check pos_label, and that a risk was not passed as "
     "survival",
 )
 
 
 def of_intervals(fields: Fields, n_resamples: int, alpha: float) -> dict[Caution, Array]:
-    zero_width = fields["low"] == fields["high"]
+    # For a curve, at all its points.
+    zero_width = (fields["low"] == fields["high"]).reshape(len(fields["low"]), -1).all(axis=1)
     found = {
         UNDEFINED: fields["n_undefined"] > 0,
         FEW: (fields["m"] < FEW_UNITS) & (fields["m"] > 0),

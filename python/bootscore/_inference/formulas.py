@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._design import Design
-from .._inputs.encoding import Encoded
+from .._inputs.encoded import Encoded
 from .._types import Array, Fields, Floats
 from .intervals import normal_limits, normal_p_value, wilson_limits
 from .ranks import midranks

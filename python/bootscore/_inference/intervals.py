@@ -47,7 +47,9 @@ class Percentile:
 
 class Basic(Percentile):
     def limits(self) -> Floats:
-        return 2 * self.estimate - super().limits()[::-1]
+        limits = 2 * self.estimate - super().limits()[::-1]
+        # Rounding must not move a limit off zero.
+        return np.where(np.abs(limits) < 1e-12 * self.replicates.sd, 0.0, limits)
 
     def p_value(self) -> Floats:
         return 2 * self.tails(2 * self.estimate).min(axis=0)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._design import Design, combine
-from .._inputs.encoding import Encoded
+from .._inputs.encoded import Encoded
 from .._inputs.survival import CASE, CENSORED
 from .._replicates.follow_up import FollowUp
 from .._replicates.scores import Score
@@ -34,22 +34,30 @@ class Units:
             )
         return np.bincount(self._cell, mask, self._n_cells).astype(np.float64)
 
-    def in_either(self, first: Array, second: Array) -> Floats:
-        """By group and pair of parts, the units that have rows in one part or the other."""
-        design, n_units = self._design, self.n_units.reshape(-1, self._design.n_parts)
-        both = n_units[:, first] + n_units[:, second]
-        if design.cluster is not None and self.clusters_span_parts:
+    def in_either(self, first: Array, second: Array) -> tuple[Floats, Floats]:
+        """By group and pair of parts, the units and the strata with rows in one or the other."""
+        design = self._design
+
+        def count(codes: Array | None, by_cell: Floats) -> Floats:
+            by_part = by_cell.reshape(-1, design.n_parts)
+            both = by_part[:, first] + by_part[:, second]
+            if codes is None or by_cell.sum() == codes.max() + 1:
+                return both
             from scipy.sparse import csr_array
 
-            holds = csr_array(
-                (np.ones(design.n_rows), (design.cluster, self._cell)),
-                (int(design.cluster.max()) + 1, self._n_cells),
-            ).sign()
-            start = design.n_parts * np.arange(design.n_groups)[:, None]
-            both -= (holds.T @ holds)[(start + first).ravel(), (start + second).ravel()].reshape(
-                both.shape
+            shape, start = (
+                (int(codes.max()) + 1, self._n_cells),
+                design.n_parts * np.arange(design.n_groups)[:, None],
             )
-        return both
+            holds = csr_array((np.ones(design.n_rows), (codes, self._cell)), shape).sign()
+            return both - (holds.T @ holds)[
+                (start + first).ravel(), (start + second).ravel()
+            ].reshape(both.shape)
+
+        n_units = count(design.cluster, self.n_units)
+        return n_units, np.ones(n_units.shape) if design.stratum is None else count(
+            design.stratum, self.n_strata
+        )
 
     @cached_property
     def clusters_span_parts(self) -> bool:
@@ -130,28 +138,47 @@ class Units:
             2, self._n_cells, -1
         )
         inverse = np.divide(1, counts, out=np.zeros(counts.shape), where=counts > 0)
-        with np.errstate(invalid="ignore"):
-            return np.fmin(inverse.sum(-1) ** 2 / (inverse**3).sum(-1), self.holding(None))
+        with np.errstate(invalid="ignore", divide="ignore"):
+            pooled, rarer = inverse.sum(-1) ** 2 / (inverse**3).sum(-1), 1 / inverse.max(-1)
+        return np.fmin(
+            np.where((counts > 0).sum(-1) > 2, pooled, rarer.round(6)), self.holding(None)
+        )
 
     def holding(self, mask: Array | None) -> Floats:
         """The effective numbers of units and of rows among these rows."""
-        if self._design.cluster is None and self._design.weight is None:
+        design = self._design
+        if design.cluster is None and design.weight is None and design.fold is None:
             return np.array([self.rows(mask)] * 2)
-        cell = np.zeros(self._design.n_rows, np.intp) if self._cell is None else self._cell
+        cell = np.zeros(design.n_rows, np.intp) if self._cell is None else self._cell
         return self._effective(cell, self._n_cells, mask)
 
     def _effective(self, cell: Array, n_cells: int, mask: Array | None) -> Floats:
         """Kish's numbers: units of unequal weight count as fewer, and equal ones as they are."""
-        cluster, weight = self._design.cluster, self._design.weight
-        weight = np.ones(len(cell)) if weight is None else weight
+        design = self._design
+
+        def totals(codes: Array | None, weight: Array) -> Array:
+            """For each row, the weight of the rows that share its code and cell."""
+            if codes is None:
+                return weight
+            codes = codes if n_cells == design.n_groups else combine(codes, cell)
+            return np.bincount(codes, weight)[codes]
+
+        def ratio(above: Array, below: Array) -> Floats:
+            return np.divide(above, below, out=np.zeros(below.shape), where=below > 0)
+
+        weight = np.ones(len(cell)) if design.weight is None else design.weight
         weight = weight if mask is None else weight * mask
-        total, squares = np.bincount(cell, weight, n_cells), np.bincount(cell, weight**2, n_cells)
-        unit_squares = squares
-        if cluster is not None:
-            unit = cluster if n_cells == self._design.n_groups else combine(cluster, cell)
-            unit_squares = np.bincount(cell, weight * np.bincount(unit, weight)[unit], n_cells)
-        sums = np.stack([unit_squares, squares])
-        return np.divide(total**2, sums, out=np.zeros(sums.shape), where=sums > 0).round(6)
+        if design.fold is not None:
+            weight = ratio(weight, totals(design.fold, weight))
+        of_unit = totals(design.cluster, weight)
+        total, squares, unit_squares = (
+            np.bincount(cell, weight * by, n_cells) for by in (1, weight, of_unit)
+        )
+        units = ratio(total**2, unit_squares)
+        if design.fold is not None:
+            # Folds count equally, so a small one can supply most of the variance (Satterthwaite).
+            units = ratio(unit_squares**2, np.bincount(cell, weight * of_unit**3, n_cells))
+        return np.array([units, ratio(total**2, squares)]).round(6)
 
     def _distinct(self, codes: Array) -> Floats:
         if self._cell is None:

@@ -26,6 +26,8 @@ class Column:
     values: Array
     levels: Array | None
     missing: Array | None
+    #: An ordered categorical's categories.
+    order: list[Any] | None = None
     _floats: Floats | None = field(default=None, repr=False)
 
     def keep(self, rows: Array) -> None:
@@ -104,11 +106,13 @@ def parse(value: Any) -> Any:
 
 def to_column(source: Any, name: Hashable, title: str, keep_blanks: bool) -> Column:
     """Read a one-dimensional pandas, Polars, Arrow or NumPy array."""
-    kind = getattr(source, "dtype", None)
+    kind: Any = getattr(source, "dtype", None)
     if isinstance(kind, np.dtype) and (not kind.isnative or kind == np.float16):
         # pandas hashes neither.
         source = source.astype(np.float32 if kind.char == "e" else kind.newbyteorder("="))
     present, missing = _split_missing(source)
+    if present.ndim != 1:
+        raise TypeError(f"{title} must hold one number or label in each row, not nested values")
     levels = None
     if not _is_numeric(present):
         try:
@@ -133,28 +137,34 @@ def to_column(source: Any, name: Hashable, title: str, keep_blanks: bool) -> Col
         blank = np.array([isinstance(level, str) and not level.strip() for level in levels], bool)
         if blank.any():
             missing = blank[values] if missing is None else blank[values] | missing
-    return Column(name, title, values, levels, missing)
+    # Of the kinds that have categories, only pandas' may lack an order.
+    is_ordered = hasattr(kind, "categories") and getattr(kind, "ordered", True)
+    return Column(
+        name, title, values, levels, missing, list(kind.categories) if is_ordered else None
+    )
 
 
 def _split_missing(source: Any) -> tuple[Any, Array | None]:
     """The values that are present, and a mask of the rest if there are any."""
-    if isinstance(source, np.ma.MaskedArray):
-        missing = np.ma.getmaskarray(source) | pd.isna(source.data)
-        source = source.data
-    elif isinstance(source, np.ndarray | pd.Series):
+    if isinstance(source, pd.Series):
         if isinstance(source.dtype, np.dtype):
-            source = np.asarray(source)
-        elif not pd.api.types.is_numeric_dtype(source.dtype):
-            source = source.array
-        else:
+            return _split_missing(np.asarray(source))
+        if pd.api.types.is_numeric_dtype(source.dtype):
             # Nullable floats can hold NaN beside their nulls.
             return _without_nulls(np.asarray(source.isna()), np.asarray(source.dropna()))
-        if source.dtype.kind in "biu":
+        source, missing = source.array, np.asarray(source.isna())
+    elif isinstance(source, np.ma.MaskedArray):
+        source, missing = source.data, np.ma.getmaskarray(source) | pd.isna(source.data)
+    elif isinstance(source, np.ndarray):
+        if source.dtype.kind in "biu" or source.ndim != 1:
             return source, None
         missing = pd.isna(source)
     else:
         # A series of narwhals. Converted whole, an Arrow dictionary would lose its nulls.
-        return _without_nulls(source.is_null().to_numpy(), source.drop_nulls().to_numpy())
+        present = source.drop_nulls()
+        is_zoned = getattr(source.dtype, "time_zone", None)
+        values = np.array(present.to_list(), object) if is_zoned else present.to_numpy()
+        return _without_nulls(source.is_null().to_numpy(), values)
     return (source[~missing], missing) if missing.any() else (source, None)
 
 

@@ -1,6 +1,7 @@
 """All the columns of a call, complete and in order of group."""
 
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -40,15 +41,20 @@ class Dataset:
         if has_references and self.survival is None:
             self.outcome = _references(reader, y_true)
 
+        if len(self.models) == 2 and self.models["a"][0].name == self.models["b"][0].name:
+            self.models["b"][0] = replace(
+                self.models["b"][0], name=f"{self.models['b'][0].name} (b)"
+            )
+
         def optional(role: str) -> Column | None:
             argument = getattr(options, role)
             return None if argument is None else reader.column(argument, role)
 
         self.cluster, self.between = optional("cluster"), optional("between")
         self.average_over, self.sample_weight = optional("average_over"), optional("sample_weight")
-        self.strata = [] if options.strata is None else reader.matrix(options.strata, "strata")
+        self.strata = reader.keys(options.strata, "strata")
         used = list(reader.columns)
-        by = [] if options.by is None else reader.matrix(options.by, "by")
+        by = reader.keys(options.by, "by")
         if not (n_rows := reader.n_rows):
             raise ValueError("there are no rows to score")
 

@@ -1,65 +1,48 @@
 """Checks an outcome and a prediction against what a metric takes, and encodes them for its pass."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from .._types import Array, Floats
+from .._types import Array
 from ..metrics._bleu import sentence_statistics
 from ..metrics._metric import Metric
-from .column import Column, parse
+from .classes import ClassEncoder
+from .column import Column
 from .dataset import Dataset
-from .labels import Labels, check_spellings, listed, sort_key, two_classes
-
-#: Room for probabilities that were rounded before they were stored.
-_SUM_TOLERANCE = 0.02
-
-
-@dataclass(frozen=True)
-class Encoded:
-    kernel: str
-    parameters: tuple[float, ...]
-    #: None for a censored outcome, and for metrics that need none.
-    outcome: Array | None
-    predictions: list[Array]
-    #: How many classes the metric is about; 0 if it has none.
-    n_classes: int = 0
-    width: int = 1
-    signature: str | None = None
+from .encoded import Encoded, only_column
 
 
 class Encoder:
     """Encodes each column once, so that metrics and models share the arrays."""
 
     def __init__(self, dataset: Dataset, pos_label: Any) -> None:
-        self._dataset, self._pos_label = dataset, pos_label
-        self._numbered: dict[tuple[Any, ...], Floats] = {}
+        self._dataset, self._classes = dataset, ClassEncoder(dataset, pos_label)
 
     def encode(self, metric: Metric, columns: list[Column]) -> Encoded:
         plain = Encoded(metric.name, metric.parameters, None, [], width=metric.width)
         match metric.takes:
             case "scores" | "probabilities" | "odds":
-                return self._graded(metric, columns, plain)
+                return self._classes.graded(metric, columns, plain)
             case "labels":
-                return self._decisions(metric, columns, plain)
+                return self._classes.decisions(metric, columns, plain)
             case "risks":
-                return replace(plain, predictions=[_only(metric, columns).scores()])
+                return replace(plain, predictions=[only_column(metric, columns).scores()])
             case "numbers":
                 return replace(
                     plain,
                     outcome=self._truth(metric).finite(),
-                    predictions=[_only(metric, columns).finite()],
+                    predictions=[only_column(metric, columns).finite()],
                 )
             case "ranks":
                 return replace(
                     plain,
                     outcome=self._truth(metric).scores(),
-                    predictions=[_only(metric, columns).scores()],
+                    predictions=[only_column(metric, columns).scores()],
                 )
             case "values":
-                return replace(plain, predictions=[_only(metric, columns).finite()])
+                return replace(plain, predictions=[only_column(metric, columns).finite()])
             case "totals":
                 return Encoded(
                     "totals", (), None, [column.finite() for column in columns], width=len(columns)
@@ -67,213 +50,17 @@ class Encoder:
             case "texts":
                 references = [_texts(column) for column in self._dataset.outcome]
                 statistics, signature = sentence_statistics(
-                    _texts(_only(metric, columns)), references
+                    _texts(only_column(metric, columns)), references
                 )
                 return Encoded(
                     "totals", (), None, statistics, width=len(statistics), signature=signature
                 )
             case "anything":
-                outcome = self._outcome_as_given() if self._dataset.outcome else None
+                outcome = _as_given(self._dataset.outcome) if self._dataset.outcome else None
                 return replace(plain, outcome=outcome, predictions=[_as_given(columns)])
 
-    def _outcome_as_given(self) -> Array:
-        if self._pos_label is None:
-            return _as_given(self._dataset.outcome)
-        pair = two_classes(self._labels.classes, self._pos_label, self._labels.title)
-        return self._labels.numbered(pair).astype(np.int64)
-
     def _truth(self, metric: Metric) -> Column:
-        return _only(metric, self._dataset.outcome, "y_true")
-
-    @cached_property
-    def _labels(self) -> Labels:
-        if self._dataset.survival is not None:
-            return Labels("the event", np.zeros(0, np.intp), [0, 1])
-        if len(self._dataset.outcome) != 1:
-            raise ValueError(
-                f"y_true must be one column of labels, not {len(self._dataset.outcome)}"
-            )
-        return Labels.of(self._dataset.outcome[0])
-
-    def _outcome(self, classes: list[Any]) -> Floats | None:
-        if self._dataset.survival is not None:
-            return None
-        if (key := tuple(classes)) not in self._numbered:
-            self._numbered[key] = self._labels.numbered(classes)
-        return self._numbered[key]
-
-    def _pair(self, metric: Metric, classes: list[Any]) -> list[Any]:
-        if None not in (self._pos_label, metric.pos_label) and parse(self._pos_label) != parse(
-            metric.pos_label
-        ):
-            raise ValueError(
-                f"pos_label={self._pos_label!r} contradicts the metric's own, {metric.pos_label!r}"
-            )
-        pos_label = metric.pos_label if self._pos_label is None else self._pos_label
-        return two_classes(classes, pos_label, self._labels.title)
-
-    def _classes(self, metric: Metric, n_columns: int) -> list[Any]:
-        """The labels in the order of a prediction's columns."""
-        if metric.labels is not None:
-            return [parse(label) for label in metric.labels]
-        if n_columns > 1 and self._labels.order_is_ambiguous:
-            raise ValueError(
-                f"{self._labels.title} holds numbers as text, which sort in two ways; give the "
-                "order of the prediction's columns with the metric's labels="
-            )
-        return self._labels.classes
-
-    def _graded(self, metric: Metric, columns: list[Column], plain: Encoded) -> Encoded:
-        classes = self._classes(metric, len(columns))
-        read = (
-            Column.scores
-            if metric.takes == "scores"
-            else lambda column: _probabilities(metric, column)
-        )
-        if len(columns) <= 2 and (len(classes) <= 2 or len(columns) == 1):
-            pair = self._pair(metric, classes)
-            column = _positive_column(columns, classes, pair, metric)
-            if metric.average is None or len(columns) == 1:
-                return replace(
-                    plain, outcome=self._outcome(pair), predictions=[read(column)], n_classes=2
-                )
-        if not metric.is_multiclass:
-            raise ValueError(
-                f"{metric.label} is for two classes, but the prediction has {len(columns)} columns"
-            )
-        self._check_multiclass(columns, classes)
-        if metric.takes == "scores" and metric.average is None:
-            raise ValueError(
-                f"{metric.name} of several classes needs an average: "
-                f"metrics.{metric.name}(average='macro')"
-            )
-        # Pooled scores are compared across columns, so each cannot be ranked alone.
-        predictions = [
-            column.floats() if metric.average == "micro" else read(column) for column in columns
-        ]
-        if metric.takes != "scores":
-            _check_sums(metric, columns)
-        kernel = f"{metric.average} {metric.name}" if metric.average else metric.name
-        return Encoded(kernel, (), self._outcome(classes), predictions, len(classes))
-
-    def _check_multiclass(self, columns: list[Column], classes: list[Any]) -> None:
-        if len(columns) != len(classes):
-            raise ValueError(
-                f"the prediction has {len(columns)} columns but {self._labels.title} has "
-                f"{len(classes)} labels ({listed(classes)}); give a column for each, or name the "
-                "columns' labels with the metric's labels="
-            )
-        if self._pos_label is not None and len(classes) > 2:
-            raise ValueError(
-                f"pos_label is for two classes, but there are {len(classes)}: {listed(classes)}"
-            )
-
-    def _decisions(self, metric: Metric, columns: list[Column], plain: Encoded) -> Encoded:
-        known = self._classes(metric, len(columns))
-        if metric.threshold is not None:
-            classes = self._pair(metric, known)
-            scores = _positive_column(columns, known, classes, metric).floats()
-            predicted, n_scored = (scores >= metric.threshold).astype(np.float64), 2
-        else:
-            labels = self._predicted_labels(metric, columns, known)
-            classes = [*known, *(label for label in labels.classes if label not in set(known))]
-            n_scored = (
-                len(known)
-                if metric.labels is not None or metric.name == "balanced_accuracy"
-                else len(classes)
-            )
-            is_binary = metric.average is None and not metric.is_symmetric
-            if is_binary or (self._pos_label is not None and metric.average is None):
-                classes = self._pair(metric, sorted(classes, key=sort_key))
-            elif self._pos_label is not None:
-                raise ValueError(
-                    f"pos_label has no meaning for {metric.label}, which averages over all classes"
-                )
-            classes += [label for label in self._labels.classes if label not in set(classes)]
-            predicted, n_scored = (
-                labels.numbered(classes),
-                max(n_scored, 2 * (metric.average is None)),
-            )
-        kernel = f"{metric.average} {metric.name}" if metric.average else metric.name
-        return Encoded(
-            kernel, (n_scored, *plain.parameters), self._outcome(classes), [predicted], n_scored
-        )
-
-    def _predicted_labels(self, metric: Metric, columns: list[Column], known: list[Any]) -> Labels:
-        remedy = f"pass predicted labels, or scores with metrics.{metric.name}(threshold=...)"
-        if len(columns) == 2:
-            raise ValueError(
-                f"the prediction has two columns, but no threshold is assumed: {remedy}"
-            )
-        if len(columns) > 2:
-            self._check_multiclass(columns, known)
-            return Labels(
-                columns[0].title, np.argmax([column.floats() for column in columns], axis=0), known
-            )
-        labels = Labels.of(columns[0])
-        check_spellings([*known, *labels.classes], f"{self._labels.title} with {labels.title}")
-        unseen = [label for label in labels.classes if label not in set(known)]
-        fractional = any(isinstance(label, float) and label % 1 != 0 for label in unseen)
-        overflows_two = len(known) <= 2 < len(known) + len(unseen) and metric.average is None
-        all_foreign = len(unseen) == len(labels.classes) and len(known) + len(unseen) > 2
-        if fractional or (metric.labels is None and (overflows_two or all_foreign)):
-            raise ValueError(
-                f"{labels.title} holds {listed(unseen)}, which are not among the labels of "
-                f"{self._labels.title} ({listed(known)}); {remedy}"
-            )
-        return labels
-
-
-def _only(metric: Metric, columns: list[Column], role: str = "the prediction") -> Column:
-    if len(columns) != 1:
-        raise ValueError(
-            f"{metric.label} takes one column as {role}, not {len(columns)}; pass several models "
-            "as a dict"
-        )
-    return columns[0]
-
-
-def _positive_column(
-    columns: list[Column], classes: list[Any], pair: list[Any], metric: Metric
-) -> Column:
-    """The one column, or the positive label's of the two that `predict_proba` gives."""
-    if len(columns) != 2:
-        return _only(metric, columns)
-    first, second = (column.floats() for column in columns)
-    with np.errstate(invalid="ignore", over="ignore"):
-        opposed = (first == -second).all() or (np.abs(first + second - 1) <= _SUM_TOLERANCE).all()
-    if not opposed:
-        raise ValueError(
-            f"the two columns of {columns[0].title} do not sum to 1, so they are not one model's "
-            "probabilities; pass the positive class's column, or several models as a dict"
-        )
-    order = classes if len(classes) == 2 else sorted(pair, key=sort_key)
-    return columns[order.index(pair[1])]
-
-
-def _probabilities(metric: Metric, column: Column) -> Floats:
-    values = column.floats()
-    low, high = values.min(), values.max()
-    if low < 0 or high > 1:
-        raise ValueError(
-            f"{metric.label} takes probabilities from 0 to 1, but {column.title} runs from {low:g} "
-            f"to {high:g}; pass predict_proba's output, or scipy.special.expit of logits"
-        )
-    if metric.takes == "odds" and (low == 0 or high == 1):
-        raise ValueError(
-            f"{metric.label} needs finite log odds, but {column.title} holds probabilities of "
-            "exactly 0 or 1; clip them, as with numpy.clip(p, 1e-6, 1 - 1e-6)"
-        )
-    return values
-
-
-def _check_sums(metric: Metric, columns: list[Column]) -> None:
-    sums = np.sum([column.floats() for column in columns], axis=0)
-    if abs((worst := sums[np.abs(sums - 1).argmax()]) - 1) > _SUM_TOLERANCE * len(columns) / 2:
-        raise ValueError(
-            f"{metric.label} takes probabilities that sum to 1, but a row of {columns[0].title} "
-            f"sums to {worst:g}"
-        )
+        return only_column(metric, self._dataset.outcome, "y_true")
 
 
 def _as_given(columns: list[Column]) -> Array:
@@ -285,4 +72,9 @@ def _as_given(columns: list[Column]) -> Array:
 
 
 def _texts(column: Column) -> list[str]:
-    return [str(value) for value in column.raw()]
+    texts = column.raw().tolist()
+    if any(isinstance(text, tuple | bytes) for text in texts):
+        raise TypeError(
+            f"{column.title} must hold one text in each row; give each reference a column"
+        )
+    return [str(text) for text in texts]

@@ -32,7 +32,7 @@ class Labels:
                 return cls(column.title, ones.view(np.uint8), [0, 1])
             distinct, codes = np.unique(column.values, return_inverse=True)
             return cls(column.title, codes, distinct.tolist())
-        parsed = [parse(level) for level in column.levels]
+        parsed = [to_label(level) for level in column.levels]
         classes = sorted(set(parsed), key=sort_key)
         check_spellings(classes, column.title)
         position = {label: code for code, label in enumerate(classes)}
@@ -48,12 +48,21 @@ class Labels:
         return np.array([position[label] for label in self.classes])[self.codes]
 
 
+def to_label(value: Any) -> Any:
+    """Text is a number only as Python would write it: "007" and "250.10" are codes."""
+    number = parse(value)
+    if isinstance(value, str) and not isinstance(number, str | bool):
+        return number if value.strip() in (str(number), f"{number}.0") else value
+    return number
+
+
 def two_classes(classes: list[Any], pos_label: Any, title: str) -> list[Any]:
     """The negative and the positive label. A class that never occurs may be None."""
     if len(classes) > 2:
         raise ValueError(
             f"{title} has {len(classes)} labels ({listed(classes)}) where two are needed; correct "
-            "them, or for several classes choose a metric such as metrics.f1(average='macro')"
+            "them. For several classes, pass a column for each (as a 2-D array, or a dict's "
+            "value), or labels to a metric such as metrics.f1(average='macro')"
         )
     pair = next((pair for pair in _CONVENTIONS if set(classes) <= set(pair)), None)
     if pos_label is None:
@@ -62,7 +71,7 @@ def two_classes(classes: list[Any], pos_label: Any, title: str) -> list[Any]:
                 f"{title} has the labels {listed(classes)}; say which is positive with pos_label="
             )
         return list(pair)
-    positive, known = parse(pos_label), pair or classes
+    positive, known = to_label(pos_label), pair or classes
     if not pd.api.types.is_hashable(positive) or positive not in set(known):
         raise ValueError(
             f"pos_label={pos_label!r} is not among the labels of {title}: {listed(classes)}"
@@ -94,7 +103,9 @@ def sorted_keys(column: Column) -> tuple[Array, Array]:
         position = np.zeros(len(values), np.intp)
         position[present] = np.arange(len(present))
         codes, values = position[codes], values[present]
-    if column.levels is None:
+    if column.order is not None:
+        order = np.argsort(pd.Index(column.order, tupleize_cols=False).get_indexer(values))
+    elif column.levels is None:
         order = np.argsort(values)
     else:
         sort_keys = [sort_key(parse(value)) for value in values]
@@ -109,6 +120,7 @@ def sorted_keys(column: Column) -> tuple[Array, Array]:
 
 
 def sort_key(label: Any) -> tuple[int, Any]:
+    label = getattr(label, "left", label)  # an interval, from pandas.cut
     return (0, label) if isinstance(label, int | float) else (1, str(label))
 
 

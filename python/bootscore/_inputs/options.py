@@ -135,7 +135,7 @@ def check_count(name: str, value: Any) -> None:
 
 
 def check_number(name: str, value: Any) -> float:
-    if not isinstance(value, numbers.Real) or isinstance(value, bool):
+    if not isinstance(value, numbers.Real) or isinstance(value, bool | np.timedelta64):
         raise TypeError(f"{name} must be a number, not {value!r}")
     if value != value:
         raise ValueError(f"{name} must be a number, not NaN")

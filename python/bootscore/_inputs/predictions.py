@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from .._types import Array, ColumnLike
 from .column import Column
@@ -49,11 +50,13 @@ class Refits:
             a failed one.
         scores: The same from `predict_proba` or `decision_function`, a column for each of the
             sorted classes; None for a regressor.
+        classes: Those classes.
         seed: The seed of the training resamples.
     """
 
     predictions: tuple[Array | None, ...] = field(repr=False)
     scores: tuple[Array | None, ...] | None = field(repr=False)
+    classes: Array | None
     seed: int
 
     @property
@@ -67,8 +70,12 @@ class Refits:
 
     @property
     def bagged(self) -> Array:
-        """The refits' average prediction; for two classes, the later one's probability."""
-        mean = np.mean([one for one in (self.scores or self.predictions)[1:] if one is not None], 0)
+        """The refits' average prediction; for two classes, the later one's probability. A
+        classifier that gives only labels votes."""
+        members = [one for one in (self.scores or self.predictions)[1:] if one is not None]
+        if self.scores is None and self.classes is not None:
+            return pd.DataFrame(members).mode().iloc[0].to_numpy()
+        mean = np.mean(members, axis=0)
         return mean[:, 1] if self.scores is not None and mean.shape[1] == 2 else mean
 
 
@@ -105,12 +112,16 @@ def _read(reader: Reader, argument: Any, role: str, name: Hashable) -> Model:
     if isinstance(argument, Refits):
         if argument.scores is None:
             return Model(label, "refits", read_all(argument.predictions))
-        return Model(label, "refits", read_all(argument.scores), read_all(argument.predictions))
+        scores = (
+            None if one is None else pd.DataFrame(one, columns=argument.classes)
+            for one in argument.scores
+        )
+        return Model(label, "refits", read_all(scores), read_all(argument.predictions))
     if isinstance(argument, Repeats):
         return Model(label, "repeats", read_all(argument.predictions))
     if isinstance(argument, Runs):
         columns = argument.columns
-        listed = isinstance(columns, list | tuple) and len(columns) != reader.n_rows
+        listed = isinstance(columns, list | tuple | pd.Index) and len(columns) != reader.n_rows
         runs = read_all(columns) if listed else [[one] for one in reader.matrix(columns, role)]
         if len(runs) < 2 or None in runs:
             raise ValueError(f"{role}: Runs needs the predictions of at least two runs")

@@ -39,6 +39,8 @@ class Reader:
 
     def names(self, argument: Any) -> list[Hashable] | None:
         """The argument as a list of column names, if that is what it is."""
+        if isinstance(argument, pd.Index) and len(argument) != self.n_rows:
+            argument = list(argument)
         if self._table is None or not isinstance(argument, list | tuple) or not len(argument):
             return None
         if isinstance(argument, tuple) and self._has(argument):
@@ -59,6 +61,18 @@ class Reader:
             raise ValueError(f"{role} takes one column, not {len(columns)}")
         return columns[0]
 
+    def keys(self, argument: Any, role: str) -> list[Column]:
+        """Any number of key columns, which as in `groupby` may be a list of names and arrays."""
+        if argument is None or (isinstance(argument, list) and not argument):
+            return []
+        if (
+            isinstance(argument, list)
+            and len(argument) != self.n_rows
+            and np.ndim(argument[-1]) + np.ndim(argument[0])
+        ):
+            return [self.column(one, role) for one in argument]
+        return self.matrix(argument, role)
+
     def matrix(self, argument: Any, role: str) -> list[Column]:
         """One or more columns: a name, a list of names, an array or a frame."""
         if (names := self.names(argument)) is not None:
@@ -66,9 +80,10 @@ class Reader:
         if isinstance(argument, str) or self._has(argument):
             return [self._named(argument, role)]
         if isinstance(argument, pd.Index | pd.api.extensions.ExtensionArray):
-            argument = pd.Series(
-                argument.to_flat_index() if isinstance(argument, pd.Index) else argument
-            )
+            values = argument.to_flat_index() if isinstance(argument, pd.Index) else argument
+            return [
+                self._add(pd.Series(values), getattr(argument, "name", None), role, has_index=False)
+            ]
         if isinstance(argument, pd.Series):
             return [self._add(argument, argument.name, role)]
         if isinstance(argument, pd.DataFrame):
@@ -130,10 +145,10 @@ class Reader:
         self._check_length(len(array), role)
         return array
 
-    def _add(self, source: Any, name: Hashable, role: str) -> Column:
+    def _add(self, source: Any, name: Hashable, role: str, has_index: bool = True) -> Column:
         title = role if name is None else f"column {name!r} ({role})"
         self._check_length(len(source), title)
-        if isinstance(source, pd.Series):
+        if has_index and isinstance(source, pd.Series):
             self._check_index(source.index, title)
         self.columns.append(
             to_column(source, role if name is None else name, title, self._keep_blanks)

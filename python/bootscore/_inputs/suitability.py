@@ -41,9 +41,10 @@ def check_suitable(y_true: Any, metrics: list[Metric], options: Options) -> None
     if options.pos_label is not None and (
         y_true is None
         or survival is not None
-        or not any(metric.takes_classes or metric.takes == "anything" for metric in metrics)
+        or not any(metric.takes_classes for metric in metrics)
     ):
         raise ValueError(
-            "pos_label has no meaning here: it needs a column of class labels as y_true (for "
+            "pos_label has no meaning here: it is for built-in metrics of class labels, and a "
+            "function gets the data as they are (for "
             "Survival, use cause=)"
         )

@@ -60,9 +60,7 @@ class SurvivalColumns:
         self.horizons = _horizons(survival.horizon, self.several_horizons)
         self.time = reader.column(survival.time, "time")
         self.event = reader.column(survival.event, "event")
-        self.censor_by = (
-            [] if survival.censor_by is None else reader.matrix(survival.censor_by, "censor_by")
-        )
+        self.censor_by = reader.keys(survival.censor_by, "censor_by")
         self.landmark: Column | float | None = None
         if isinstance(survival.landmark, Real):
             self.landmark = check_number("landmark", survival.landmark)

@@ -26,7 +26,7 @@ def weights(plan: Plan, request: Request) -> Floats:
             except (ValueError, ArithmeticError):
                 if on_data and plan.raises:
                     raise
-                inverse[:, distinct, lane] = np.inf
+                inverse[:, distinct, lane] = 0
     if on_data:
         inverse[:] = inverse[:, :, :1]
     return inverse.ravel()
@@ -52,5 +52,5 @@ def _fit(follow_up: FollowUp, rows: Array, wanted: Array) -> Floats:
         reached = times[row] >= curve.x[0]
         if reached.any():
             survival[row, reached] = curve(np.minimum(times[row, reached], curve.x[-1]))
-    with np.errstate(divide="ignore"):
-        return 1 / survival.T
+    # The engine reads 0 as no weight to be had.
+    return np.divide(1, survival, out=np.zeros(times.shape), where=survival > 1e-100).T

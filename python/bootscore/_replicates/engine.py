@@ -83,6 +83,9 @@ def _by_tile(
     for number, group in enumerate(groups):
         joined = _join(done[number * len(requests) : (number + 1) * len(requests)])
         values.estimates[group], values.replicates[group] = joined
+    if plan.raises and groups and np.isnan(values.estimates).all():
+        # Every group failed, so the user's own error is the better answer.
+        runner(replace(plan.take(groups[0]), raises=True), estimate)
     return values
 
 

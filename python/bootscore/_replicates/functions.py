@@ -106,7 +106,7 @@ class _Scorer:
             value = task.function(*outcome, predictions[task.predictions[0]][rows], **weights)
         except (ValueError, ArithmeticError):
             # These are how a function says "undefined". On the data, the user needs the reason.
-            if replicate is None and plan.raises:
+            if replicate is None and plan.raises and plan.design.n_parts == 1:
                 raise
             return np.nan
         return _as_number(value)

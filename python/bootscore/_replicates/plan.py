@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import _core
 from .._design import Design
-from .._inputs.encoding import Encoded
+from .._inputs.encoded import Encoded
 from .._types import Array
 from .follow_up import FollowUp
 
@@ -40,7 +40,7 @@ class Plan:
     predictions: list[Array] = field(default_factory=list)
     tasks: list[Task] = field(default_factory=list)
     width: int = 0
-    #: Whether a failure on the data ends the call. In a report of groups it leaves a row of NaN.
+    #: Whether a failure on the data ends the call. In one group among others it leaves a NaN.
     raises: bool = True
     _places: dict[tuple[int, int], int] = field(default_factory=dict, init=False)
 
@@ -68,6 +68,7 @@ class Plan:
         return replace(
             self,
             design=self.design.take(groups),
+            raises=False,
             follow_up=self.follow_up and self.follow_up.take(rows),
             outcomes=[column[rows] for column in self.outcomes],
             predictions=[column[rows] for column in self.predictions],

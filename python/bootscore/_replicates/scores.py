@@ -9,7 +9,8 @@ import numpy as np
 
 from .._design import Design, derive_seed
 from .._inputs.column import Column
-from .._inputs.encoding import Encoded, Encoder
+from .._inputs.encoded import Encoded
+from .._inputs.encoding import Encoder
 from .._inputs.predictions import Kind, Model
 from .._types import Array, Floats
 from ..metrics._metric import Metric, Scale

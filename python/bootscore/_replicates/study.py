@@ -14,6 +14,7 @@ from .._inputs.options import Options, to_seed
 from .._inputs.suitability import check_suitable
 from .._limits import MAX_REPORT_ROWS, TILE_BUDGET, check_limit, check_memory, fits
 from .._types import Fields
+from ..metrics._lookup import for_outcome
 from ..metrics._metric import Metric
 from .engine import PIECES_PER_THREAD
 from .follow_up import FollowUp
@@ -38,9 +39,10 @@ class Study:
         self, y_true: Any, predictions: Mapping[str, Any], metrics: list[Metric], options: Options
     ) -> None:
         check_suitable(y_true, metrics, options)
-        self.metrics, self.options = metrics, options
+        self.options = options
         self.workers = Workers.of(options.n_jobs)
         self.dataset = Dataset(y_true, predictions, metrics, options)
+        self.metrics = [for_outcome(metric, len(self.dataset.outcome)) for metric in metrics]
         self.given = options.given_resamples(self.dataset.n_rows)
         self.kinds = {model.kind for models in self.dataset.models.values() for model in models}
         if self.given is not None and options.seed is not None and "runs" not in self.kinds:
@@ -58,15 +60,15 @@ class Study:
             if self.given is None
             else len(self.given)
         )
-        self.design, self.part_keys = build_design(self.dataset, to_seed(options.seed))
+        self.seed = to_seed(options.seed)
+        self.design, self.part_keys = build_design(self.dataset, self.seed)
         self.encoder = Encoder(self.dataset, options.pos_label)
         survival = self.dataset.survival
         self.follow_up = None if survival is None else FollowUp.of(survival, self.design)
 
     def new_plans(self) -> tuple[Plan, Plan]:
         """One for native tasks, and one for Python functions."""
-        alone = not self.dataset.keys
-        return Plan(self.design, self.follow_up, raises=alone), Plan(self.design, raises=alone)
+        return Plan(self.design, self.follow_up), Plan(self.design)
 
     def bootstrap(self) -> Request:
         if self.given is None:
@@ -91,6 +93,12 @@ class Study:
         columns = max(len(plan.outcomes) + len(plan.predictions) for plan in plans)
         passes = max(sum(len(task.predictions) + 1 for task in plan.tasks) for plan in plans)
         data = 8 * columns * design.n_rows + largest * (48 + 12 * columns + 12 * passes)
+        if self.follow_up is not None and self.follow_up.stratum is not None:
+            # Uno's C sweeps the cases once for each censoring curve.
+            sweeps = sum(task.kernel == "uno_c" for plan in plans for task in plan.tasks)
+            data += (
+                48 * sweeps * largest * (int(self.follow_up.stratum.max()) // design.n_groups + 1)
+            )
         in_flight = 3 * (rows_per_group + design.n_parts * sum(plan.width for plan in plans))
         kept = n_rows if self.options.keep_replicates and design.n_groups > 1 else 0
         shared = data + 8 * self.n_resamples * (in_flight + kept) + 400 * n_rows

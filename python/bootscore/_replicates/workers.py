@@ -1,5 +1,6 @@
 """Where work runs: this process's threads, joblib's processes, or a Dask cluster."""
 
+import functools
 import os
 import sys
 import time
@@ -70,7 +71,7 @@ class Workers:
 
         if rest := range(len(done), len(pieces)):
             elsewhere = _on_cluster if self.cluster_size else self._in_processes
-            for at, result in elsewhere(function, shared, pieces, rest):
+            for at, result in elsewhere(_with_settings(function), shared, pieces, rest):
                 done[at] = result
                 progress(len(done) / len(pieces))
         return [done[at] for at in range(len(pieces))]
@@ -86,6 +87,20 @@ class Workers:
 
         calls = (delayed(function)(shared, pieces[at]) for at in rest)
         return zip(rest, Parallel(self.count, return_as="generator")(calls), strict=True)
+
+
+def _with_settings(function: Callable[[Shared, Piece], Done]) -> Callable[[Shared, Piece], Done]:
+    """Takes scikit-learn's configuration along, which a new process would not have."""
+    if "sklearn" not in sys.modules:
+        return function
+    return functools.partial(_configured, sys.modules["sklearn"].get_config(), function)
+
+
+def _configured(settings: dict[str, Any], function: Callable[..., Done], *arguments: Any) -> Done:
+    from sklearn import config_context
+
+    with config_context(**settings):
+        return function(*arguments)
 
 
 def _on_cluster(

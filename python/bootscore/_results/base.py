@@ -84,6 +84,8 @@ class Setting:
     #: sacrebleu's signature.
     signature: str | None = None
     adjust: str | None = None
+    #: The call's seed, from which each group's is made.
+    seed: int | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -109,6 +111,12 @@ class Row(Result):
 def to_frame(keys: Mapping[Hashable, Any], columns: Mapping[str, Any]) -> pd.DataFrame:
     """The `by` columns, then the others. A `by` column gives way to a field of its name."""
     names = [f"by_{name}" if name in columns else name for name in keys]
-    frame = pd.DataFrame(dict(enumerate([*keys.values(), *columns.values()]))).infer_objects()
+    series = [pd.Series(values) for values in (*keys.values(), *columns.values())]
+    # Beside a missing key, integers would become floats, which cannot hold large ones.
+    plain = [
+        one if one.hasnans and at < len(keys) else one.infer_objects()
+        for at, one in enumerate(series)
+    ]
+    frame = pd.DataFrame(dict(enumerate(plain)))
     frame.columns = pd.Index([*names, *columns], tupleize_cols=False)
     return frame

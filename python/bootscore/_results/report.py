@@ -37,6 +37,11 @@ class Report(Result, Sequence[Any]):
     #: For comparisons, the estimates that `a_row` and `b_row` point to.
     _sides: "Report | None" = None
 
+    @property
+    def seed(self) -> int | None:
+        """The seed that reproduces the whole call."""
+        return self.setting.seed
+
     def __len__(self) -> int:
         return len(self._fields["metric"])
 

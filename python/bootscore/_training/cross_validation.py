@@ -164,7 +164,8 @@ class CrossValidation:
 
     def _of_rows(self, params: dict[str, Any], rows: Array) -> dict[str, Any]:
         def by_row(value: Any) -> bool:
-            return np.ndim(value) > 0 and n_rows(value) == n_rows(self._y)
+            is_array = getattr(value, "shape", None) or isinstance(value, list | tuple)
+            return bool(is_array) and n_rows(value) == n_rows(self._y)
 
         return {
             name: take(value, rows) if by_row(value) else value for name, value in params.items()

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from .._design import Design, derive_seed
 from .._types import Array
@@ -16,31 +17,33 @@ class Prediction(NamedTuple):
     labels: Array
     #: A column for each class; None for a regressor.
     scores: Array | None
+    classes: Array | None
 
-    def for_metric(self, metric: Metric) -> Array:
+    def for_metric(self, metric: Metric) -> Any:
         if self.scores is None or metric.takes_labels:
             return self.labels
-        return (
-            self.scores[:, 1] if metric.wants_scores and self.scores.shape[1] == 2 else self.scores
-        )
+        if metric.wants_scores:
+            return self.scores[:, 1] if self.scores.shape[1] == 2 else self.scores
+        # The columns' names say which class each is for.
+        return pd.DataFrame(self.scores, columns=self.classes)
 
 
 def predict(fitted: Any, X: Any, classes: Array | None = None) -> Prediction:
     """With `classes`, a class that the fit never saw has probability 0."""
     labels, known = np.asarray(fitted.predict(X)), getattr(fitted, "classes_", None)
-    if known is None:
-        return Prediction(labels, None)
+    if known is None or labels.ndim > 1:
+        return Prediction(labels, None, None)
     if hasattr(fitted, "predict_proba"):
         scores, absent = np.asarray(fitted.predict_proba(X)), 0.0
     elif hasattr(fitted, "decision_function"):
         scores, absent = np.asarray(fitted.decision_function(X)), -np.inf
         scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
     else:
-        return Prediction(labels, None)
+        return Prediction(labels, None, known)
     if classes is not None and len(known) < len(classes):
         scores, some = np.full((len(scores), len(classes)), absent), scores
         scores[:, np.searchsorted(classes, known)] = some
-    return Prediction(labels, scores)
+    return Prediction(labels, scores, known if classes is None else classes)
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,8 @@ class Training:
         except Exception as error:  # An estimator may raise anything; each failure is reported.
             return f"{type(error).__name__}: {error}"
         if any(
-            one is not None and one.dtype.kind == "f" and np.isnan(one).any() for one in prediction
+            one is not None and one.dtype.kind == "f" and np.isnan(one).any()
+            for one in prediction[:2]
         ):
             return "the prediction holds NaN"
         return prediction

@@ -10,7 +10,13 @@ from scipy import sparse
 from sklearn.base import clone, is_classifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import RidgeClassifierCV, RidgeCV
-from sklearn.model_selection import KFold, PredefinedSplit, StratifiedKFold, check_cv
+from sklearn.model_selection import (
+    KFold,
+    PredefinedSplit,
+    StratifiedKFold,
+    StratifiedShuffleSplit,
+    check_cv,
+)
 from sklearn.preprocessing import TargetEncoder
 
 from .._types import Array
@@ -36,10 +42,15 @@ def prepared(estimator: Any, rows: Array, units: Array | None, seed: int) -> Any
                 cv,
                 rows,
                 units,
-                is_classifier(part) or is_classifier(settings.get("estimator") or part),
+                is_classifier(part) or is_classifier(_inner(part)),
             )
         part.set_params(cv=cv)
     return estimator
+
+
+def _inner(part: Any) -> Any:
+    inner = getattr(part, "estimator", None)
+    return part if inner is None else inner
 
 
 def _parts(thing: Any) -> Iterator[Any]:
@@ -53,13 +64,18 @@ def _parts(thing: Any) -> Iterator[Any]:
 
 
 def _explicit_cv(part: Any, cv: Any, has_copies: bool) -> Any:
-    if has_copies and cv is None and isinstance(part, RidgeCV | RidgeClassifierCV):
+    if not has_copies:
+        return cv
+    if isinstance(cv, float):
+        return StratifiedShuffleSplit(1, test_size=cv)
+    if cv is None and isinstance(part, RidgeCV | RidgeClassifierCV):
         # Their closed-form leave-one-out would train on the other copies of the row left out.
+        part.set_params(store_cv_results=False)
         if isinstance(part, RidgeCV) and part.scoring is None:
             part.set_params(scoring="neg_mean_squared_error")
         return (KFold if isinstance(part, RidgeCV) else StratifiedKFold)(10, shuffle=True)
     if isinstance(part, TargetEncoder) and isinstance(cv, int):
-        return KFold(cv, shuffle=True)
+        return KFold(cv, shuffle=part.shuffle is not False)
     return cv
 
 

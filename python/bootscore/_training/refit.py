@@ -16,7 +16,7 @@ from .._warnings import UndefinedWarning, warn
 from ..metrics._lookup import to_metric
 from ..metrics._metric import Metric
 from .fitting import Prediction, Training, report_failures
-from .rows import resample, training_design
+from .rows import resample, take, training_design
 
 #: The no-information score pairs every outcome with every prediction, up to this many pairs.
 _MOST_PAIRS = 1_000_000
@@ -61,10 +61,11 @@ def refit(
         )
         outcomes = workers.spread(Training.on_resample, training, range(n_refits), bar)
     report_failures(outcomes)
-    labels, scores = zip(
-        full, *(one if isinstance(one, Prediction) else (None, None) for one in outcomes)
+    failed = (None, None, None)
+    labels, scores, _ = zip(
+        full, *(one if isinstance(one, Prediction) else failed for one in outcomes)
     )
-    return Refits(labels, None if full.scores is None else scores, seed)
+    return Refits(labels, None if full.scores is None else scores, full.classes, seed)
 
 
 def bootstrap_validate(
@@ -143,12 +144,14 @@ class _Scorer:
     def __init__(self, training: Training, metric: Metric, pos_label: Any) -> None:
         self._training, self._metric, self._pos_label = training, metric, pos_label
 
-    def score(self, prediction: Array, samples: list[tuple[Array, Array]]) -> Floats:
+    def score(self, prediction: Any, samples: list[tuple[Array, Array]]) -> Floats:
         """The metric on each sample, given as the rows of its outcomes and of its predictions."""
         outcome_rows, prediction_rows = map(np.concatenate, zip(*samples))
         sizes = np.array([len(rows) for rows, _ in samples])
         y = np.asarray(self._training.y)[outcome_rows]
-        return point_scores(y, prediction[prediction_rows], self._metric, sizes, self._pos_label)
+        return point_scores(
+            y, take(prediction, prediction_rows), self._metric, sizes, self._pos_label
+        )
 
     def on_resample(self, number: int) -> Floats | str:
         """A refit's score on its resample, on all rows, and on the rows that it missed."""

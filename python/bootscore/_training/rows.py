@@ -23,7 +23,7 @@ def take(X: Any, rows: Array, columns: Array | None = None) -> Any:
         return np.asfortranarray(X[rows]) if X.flags.f_contiguous else X[rows]
     from sklearn.utils import _safe_indexing
 
-    X = _safe_indexing(X, rows)
+    X = _safe_indexing(X.tocsr() if hasattr(X, "tocsr") else X, rows)
     return X if columns is None else _safe_indexing(X, columns, axis=1)
 
 
@@ -39,7 +39,7 @@ def column_names(X: Any) -> list[Any]:
             "X must be a two-dimensional array, a sparse matrix or a frame to have its columns "
             "shuffled"
         )
-    return list(getattr(X, "columns", range(X.shape[1])))
+    return list(getattr(X, "column_names", getattr(X, "columns", range(X.shape[1]))))
 
 
 def with_shuffled(X: Any, orders: dict[int, Array]) -> Any:

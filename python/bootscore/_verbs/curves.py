@@ -21,11 +21,21 @@ from .labelling import (
     setting_of,
     wants_report,
 )
-from .reporting import common_fields
+from .reporting import add_cautions, common_fields, void_rows
 
 Kind: TypeAlias = Literal["roc", "precision_recall", "calibration", "net_benefit"]
 
 _MOST_POINTS = 10_000
+_BY_POINT = ("estimate", "low", "high", "replicates", "n_undefined")
+_BY_CURVE = (
+    "m",
+    "n_rows",
+    "n_units",
+    "n_strata",
+    "lone_strata",
+    "largest_weight_share",
+    "n_extreme_weights",
+)
 
 
 def curve(
@@ -87,19 +97,14 @@ def curve(
     reasons = explain_undefined(
         study, estimation.scores, np.fmax.reduce(fields["estimate"], axis=-1)
     )
-    reasons = None if reasons is None else reasons.ravel()
-    is_report = wants_report(study, False)
-    refuse_undefined(study, reasons, is_report)
     fields["prevalence"] = estimation.prevalence()
     fields = flatten(
         fields | score_fields(study, estimation.scores) | common_fields(estimation), *shape
     )
-    found = {
-        cautions.UNDEFINED: fields["n_undefined"] > 0,
-        cautions.FEW: fields["m"] < cautions.FEW_UNITS,
-    }
-    fields["warning"] = cautions.annotate(found, reasons)
-    cautions.announce(found, reasons, fields)
+    reasons = void_rows(estimation, fields, None if reasons is None else reasons.ravel())
+    is_report = wants_report(study, False)
+    refuse_undefined(study, reasons, is_report)
+    cautions.announce(add_cautions(estimation, fields, reasons), reasons, fields)
     report = Report(
         Band, setting_of(study, []), fields, study.dataset.keys, study.design.for_drawing()
     )
@@ -154,11 +159,10 @@ def _grid(kind: Kind, points: Any) -> Floats:
 
 def _by_curve(columns: Fields, shape: tuple[int, int], metric: Metric) -> Fields:
     """From a column for each point to one for each curve, with the points on a further axis."""
-    wanted = ("estimate", "low", "high", "replicates", "n_undefined", "m", "n_rows", "n_units")
     fields = {
-        name: columns[name].reshape(*shape, metric.width, *columns[name].shape[2:])
-        for name in wanted
-        if name in columns
+        name: values.reshape(*shape, metric.width, *values.shape[2:])
+        for name, values in columns.items()
+        if name in _BY_POINT + _BY_CURVE
     }
     if metric.name == "calibration":
         bins = metric.width // 3
@@ -167,4 +171,4 @@ def _by_curve(columns: Fields, shape: tuple[int, int], metric: Metric) -> Fields
     else:
         x = np.tile(metric.parameters, (*shape, 1))
     fields["n_undefined"] = np.where(np.isnan(x), 0, fields["n_undefined"]).max(axis=-1)
-    return fields | {"x": x} | {name: fields[name][:, :, 0] for name in ("m", "n_rows", "n_units")}
+    return fields | {"x": x} | {name: fields[name][:, :, 0] for name in _BY_CURVE if name in fields}

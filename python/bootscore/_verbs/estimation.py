@@ -4,7 +4,7 @@ import numpy as np
 
 from .._inference.basis import Columns
 from .._inference.formulas import add_delong, add_wilson
-from .._inputs.encoding import Encoded
+from .._inputs.encoded import Encoded
 from .._inputs.predictions import Model
 from .._replicates.engine import estimates
 from .._replicates.progress import progress_bar

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._inputs.column import Column
-from .._inputs.encoding import Encoded
+from .._inputs.encoded import Encoded
 from .._replicates.scores import Score
 from .._replicates.study import Study
 from .._results.base import Setting
@@ -80,6 +80,7 @@ def setting_of(study: Study, encodings: Iterable[Encoded], **more: Any) -> Setti
         runs="runs" in study.kinds,
         refits="refits" in study.kinds,
         censoring=censoring,
+        seed=None if study.given is not None else study.seed,
         omitted=tuple(dataset.omitted_by_column.items()),
         n_before_landmark=int(dataset.n_before_landmark.sum()),
         signature=next((one.signature for one in encodings if one.signature), None),
@@ -94,15 +95,19 @@ def explain_undefined(study: Study, scores: Sequence[Score], estimates: Floats) 
         return None
     column = study.dataset.average_over
     where = "" if column is None else f" in some group of {column.title}"
+    survival = study.dataset.survival
+    also = ", or the censoring model fails" * (survival is not None and survival.model is not None)
     reasons = np.where(
         undefined,
         objects(
-            f"{one.metric.label} is undefined{where}: {one.metric.undefined}" for one in scores
+            f"{one.metric.label} is undefined{where}: {one.metric.undefined}{also}"
+            for one in scores
         ),
         "",
     )
     if study.follow_up is not None and study.follow_up.model is None:
         (end, usable), follow_up = study.follow_up.last_usable_times(study.design), study.follow_up
+        within = " within a value of censor_by or landmark" * (follow_up.stratum is not None)
         reach = np.array(
             [
                 -1
@@ -113,7 +118,8 @@ def explain_undefined(study: Study, scores: Sequence[Score], estimates: Floats) 
         )
         for cell, score in zip(*np.nonzero(undefined & (end[:, None] <= reach))):
             reasons[cell, score] = (
-                f"follow-up cannot support the horizon {reach[score]:g}: it ends with a censoring "
+                f"follow-up cannot support the horizon {reach[score]:g}{within}: it ends with a "
+                "censoring "
                 "at "
                 f"{end[cell]:g}. Choose a horizon below that; the largest usable observed time is "
                 f"{usable[cell]:g}"

@@ -133,8 +133,10 @@ def permutation_test(
             np.array([smallest_p]), fields["p_value"], adjust, _ALPHA
         )
         & ~fields["exact"],
-        cautions.FEW_ARRANGEMENTS: fields["exact"]
-        & (fields["n_resamples"] * _ALPHA < 1)
+        cautions.FEW_ARRANGEMENTS: (
+            (fields["exact"] & (fields["n_resamples"] * _ALPHA < 1))
+            | (fields["null_sd"] <= 1e-12 * np.abs(fields["statistic"]))
+        )
         & (b is None),
     }
     fields["warning"] = cautions.annotate(found, reasons)

@@ -41,8 +41,10 @@ def positive_label(metric: Metric, function: Callable[..., Any], y_true: Any) ->
     averages = metric.is_symmetric or (metric.average is not None and metric.takes == "labels")
     if not metric.takes_classes or averages or metric.pos_label is not None:
         return None
-    classes = Labels.of(Reader(None, keep_blanks=False).column(y_true, "y_true")).classes
-    if len(classes) != 2:
+    labels = Labels.of(Reader(None, keep_blanks=False).column(y_true, "y_true"))
+    if len(labels.classes) != 2:
         return None
     parameter = inspect.signature(function).parameters.get("pos_label")
-    return classes[1] if parameter is None or parameter.default is None else parameter.default
+    # scikit-learn sorts numbers in text as text.
+    greater = labels.classes[not labels.order_is_ambiguous]
+    return greater if parameter is None or parameter.default is None else parameter.default

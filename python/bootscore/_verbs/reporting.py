@@ -21,6 +21,11 @@ from .labelling import (
     setting_of,
 )
 
+_NO_SPARE_UNITS = (
+    "an interval needs more units than strata, and at least two: merge strata or add rows"
+)
+_TOO_FEW_FOR_DELONG = "method='delong' needs at least two rows of each class"
+_DRAW_FOLDS = "to draw whole groups of average_over, pass that column as cluster= too"
 _VOID_IF_UNDEFINED = (
     "estimate",
     "low",
@@ -36,7 +41,7 @@ _VOID_IF_UNDEFINED = (
 def report_estimates(estimation: Estimation, is_report: bool) -> Any:
     fields, reasons = _estimate_rows(estimation, estimation.run()[0])
     refuse_undefined(estimation.study, reasons, is_report)
-    cautions.announce(_caution(estimation, fields, reasons), reasons, fields)
+    cautions.announce(add_cautions(estimation, fields, reasons), reasons, fields)
     report = _report(Estimate, estimation, fields)
     return report if is_report else report[0]
 
@@ -48,7 +53,7 @@ def report_comparisons(
     study, options = estimation.study, estimation.study.options
     sides, gaps = estimation.run((a, b))
     sides, side_reasons = _estimate_rows(estimation, sides)
-    of_sides = _caution(estimation, sides, side_reasons)
+    of_sides = add_cautions(estimation, sides, side_reasons)
 
     first_row = np.arange(study.design.n_groups)[:, None] * len(estimation.columns)
     labels = {name: sides[name][a] for name in ("metric", "scale", "horizon", "model")}
@@ -73,7 +78,7 @@ def report_comparisons(
             side_reasons[fields["a_row"]],
             side_reasons[fields["b_row"]],
         )
-    reasons = _void(estimation, fields, reasons)
+    reasons = void_rows(estimation, fields, reasons)
     refuse_undefined(study, reasons, is_report)
     if "p_adjusted" not in fields:
         fields["p_adjusted"] = adjusted(fields["p_value"], options.adjust)
@@ -85,7 +90,7 @@ def report_comparisons(
         found[cautions.UNRESOLVED] = cautions.unresolved(
             smallest_p, fields["p_value"], options.adjust, 1 - options.confidence_level
         )
-    cautions.announce(_caution(estimation, fields, reasons, found), reasons, fields)
+    cautions.announce(add_cautions(estimation, fields, reasons, found), reasons, fields)
     report = _report(Comparison, estimation, fields, _report(Estimate, estimation, sides))
     return report if is_report else report[0]
 
@@ -110,29 +115,20 @@ def _estimate_rows(estimation: Estimation, fields: Fields) -> tuple[Fields, Arra
     }
     labels["part"] = study.part_keys[estimation.columns.part]
     rows = flatten(fields | labels | common_fields(estimation), *fields["estimate"].shape)
-    return rows, _void(estimation, rows, None if reasons is None else reasons.ravel())
+    return rows, void_rows(estimation, rows, None if reasons is None else reasons.ravel())
 
 
-def _void(estimation: Estimation, fields: Fields, reasons: Array | None) -> Array | None:
+def void_rows(estimation: Estimation, fields: Fields, reasons: Array | None) -> Array | None:
     """Add the reasons for which a defined estimate has no interval, and blank all such rows."""
-    study, method = estimation.study, estimation.study.options.method
-    remedy = (
-        "pass that column as cluster= too, or as strata= to keep its groups fixed"
-        if study.dataset.average_over
-        else "more rows are needed"
-    )
-    lacking = {
-        "an interval needs more units than strata, and at least two: merge strata or add rows": (
-            fields["n_units"] <= fields["n_strata"]
-        )
-        & (method == "expanded"),
-        f"the metric is undefined in every resample; {remedy}": (
-            fields["n_undefined"] == study.n_resamples
-        )
-        & (study.given is None and study.n_resamples > 0),
-        "method='delong' needs at least two rows of each class": np.isnan(fields["standard_error"])
-        & (method == "delong"),
-    }
+    study, lacking = estimation.study, {}
+    if study.options.method == "expanded":
+        lacking[_NO_SPARE_UNITS] = fields["n_units"] <= fields["n_strata"]
+    if study.options.method == "delong":
+        lacking[_TOO_FEW_FOR_DELONG] = np.isnan(fields["standard_error"])
+    if study.n_resamples and study.given is None:
+        remedy = _DRAW_FOLDS if study.dataset.average_over else "more rows are needed"
+        reason = f"the metric is undefined in every resample; {remedy}"
+        lacking[reason] = fields["n_undefined"] == study.n_resamples
     undefined = None if reasons is None else reasons != ""
     for reason, rows in lacking.items():
         if rows.any():
@@ -141,13 +137,13 @@ def _void(estimation: Estimation, fields: Fields, reasons: Array | None) -> Arra
     if reasons is None or not (void := reasons != "").any():
         return None
     for name in _VOID_IF_UNDEFINED:
-        rows = undefined if name == "estimate" else void
-        if name in fields and rows is not None:
-            fields[name] = np.where(rows, np.nan, fields[name])
+        blank = undefined if name == "estimate" else void
+        if name in fields and blank is not None:
+            fields[name] = np.where(blank, np.nan, fields[name].T).T
     return reasons
 
 
-def _caution(
+def add_cautions(
     estimation: Estimation,
     fields: Fields,
     reasons: Array | None,

@@ -118,10 +118,12 @@ def _native_call(
     data: Any, statistic: Any, paired: bool, axis: int
 ) -> tuple[Metric, Any, list[Any], tuple[int, ...]] | None:
     """The metric, outcome, predictions and shape of the result, if the call can run natively."""
-    if not isinstance(data, tuple | list):
+    if not isinstance(data, tuple | list | np.ndarray):
         return None
     if statistic is np.mean or statistic is np.median:
         if len(data) != 1 or not (sample := np.asanyarray(data[0])).ndim or not sample.size:
+            return None
+        if sample.dtype.kind not in "biuf" or not np.isfinite(sample).all():
             return None
         sample = np.moveaxis(sample, axis, -1)
         return (

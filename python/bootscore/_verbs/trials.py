@@ -8,7 +8,7 @@ import pandas as pd
 from .._design import Design, combine
 from .._inference.ranks import midranks
 from .._inference.units import differs
-from .._inputs.encoding import Encoded
+from .._inputs.encoded import Encoded
 from .._replicates.plan import Plan, Request
 from .._replicates.scores import Score, add_scores
 from .._replicates.study import Study

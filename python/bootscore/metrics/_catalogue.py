@@ -209,7 +209,9 @@ def _per_class(
         average=average,
         labels=labels,
         support=support,
-        undefined=f"{'a class has' if average else 'there are'} no {lacking}",
+        undefined=f"a class has no {lacking} (labels= chooses them)"
+        if average
+        else f"there are no {lacking}",
         is_share=True,
         is_proportion=average is None and support != "either_positive",
         **facts,

@@ -61,6 +61,10 @@ def to_metric(argument: Any) -> Metric:
             "metric must be a name, an object from bootscore.metrics or a function, not "
             f"{argument!r}"
         )
+    if hasattr(argument, "_score_func"):
+        raise TypeError("metric takes a function of y_true and y_pred, not a scorer; pass its name")
+    if getattr(argument, "keywords", {}).get("sample_weight") is not None:
+        raise ValueError("weights inside metric would not follow their rows; pass sample_weight=")
     if argument in CATALOGUE.values():
         return _named(argument.__name__)
     return recognise(argument) or catalogue.custom(argument, _sklearn_direction(argument))
@@ -107,16 +111,26 @@ def recognise(function: Callable[..., Any]) -> Metric | None:
         name == "cohen_kappa_score" and settings
     ):
         return None
+    if "labels" in settings and name in ("log_loss", "brier_score_loss", "roc_auc_score"):
+        # These read their columns in sorted order, whatever order the labels come in.
+        settings["labels"] = sorted(settings["labels"])
     try:
         inspect.signature(factory).bind(**settings)
     except TypeError:
         return None
-    metric = replace(factory(**settings), pos_label=pos_label)
+    metric = replace(factory(**settings), pos_label=pos_label, twin=function)
     return (
         replace(metric, label=metric.name)
         if metric.takes == "scores" and metric.average == "macro"
         else metric
     )
+
+
+def for_outcome(metric: Metric, n_columns: int) -> Metric:
+    """Multilabel and multi-output scores have no native pass, so scikit-learn's own is called."""
+    if metric.twin is None or n_columns <= 1:
+        return metric
+    return catalogue.custom(metric.twin, metric.higher_is_better, name=metric.label)
 
 
 def _same(value: Any, default: Any) -> bool:

@@ -93,6 +93,8 @@ class Metric:
     function: Callable[..., Any] | None = None
     #: Whether that function wants a classifier's probabilities.
     wants_scores: bool = False
+    #: The function of scikit-learn that this stands in for.
+    twin: Callable[..., Any] | None = None
 
     @property
     def higher_is_better(self) -> bool | None:

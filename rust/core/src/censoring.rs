@@ -159,8 +159,8 @@ impl Censoring {
         (0..self.status.len()).map(row).unzip()
     }
 
-    /// Writes 1/G for every slot. Where G reaches 0 that is infinite, which makes any score that
-    /// needs it undefined.
+    /// Writes 1/G for every slot. Where G reaches 0 it writes 0: no row is left to carry that weight,
+    /// and an infinity would turn the absent ones into NaN.
     pub fn estimate(&self, resamples: Resamples, inverse: &mut [Lanes]) {
         inverse[ONE as usize] = Lanes::splat(1.0);
         for curve in &self.curves {
@@ -183,7 +183,8 @@ impl Curve {
             for l in 0..LANES {
                 let after = at_risk[l] + later[l];
                 at_risk[l] = after + censored[l];
-                ratio[l] = if censored[l] > 0.0 { at_risk[l] / after } else { 1.0 };
+                ratio[l] =
+                    if after > 0.0 { at_risk[l] / after } else { f64::from(censored[l] == 0.0) };
             }
             end = step.rows.start;
         }

@@ -69,7 +69,8 @@ impl Analysis {
             let moves_outcomes = matches!(draw.source, Source::Shuffle(_)) && !draw.is_two_sided();
             Ok(Fold {
                 part: part_of(job, rows[0]),
-                line: job.table.folds_are_drawn.then(|| line[0] as usize),
+                // A permutation moves things about within the folds, and draws none.
+                line: (job.table.folds_are_drawn && !draw.is_two_sided()).then(|| line[0] as usize),
                 cell: Cell::new(job, &outcome_rows, &predictions, &line)?,
                 kept: moves_outcomes.then_some((rows, predictions)),
             })

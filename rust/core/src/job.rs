@@ -42,7 +42,7 @@ pub struct FollowUp {
     pub stratum: Option<Vec<u32>>,
     /// Infinity stands for no horizon.
     pub horizons: Vec<f64>,
-    /// Censoring weights from a model, for each horizon and then each row, used for every tile.
+    /// Censoring weights from a model, by horizon and row, for every tile; 0 where there is none.
     pub modelled: Option<Vec<Lanes>>,
 }
 

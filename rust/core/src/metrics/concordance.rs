@@ -159,14 +159,7 @@ impl Sweep {
                 let inverse = weights.resamples().inverse;
                 let (own, other) =
                     (&inverse[query.slots[0] as usize], &inverse[query.slots[1] as usize]);
-                // A curve may have reached 0 where a lane has no pair left to weigh.
-                weight = Lanes::from_fn(|l| {
-                    if weight[l] * rivals[l].float() == 0.0 {
-                        0.0
-                    } else {
-                        weight[l] * own[l] * other[l]
-                    }
-                });
+                weight = Lanes::from_fn(|l| weight[l] * own[l] * other[l]);
             }
             for l in 0..LANES {
                 twice_right[l] += weight[l] * (below[l].float() + not_above[l].float());

@@ -32,7 +32,8 @@ enum Formula {
     Kappa,
 }
 
-/// Names may start with an average, as in `"macro f1"`. The first parameter counts the classes.
+/// Names may start with an average, as in `"macro f1"`. The first parameter counts the classes
+/// to score; with 0, they are those that the data hold.
 pub fn prepare(name: &str, parameters: &[f64], sample: Sample) -> Option<Box<dyn Prepared>> {
     let (average, metric) = match name.split_once(' ') {
         None => (Average::Binary, name),
@@ -58,7 +59,8 @@ pub fn prepare(name: &str, parameters: &[f64], sample: Sample) -> Option<Box<dyn
         ("fbeta", &[_, beta]) => Formula::PerClass(fbeta, beta, average),
         _ => return None,
     };
-    Confusion::new(sample, *parameters.first()? as usize, formula).on(sample)
+    Confusion::new(sample, *parameters.first()? as usize, metric == "balanced_accuracy", formula)
+        .on(sample)
 }
 
 struct Confusion {
@@ -66,14 +68,13 @@ struct Confusion {
     rows: Rows,
     /// The cells that hold rows: true class, predicted class and rows.
     cells: Vec<(usize, usize, Range<usize>)>,
-    /// The classes that the score is about. Any after them only occur as mistakes.
-    n_scored: usize,
-    n_classes: usize,
+    /// Whether the score is about each class. The others only occur as mistakes.
+    scored: Vec<bool>,
     formula: Formula,
 }
 
 impl Confusion {
-    fn new(sample: Sample, n_scored: usize, formula: Formula) -> Self {
+    fn new(sample: Sample, n_scored: usize, by_truth: bool, formula: Formula) -> Self {
         let cell = |row: &u32| {
             (sample.outcome[*row as usize] as u32, sample.prediction()[*row as usize] as u32)
         };
@@ -87,7 +88,16 @@ impl Confusion {
         }
         let n_classes = cells.iter().map(|cell| cell.0.max(cell.1) + 1).fold(n_scored, usize::max);
         let rows = sample.rows(&Vec::from_iter(keyed.iter().map(|&(_, row)| row)));
-        Self { rows, cells, n_scored, n_classes, formula }
+        let mut scored = Vec::from_iter((0..n_classes).map(|class| class < n_scored));
+        for &(truth, predicted, _) in cells.iter().filter(|_| n_scored == 0) {
+            scored[truth] = true;
+            scored[predicted] |= !by_truth;
+        }
+        // One true class alone has no balance to score.
+        if by_truth && scored.iter().filter(|&&scored| scored).count() < 2 {
+            scored.fill(false);
+        }
+        Self { rows, cells, scored, formula }
     }
 
     /// One lane's score from each class's hits, misses and false alarms.
@@ -108,7 +118,11 @@ impl Confusion {
             }
             Formula::Kappa => ratio(beyond_chance(), spread(1, 2)),
             Formula::PerClass(score, parameter, average) => {
-                let mut scored = classes.clone().take(self.n_scored).map(cells);
+                let mut scored = classes
+                    .clone()
+                    .zip(&self.scored)
+                    .filter(|class| *class.1)
+                    .map(|class| cells(class.0));
                 let add = |a: Cells, b: Cells| Cells {
                     tp: a.tp + b.tp,
                     fp: a.fp + b.fp,
@@ -158,6 +172,6 @@ impl Pass for Confusion {
     }
 
     fn scratch(&self) -> usize {
-        3 * self.n_classes
+        3 * self.scored.len()
     }
 }

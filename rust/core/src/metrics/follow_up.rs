@@ -43,11 +43,13 @@ impl Ends {
     }
 
     fn smallest_survival(&self, resamples: Resamples) -> Lanes {
-        let mut largest = Lanes::splat(1.0f64);
+        let mut smallest = Lanes::splat(1.0f64);
         for inverse in self.0.iter().map(|&slot| &resamples.inverse[slot as usize]) {
-            largest = Lanes::from_fn(|l| largest[l].max(inverse[l]));
+            smallest = Lanes::from_fn(|l| {
+                if inverse[l] > 0.0 { smallest[l].min(1.0 / inverse[l]) } else { 0.0 }
+            });
         }
-        Lanes::from_fn(|l| 1.0 / largest[l])
+        smallest
     }
 }
 

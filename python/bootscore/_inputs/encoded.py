@@ -1,0 +1,29 @@
+"""An outcome and a prediction, as one metric's pass takes them."""
+
+from dataclasses import dataclass
+
+from .._types import Array
+from ..metrics._metric import Metric
+from .column import Column
+
+
+@dataclass(frozen=True)
+class Encoded:
+    kernel: str
+    parameters: tuple[float, ...]
+    #: None for a censored outcome, and for metrics that need none.
+    outcome: Array | None
+    predictions: list[Array]
+    #: How many classes the metric is about; 0 if it has none.
+    n_classes: int = 0
+    width: int = 1
+    signature: str | None = None
+
+
+def only_column(metric: Metric, columns: list[Column], role: str = "the prediction") -> Column:
+    if len(columns) != 1:
+        raise ValueError(
+            f"{metric.label} takes one column as {role}, not {len(columns)}; pass several models "
+            "as a dict"
+        )
+    return columns[0]
