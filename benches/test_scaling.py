@@ -1,5 +1,6 @@
 """Threads, memory, growth with size, and the cost of starting."""
 
+import compileall
 import subprocess
 import sys
 from pathlib import Path
@@ -135,6 +136,8 @@ for delay in (0.02, 0.1, 0.3, 0.6, 1.2, 2.5):
 
 def test_start_up(record):
     """Seconds to start, after import pandas"""
+    # As pip does when it installs a package.
+    compileall.compile_dir(bs.__path__[0], quiet=1)
     code = """
 import pandas, time
 times = [time.perf_counter()]

@@ -157,7 +157,7 @@ def test_seeded_results_are_pinned(isa, monkeypatch):
                     y, a, other, n_resamples=200, seed=0
                 ).null_distribution.tobytes()
             )
-    assert digest.hexdigest()[:16] == "e643255bfdc9a205"
+    assert digest.hexdigest()[:16] == "d19b520dec894c14"
 
 
 def test_an_unknown_instruction_set_is_refused(monkeypatch):

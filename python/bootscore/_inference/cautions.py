@@ -79,7 +79,8 @@ REVERSED = Caution(
 
 def of_intervals(fields: Fields, n_resamples: int, alpha: float) -> dict[Caution, Array]:
     # For a curve, at all its points.
-    zero_width = (fields["low"] == fields["high"]).reshape(len(fields["low"]), -1).all(axis=1)
+    zero_width = fields["low"] == fields["high"]
+    zero_width = zero_width.all(axis=1) if zero_width.ndim > 1 else zero_width
     found = {
         UNDEFINED: fields["n_undefined"] > 0,
         FEW: (fields["m"] < FEW_UNITS) & (fields["m"] > 0),
@@ -116,7 +117,7 @@ def unresolved(smallest_p: Array, p_value: Array, adjust: str | None, alpha: flo
 def annotate(found: dict[Caution, Array], reasons: Array | None) -> Array:
     """Each row's cautions as a text. A row with a reason to be undefined has that alone."""
     flags = np.array(list(found.values()))
-    if not flags.any():
+    if not np.count_nonzero(flags):
         return np.full(flags.shape[1], "", object) if reasons is None else reasons
     bits = (1 << np.arange(len(flags))) @ flags
     patterns, which = np.unique(bits, return_inverse=True)
@@ -129,7 +130,7 @@ def annotate(found: dict[Caution, Array], reasons: Array | None) -> Array:
 
 
 def announce(found: dict[Caution, Array], reasons: Array | None, fields: Fields) -> None:
-    if reasons is None and not np.any(list(found.values())):
+    if reasons is None and not any(map(np.count_nonzero, found.values())):
         return
     messages: dict[type[kinds.ResamplingWarning], list[str]] = {}
     defined = np.True_ if reasons is None else reasons == ""

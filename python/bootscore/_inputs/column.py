@@ -48,9 +48,15 @@ class Column:
     def floats(self) -> Floats:
         """The values as numbers. The same array every time, so that metrics share its sort."""
         if self._floats is None:
-            if self.levels is None:
+            if (
+                self.values.dtype == np.float64
+                and self.values.flags.aligned
+                and self.values.flags.contiguous
+            ):
+                self._floats = self.values
+            elif self.levels is None:
                 with np.errstate(over="ignore"):
-                    self._floats = np.require(self.values, np.float64, ["C", "A", "E"])
+                    self._floats = self.values.astype(np.float64)
             else:
                 self._floats = np.array([self._number(value) for value in self.levels])[self.values]
         return self._floats
@@ -158,12 +164,14 @@ def _split_missing(source: Any) -> tuple[Any, Array | None]:
     elif isinstance(source, np.ndarray):
         if source.dtype.kind in "biu" or source.ndim != 1:
             return source, None
-        missing = pd.isna(source)
+        missing = np.isnan(source) if source.dtype.kind == "f" else pd.isna(source)
     else:
         # A series of narwhals. Converted whole, an Arrow dictionary would lose its nulls.
-        present = source.drop_nulls()
+        present = source.drop_nulls() if source.null_count() else source
         is_zoned = getattr(source.dtype, "time_zone", None)
         values = np.array(present.to_list(), object) if is_zoned else present.to_numpy()
+        if present is source:
+            return _split_missing(values)
         return _without_nulls(source.is_null().to_numpy(), values)
     return (source[~missing], missing) if missing.any() else (source, None)
 

@@ -69,9 +69,8 @@ class Dataset:
             self._count(rows, group) for rows in (omitted, ended)
         )
         sizes = np.array([n_rows]) if group is None else np.bincount(group)
-        self.offsets = np.concatenate(
-            ([0], np.cumsum(sizes - self.n_omitted - self.n_before_landmark))
-        )
+        self.offsets = np.zeros(self.n_groups + 1, np.int64)
+        self.offsets[1:] = (sizes - self.n_omitted - self.n_before_landmark).cumsum()
         self.n_rows = int(self.offsets[-1])
         if not self.n_rows:
             raise ValueError("no rows are left: each has a missing value, or ends by its landmark")

@@ -4,8 +4,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 #: By default a bar appears once a call has run this many seconds.
 PATIENCE = 2.0
@@ -39,8 +38,7 @@ def _is_watched() -> bool:
     return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
 
 
-@dataclass(frozen=True)
-class Progress:
+class Progress(NamedTuple):
     """A stretch of a bar. Call it with the share of that stretch which is done."""
 
     bar: _Bar | None = None
@@ -54,7 +52,7 @@ class Progress:
     def split(self, costs: Sequence[float]) -> list["Progress"]:
         scale, start, stretches = self.span / (sum(costs) or 1), self.start, []
         for cost in costs:
-            stretches.append(replace(self, start=start, span=cost * scale))
+            stretches.append(Progress(self.bar, start, cost * scale))
             start += cost * scale
         return stretches
 

@@ -32,9 +32,8 @@ class Result:
 
     def __post_init__(self) -> None:
         for value in vars(self).values():
-            for array in value.values() if isinstance(value, dict) else [value]:
-                if isinstance(array, np.ndarray):
-                    array.flags.writeable = False
+            if isinstance(value, np.ndarray):
+                value.setflags(write=False)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -65,6 +65,7 @@ class CrossValidation:
         self._cv = check_cv(cv, self._y, classifier=is_classifier(estimator))
         self._scorer = metrics.check_scoring(estimator, scoring=scoring)
         self._route(params)
+        self._by_column = False
         self._n_columns = None if permute == "labels" else len(column_names(self._X))
         confines = [
             np.unique(one, return_inverse=True)[1]
@@ -175,10 +176,11 @@ class CrossValidation:
         """The fitted estimator, and the test rows' features and outcomes."""
         (train, test), estimator = fold, copy.deepcopy(self._template)
         columns = train if self._pairwise else None
-        estimator.fit(
-            take(X, train, columns), take(y, train), **self._of_rows(self._fit_params, train)
-        )
-        return estimator, take(X, test, columns), take(y, test)
+        X_train, X_test = (take(X, rows, columns) for rows in fold)
+        if self._by_column:
+            X_train, X_test = np.asfortranarray(X_train), np.asfortranarray(X_test)
+        estimator.fit(X_train, take(y, train), **self._of_rows(self._fit_params, train))
+        return estimator, X_test, take(y, test)
 
     def _by_scorer(self, fitted: Any, X: Any, y: Any, fold: Fold) -> float:
         return self._scorer(fitted, X, y, **self._of_rows(self._score_params, fold[1]))
@@ -228,13 +230,16 @@ class CrossValidation:
         if isinstance(X, pd.DataFrame) and all(
             isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in X.dtypes
         ):
-            X = np.asfortranarray(X)
+            # Laid out as the frame's rows would be, so that sums round alike.
+            self._by_column = np.asarray(take(X, fold[0])).flags.f_contiguous
+            X = np.asarray(X)
         try:
             same = np.array_equal(self._respond(*self._fit(X, y, fold))[1], self._respond(*fit)[1])
         except Exception:  # A pipeline that picks columns by name may raise anything.
             same = False
         if same:
             self._X, self._y = X, y
+        self._by_column &= same
 
 
 def _default_scoring(estimator: Any) -> str | None:

@@ -19,8 +19,7 @@ def n_rows(X: Any) -> int:
 def take(X: Any, rows: Array, columns: Array | None = None) -> Any:
     """Some rows; of a precomputed kernel, also the `columns` of the training rows."""
     if isinstance(X, np.ndarray) and columns is None:
-        # In the layout of the whole, as pandas does, so that sums round as they would there.
-        return np.asfortranarray(X[rows]) if X.flags.f_contiguous else X[rows]
+        return X[rows]
     from sklearn.utils import _safe_indexing
 
     X = _safe_indexing(X.tocsr() if hasattr(X, "tocsr") else X, rows)

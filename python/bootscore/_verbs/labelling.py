@@ -20,12 +20,14 @@ def objects(values: Iterable[Any]) -> Array:
 
 def flatten(fields: Fields, n_groups: int, per_group: int) -> Fields:
     """From arrays by group and column, which may be broadcast, to arrays by row of the report."""
-    flat = {}
+    flat, shape = {}, (n_groups, per_group)
     for name, values in fields.items():
-        if values.shape[:2] != (n_groups, per_group):
-            values, broadcast = np.empty((n_groups, per_group), values.dtype), values
-            values[...] = broadcast
-        flat[name] = values.reshape(n_groups * per_group, *values.shape[2:])
+        if values.size == 1 == n_groups * per_group and values.ndim < 3:
+            flat[name] = values.ravel()
+        elif values.shape[:2] == shape:
+            flat[name] = values.reshape(n_groups * per_group, *values.shape[2:])
+        else:
+            flat[name] = np.broadcast_to(values, shape).flatten()
     return flat
 
 

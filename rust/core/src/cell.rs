@@ -72,7 +72,10 @@ impl Cell {
         out: &mut [Lanes],
     ) -> Result<(), Error> {
         let is_full = matches!(job.scheme, Scheme::Bootstrap | Scheme::Given(_));
-        let mut resamples = Resamples { tile, is_full, inverse: &[], isa: job.isa };
+        // Such a shuffle is scored on one line of ones.
+        let lanes_are_alike = tile.len() == 1 && matches!(job.scheme, Scheme::Shuffle { .. });
+        let mut resamples =
+            Resamples { tile, is_full, lanes_are_alike, inverse: &[], isa: job.isa };
         if let Some((censoring, follow_up)) =
             self.censoring.as_ref().zip(job.table.follow_up.as_ref())
         {

@@ -52,8 +52,14 @@ pub struct Stream {
 }
 
 impl Stream {
+    #[inline(always)]
     pub fn new(key: &mut Key) -> Self {
         Self { state: [(); 3].map(|()| std::num::Wrapping(key.word())), counter: 0 }
+    }
+
+    #[inline(always)]
+    pub fn fork(&mut self) -> Self {
+        Self::new(&mut Key(self.word()))
     }
 
     #[inline(always)]
@@ -69,8 +75,9 @@ impl Stream {
     }
 
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        let mut stream = self.fork();
         for last in (1..items.len()).rev() {
-            items.swap(last, self.below(Uniform(last as u32 + 1)));
+            items.swap(last, Uniform(last as u32 + 1).of(stream.word() as u32, self));
         }
     }
 }

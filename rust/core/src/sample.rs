@@ -58,12 +58,21 @@ impl Sample<'_> {
     }
 
     pub fn such_that(&self, test: impl Fn(usize) -> bool) -> Vec<u32> {
-        (0..self.len() as u32).filter(|&row| test(row as usize)).collect()
+        let mut rows = Vec::with_capacity(self.len());
+        rows.extend((0..self.len() as u32).filter(|&row| test(row as usize)));
+        rows
     }
 
-    /// The rows whose outcome is known.
+    fn all(&self) -> Vec<u32> {
+        (0..self.len() as u32).collect()
+    }
+
+    /// The rows whose outcome is known, in an order that reads the censoring weights in turn.
     pub fn known(&self) -> Vec<u32> {
-        self.such_that(|row| self.censoring.is_none() || !self.outcome[row].is_nan())
+        let Some(slot) = self.sources.slot else { return self.all() };
+        let mut known = self.such_that(|row| !self.outcome[row].is_nan());
+        known.sort_by_key(|&row| slot[row as usize]);
+        known
     }
 
     pub fn class(&self, class: f64) -> Vec<u32> {
@@ -81,7 +90,7 @@ impl Sample<'_> {
 
     /// All rows without censoring weights: what a mean divides by.
     pub fn population(&self) -> Population {
-        self.uncorrected(&self.such_that(|_| true))
+        self.uncorrected(&self.all())
     }
 
     /// Some rows without their censoring weights.

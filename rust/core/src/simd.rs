@@ -50,13 +50,23 @@ unsafe impl<T: Zeroable> Zeroable for Lanes<T> {}
 unsafe impl<T: Pod> Pod for Lanes<T> {}
 
 /// How many lines ahead to ask for: enough to cover a trip to main memory.
-pub const AHEAD: usize = 32;
+pub const AHEAD: usize = 96;
 
-/// Asks for the cache line of `items[index]`. An index out of bounds is harmless.
+/// The same for items of several cache lines, which take longer to use.
+pub const WIDE_AHEAD: usize = 6;
+
+/// Asks for the cache lines of `items[index]`. An index out of bounds is harmless.
+#[inline(always)]
+pub fn prefetch<T>(items: &[T], index: usize) {
+    let start = items.as_ptr().wrapping_add(index).cast::<u8>();
+    for line in 0..size_of::<T>().div_ceil(64) {
+        prefetch_line(start.wrapping_add(64 * line));
+    }
+}
+
 #[inline(always)]
 #[allow(unsafe_code, unused_variables)]
-pub fn prefetch<T>(items: &[T], index: usize) {
-    let address = items.as_ptr().wrapping_add(index);
+fn prefetch_line(address: *const u8) {
     // SAFETY: SSE is part of x86-64, and a prefetch neither reads nor faults at any address.
     #[cfg(target_arch = "x86_64")]
     unsafe {

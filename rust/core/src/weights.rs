@@ -4,7 +4,7 @@
 //! weight. Each pass is compiled for the three cases; plain counts add up as narrow integers.
 
 use crate::lanes::Number;
-use crate::simd::{AHEAD, prefetch};
+use crate::simd::{AHEAD, WIDE_AHEAD, prefetch};
 use crate::tile::Line;
 use crate::{Isa, LANES, Lanes};
 use std::ops::Range;
@@ -49,6 +49,8 @@ pub struct Resamples<'a> {
     pub tile: &'a [Line],
     /// Whether the counts of every lane sum to the number of lines.
     pub is_full: bool,
+    /// Whether every lane holds the same counts, so that one can stand for all.
+    pub lanes_are_alike: bool,
     /// Inverse probabilities of censoring; a row names its slot.
     pub inverse: &'a [Lanes],
     pub isa: Isa,
@@ -94,32 +96,40 @@ pub trait Weights: Copy {
     /// The weighted sum of each of `K` terms per row.
     #[inline(always)]
     fn dot<const K: usize>(&self, rows: &Rows, terms: &[[f64; K]]) -> [Lanes; K] {
-        let mut sums = [Lanes::ZERO; K];
-        // Four rows to one update of the sums, which are too many for the registers.
-        let (quartets, rest) = terms.as_chunks::<4>();
-        for (at, x) in (0..).step_by(4).zip(quartets) {
-            let (a, b, c, d) = (
-                self.row(rows, at),
-                self.row(rows, at + 1),
-                self.row(rows, at + 2),
-                self.row(rows, at + 3),
-            );
-            for l in 0..LANES {
-                let w = [a(l).float(), b(l).float(), c(l).float(), d(l).float()];
-                for k in 0..K {
-                    sums[k][l] +=
-                        (w[0] * x[0][k] + w[1] * x[1][k]) + (w[2] * x[2][k] + w[3] * x[3][k]);
-                }
-            }
+        if self.resamples().lanes_are_alike {
+            return dot_in::<K, 1>(self, rows, terms).map(|sum| Lanes::splat(sum[0]));
         }
-        for (at, x) in (terms.len() - rest.len()..).zip(rest) {
-            let w = self.row(rows, at);
-            for k in 0..K {
-                sums[k].add(|l| w(l).float() * x[k]);
-            }
-        }
-        sums
+        dot_in::<K, LANES>(self, rows, terms)
     }
+}
+
+/// Fills the first `N` lanes.
+#[inline(always)]
+fn dot_in<const K: usize, const N: usize>(
+    weights: &impl Weights,
+    rows: &Rows,
+    terms: &[[f64; K]],
+) -> [Lanes; K] {
+    let mut sums = [Lanes::ZERO; K];
+    // Four rows to one update of the sums, which are too many for the registers.
+    let (quartets, rest) = terms.as_chunks::<4>();
+    for (at, x) in (0..).step_by(4).zip(quartets) {
+        let (a, b) = (weights.row(rows, at), weights.row(rows, at + 1));
+        let (c, d) = (weights.row(rows, at + 2), weights.row(rows, at + 3));
+        for l in 0..N {
+            let w = [a(l).float(), b(l).float(), c(l).float(), d(l).float()];
+            for k in 0..K {
+                sums[k][l] += (w[0] * x[0][k] + w[1] * x[1][k]) + (w[2] * x[2][k] + w[3] * x[3][k]);
+            }
+        }
+    }
+    for (at, x) in (terms.len() - rest.len()..).zip(rest) {
+        let w = weights.row(rows, at);
+        for k in 0..K {
+            sums[k].add(|l| w(l).float() * x[k]);
+        }
+    }
+    sums
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -182,6 +192,9 @@ impl Weights for Censored<'_> {
     #[inline(always)]
     fn row(&self, rows: &Rows, at: usize) -> impl Fn(usize) -> f64 {
         let (line, scale) = (self.0.line(rows, at), rows.scale[at]);
+        if let Some(&later) = rows.slot.get(at + WIDE_AHEAD) {
+            prefetch(self.0.inverse, later as usize);
+        }
         let inverse = &self.0.inverse[rows.slot[at] as usize];
         move |l| f64::from(line[l]) * scale * inverse[l]
     }

@@ -13,7 +13,7 @@ use fearless_simd::{dispatch, i8x64, prelude::*};
 use std::ops::Range;
 
 /// Up to this size it is quicker to compare every draw with every unit.
-const TINY: usize = 32;
+const TINY: usize = 30;
 
 pub fn fill(
     isa: Isa,
@@ -36,7 +36,7 @@ fn fill_strata<S: Simd>(
     tile: &mut [Line],
 ) {
     let (mut streams, mut spare) = (Streams::new(simd, key), Stream::new(key));
-    let (mut words, mut short) = (Vec::new(), Vec::new());
+    let (mut words, mut short) = (Vec::with_capacity(128), Vec::with_capacity(2048));
     let mut draws = [i8x64::splat(simd, 0); TINY];
     for stratum in strata {
         let lines = &mut tile[stratum.clone()];
@@ -122,8 +122,10 @@ fn top_up(lines: &mut [Line], lanes: &[u8], words: &[u32], spare: &mut Stream) {
 #[inline(never)]
 fn remove(lines: &mut [Line], lane: usize, mut excess: u32, bound: u8, spare: &mut Stream) {
     let (units, copies) = (Uniform(lines.len() as u32), Uniform(bound.into()));
+    // A stream whose address is never taken stays in registers.
+    let mut stream = spare.fork();
     while excess > 0 {
-        let word = spare.word();
+        let word = stream.word();
         let count = &mut lines[units.of(word as u32, spare)][lane];
         let hit = copies.of((word >> 32) as u32, spare) < usize::from(*count);
         *count -= u8::from(hit);

@@ -24,22 +24,29 @@ const UNDECIDED: u8 = u8::MAX;
 /// From strata of this size on, a nibble's extra sparse writes cost less than a byte's comparisons.
 const NIBBLES_FROM: usize = 1 << 12;
 
-/// A law for each power of two of the stratum size, made on first use.
-#[derive(Default)]
-pub struct Laws([OnceLock<Box<Poisson>>; 32]);
+/// A law for each class of stratum sizes, made on first use.
+pub struct Laws([OnceLock<Box<Poisson>>; 128]);
+
+impl Default for Laws {
+    fn default() -> Self {
+        Self([const { OnceLock::new() }; 128])
+    }
+}
 
 impl Laws {
+    /// Sizes with the same three leading bits make a class.
     pub fn for_size(&self, size: usize) -> &Poisson {
-        self.0[size.ilog2() as usize]
-            .get_or_init(|| Box::new(Poisson::new(rate(size), size >= NIBBLES_FROM)))
+        let shift = size.ilog2() as usize - 2;
+        let smallest = size >> shift << shift;
+        self.0[4 * shift + (size >> shift) % 4].get_or_init(|| Box::new(Poisson::new(smallest)))
     }
 }
 
 /// The mean total falls short of n by a standard deviation or so, since adding a draw is cheaper
 /// than removing one.
 fn rate(size: usize) -> f64 {
-    let shortfall = if size >= NIBBLES_FROM { 1.2 } else { 1.7 };
-    1.0 - shortfall / (1.5 * f64::from(1u32 << size.ilog2())).sqrt()
+    let shortfall = if size >= NIBBLES_FROM { 1.4 } else { 1.55 };
+    1.0 - shortfall / (size as f64).sqrt()
 }
 
 enum Coarse {
@@ -51,6 +58,8 @@ enum Coarse {
 
 pub struct Poisson {
     coarse: Coarse,
+    /// Whether such a stratum outgrows the caches.
+    is_far: bool,
     remainder: Table,
     /// The remainder's value for a word's top bits, where those decide it.
     lookup: [u8; 1 << LOOKUP_BITS],
@@ -60,7 +69,8 @@ pub struct Poisson {
 }
 
 impl Poisson {
-    fn new(rate: f64, nibbles: bool) -> Self {
+    fn new(size: usize) -> Self {
+        let (rate, nibbles) = (rate(size), size >= NIBBLES_FROM);
         let (p, parts) = (probabilities(rate, LARGEST_COUNT), if nibbles { 16 } else { 256 });
         // Hand out the parts one by one, each where it overshoots the true law least.
         let mut shares = [0u16; LARGEST_COUNT + 1];
@@ -91,6 +101,7 @@ impl Poisson {
         };
         Self {
             coarse,
+            is_far: size >= 1 << 16,
             remainder,
             lookup,
             // `libm` gives the same bits on every platform.
@@ -156,9 +167,7 @@ impl Poisson {
     ) -> u8 {
         let cells: &mut [u8] = cast_slice_mut(block);
         let Some(mask) = cells.len().checked_sub(1) else { return bound };
-        for (at, &word) in words.iter().enumerate() {
-            // Meanwhile the next block comes in from memory.
-            prefetch(cells, cells.len() + at * LANES);
+        let mut write = |cells: &mut [u8], word: u32| {
             let top = word >> (32 - LOOKUP_BITS);
             let mut count = self.lookup[top as usize];
             // One rare branch serves both the undecided words and the bound.
@@ -167,7 +176,14 @@ impl Poisson {
                 bound = bound.max(count);
             }
             cells[word as usize & mask] = count;
+        };
+        let (first, rest) = words.split_at(if self.is_far { words.len().min(BLOCK) } else { 0 });
+        for (line, &word) in first.iter().enumerate() {
+            // Meanwhile the next block comes in from memory.
+            prefetch(cells, cells.len() + line * LANES);
+            write(cells, word);
         }
+        rest.iter().for_each(|&word| write(cells, word));
         bound
     }
 

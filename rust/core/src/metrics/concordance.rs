@@ -8,9 +8,13 @@ use super::{Pass, Prepared, ratio};
 use crate::censoring::{CASE, CENSORED, Censoring, ONE};
 use crate::lanes::Number;
 use crate::sample::{Sample, Sources, pick};
+use crate::simd::prefetch;
 use crate::weights::{Censored, Rows, Weights};
 use crate::{LANES, Lanes};
 use bytemuck::cast_slice_mut;
+
+/// The bytes of a tree that can be counted on to stay in a near cache.
+const CACHED: usize = 1 << 19;
 
 pub fn prepare(name: &str, _: &[f64], sample: Sample) -> Option<Box<dyn Prepared>> {
     let corrected = match name {
@@ -138,8 +142,22 @@ impl Sweep {
         let tree: &mut [Lanes<W::Long>] = &mut cast_slice_mut(scratch)[..len];
         tree.fill(Lanes::zero());
         let (mut entered, mut rivals) = (0, Lanes::<W::Long>::zero());
+        // A path takes about every other level, and only the upper ones stay in the cache.
+        let far_levels = (size_of_val(tree) / CACHED).max(1).ilog2().div_ceil(2);
         for (at, query) in self.queries.iter().enumerate() {
+            if let Some(later) = self.queries.get(at + 1) {
+                (0..far_levels).fold(later.rank as usize, |end, _| {
+                    prefetch(tree, end.wrapping_sub(1));
+                    end & end.wrapping_sub(1)
+                });
+            }
             for row in entered..query.entered as usize {
+                if let Some(&later) = self.ranks.get(row + 2).filter(|_| far_levels > 0) {
+                    (0..far_levels).fold(later as usize, |node, _| {
+                        prefetch(tree, node);
+                        node | (node + 1)
+                    });
+                }
                 let weight = weights.row(&self.entering, row);
                 let weight = Lanes::from_fn(|l| W::Long::from(weight(l)));
                 rivals.add(|l| weight[l]);

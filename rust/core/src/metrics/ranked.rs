@@ -14,6 +14,8 @@ use std::ops::{ControlFlow, Range};
 const CROWDED: usize = 24;
 /// Fewer negatives to a block of float weights keep their running sums in the first cache.
 const FLOAT_RUN: usize = 32;
+/// Running sums of up to this many bytes stay in registers; longer ones are best read back.
+const IN_REGISTERS: usize = 128;
 
 pub struct Ranked {
     pub positives: Rows,
@@ -112,12 +114,21 @@ impl Ranked {
     ) -> Lanes {
         let mut sum = Lanes::<W::Short>::zero();
         running[0] = sum;
-        for (at, running) in block.negatives.clone().zip(&mut running[1..]) {
-            let weight = weights.row(&self.negatives, at);
-            for l in 0..LANES {
-                sum[l] += weight(l);
-                running[l] = sum[l];
+        if const { size_of::<Lanes<W::Short>>() <= IN_REGISTERS } {
+            for (at, running) in block.negatives.clone().zip(&mut running[1..]) {
+                sum.add(weights.row(&self.negatives, at));
+                *running = sum;
             }
+        } else {
+            for (place, at) in block.negatives.clone().enumerate() {
+                let (weight, (done, rest)) =
+                    (weights.row(&self.negatives, at), running.split_at_mut(place + 1));
+                let (before, after) = (&done[place], &mut rest[0]);
+                for l in 0..LANES {
+                    after[l] = before[l] + weight(l);
+                }
+            }
+            sum = running[block.negatives.len()];
         }
         Lanes::from_fn(|l| sum[l].float())
     }

@@ -4,6 +4,7 @@ use super::{Pass, Prepared, ratio};
 use crate::lanes::Number;
 use crate::order::Column;
 use crate::sample::{Population, Sample, pick};
+use crate::simd::{WIDE_AHEAD, prefetch};
 use crate::weights::{Rows, Weights};
 use crate::{LANES, Lanes};
 use std::ops::Range;
@@ -162,6 +163,10 @@ impl Pass for Spearman {
             #[inline(always)]
             |_, rows, rank| {
                 for at in rows {
+                    if let Some(&later) = self.outcome_level.get(at + WIDE_AHEAD) {
+                        prefetch(outcome_ranks, later as usize);
+                    }
+
                     let (weight, other) = (
                         weights.row(&self.by_prediction.rows, at),
                         &outcome_ranks[self.outcome_level[at] as usize],
