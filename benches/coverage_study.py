@@ -12,7 +12,6 @@ import joblib
 import numpy as np
 import pandas as pd
 from scipy.optimize import elementwise
-from scipy.special import ndtri
 
 import bootscore as bs
 import populations
@@ -90,7 +89,7 @@ def hanley_mcneil(estimate, counts):
             * (1 + mean_size * ((1 - auc) / (2 - auc) + auc / (1 + auc)))
             / (positives * (rows - positives))
         )
-        return (auc - estimate) ** 2 - ndtri(0.975) ** 2 * variance
+        return (auc - estimate) ** 2 - 1.959964**2 * variance
 
     inside = np.clip(estimate, 1e-9, 1 - 1e-9)
     with np.errstate(all="ignore"):

@@ -26,7 +26,14 @@ def job(df):
     started, (baseline, *models) = time.perf_counter(), df.columns[2:]
     # Not the default n_jobs: starting a LocalCluster sets OMP_NUM_THREADS=1 in this process too.
     report = df.resample.compare(
-        "y", models, baseline, ["auc", "brier"], by="segment", keep_replicates=False, seed=0, n_jobs=-1
+        "y",
+        models,
+        baseline,
+        ["auc", "brier"],
+        by="segment",
+        keep_replicates=False,
+        seed=0,
+        n_jobs=-1,
     )
     return time.perf_counter() - started, report
 

@@ -25,6 +25,11 @@ def reference(name):
     )
 
 
+def sksurv(module):
+    """scikit-survival has no build for the newest Python."""
+    return pytest.importorskip(f"sksurv.{module}")
+
+
 def binary_sample(n, seed=0):
     """An outcome, and the risks of a better and a worse model."""
     rng = np.random.default_rng(seed)

@@ -71,3 +71,19 @@ pd.DataFrame({"y": [0, 1] * 50, "s": range(100)}).resample.auc_ci("y", "s", seed
 print(sorted({"scipy.stats", "sklearn"} & set(sys.modules)))
 """
     assert python(code).split() == ["[]", "[]"]
+
+
+def test_pandas_own_tests_of_the_resample_api_pass(tmp_path):
+    pytest.importorskip("pandas.tests.resample")
+    arguments = [
+        "-q",
+        "-p",
+        "bootscore",
+        "-p",
+        "no:cacheprovider",
+        "--pyargs",
+        "pandas.tests.resample.test_resample_api",
+    ]
+    assert " passed" in python(
+        f"import pytest; raise SystemExit(pytest.main({arguments}))", cwd=tmp_path
+    )

@@ -35,7 +35,11 @@ SKEWED = np.random.default_rng(0).exponential(size=(60, 2))
 def test_signatures(ours, theirs):
     ours = inspect.signature(ours).parameters
     for name, parameter in inspect.signature(theirs).parameters.items():
-        assert (ours[name].default, ours[name].kind) == (parameter.default, parameter.kind)
+        # scikit-learn 1.6 still lists that deprecated name for params.
+        assert name == "fit_params" or (ours[name].default, ours[name].kind) == (
+            parameter.default,
+            parameter.kind,
+        )
 
 
 @pytest.mark.parametrize("method", ["BCa", "percentile", "basic"])

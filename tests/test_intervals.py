@@ -71,6 +71,15 @@ def test_a_flat_jackknife_has_no_acceleration():
     assert result.low <= 2 <= result.high
 
 
+def test_the_default_for_auc_is_hesterbergs_expansion():
+    y, a, _ = binary_sample(120)
+    result, m = bs.auc_ci(y, a, seed=0), min(y.sum(), (1 - y).sum())
+    k = np.sqrt(m / (m - 1)) * stats.t.ppf(0.975, m - 1)
+    assert_allclose(
+        [result.low, result.high], np.quantile(result.replicates, stats.norm.cdf([-k, k]))
+    )
+
+
 def test_wilson():
     y, a, _ = binary_sample(100)
     result = bs.ci(y, a, bs.metrics.recall(threshold=0.5), method="wilson", confidence_level=0.9)

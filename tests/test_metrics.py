@@ -333,12 +333,12 @@ def test_curves(kind, digits):
     assert band.prevalence == pytest.approx(y.mean())
 
 
+@pytest.mark.filterwarnings("ignore:Labels passed were")
 def test_scikit_learns_functions_keep_their_meaning():
     rng = np.random.default_rng(0)
     y, p = rng.integers(0, 3, 50), softmax(rng.normal(size=(50, 3)), axis=1)
     multilabel = rng.random((50, 3)) < 0.5
-    with pytest.warns(UserWarning, match="order"):
-        expected = sk.log_loss(y, p, labels=[2, 1, 0])
+    expected = sk.log_loss(y, p, labels=[2, 1, 0])
     assert bs.ci(
         y, p, partial(sk.log_loss, labels=[2, 1, 0]), n_resamples=9
     ).estimate == pytest.approx(expected)

@@ -11,6 +11,8 @@ import psutil
 import pytest
 
 import bootscore as bs
+from bootscore import _core
+from bootscore._replicates import study
 from bootscore._replicates.workers import Workers
 from support import binary_sample, python, quiet
 
@@ -147,3 +149,18 @@ def test_the_default_number_of_threads(monkeypatch):
     assert Workers.of(-2).count == max(1, cores - 1)
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     assert (Workers.of(None).count, Workers.of(3).count) == (1, 3)
+
+
+def test_many_cores_do_not_multiply_a_large_tile(monkeypatch):
+    asked, run = [], _core.run
+    monkeypatch.setattr(
+        _core,
+        "run",
+        lambda plan, request, threads, bar: (
+            asked.append(threads) or run(plan, request, threads, bar)
+        ),
+    )
+    monkeypatch.setattr(study, "TILE_BUDGET", 5 * 64 * 1000)
+    for n in (100, 1000, 10_000):
+        bs.auc_ci(*binary_sample(n)[:2], n_resamples=64, n_jobs=32)
+    assert asked == [32, 5, 2]

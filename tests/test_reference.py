@@ -2,10 +2,9 @@
 
 import pytest
 from pytest import approx  # noqa: PT013
-from sksurv.linear_model import CoxPHSurvivalAnalysis
 
 import bootscore as bs
-from support import quiet, reference
+from support import quiet, reference, sksurv
 
 pytestmark = quiet
 
@@ -158,7 +157,7 @@ def test_censoring_by_covariates(name):
         name,
         2,
         censor_by=scores["cox"]["columns"],
-        censoring_model=CoxPHSurvivalAnalysis(ties="efron"),
+        censoring_model=sksurv("linear_model").CoxPHSurvivalAnalysis(ties="efron"),
     )
     for ours, theirs in matched(cox, scores["cox"]):
         assert ours.estimate == approx(theirs["estimate"], abs=1e-3)

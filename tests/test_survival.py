@@ -5,12 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from sksurv.linear_model import CoxPHSurvivalAnalysis
-from sksurv.metrics import concordance_index_censored
 
 import bootscore as bs
 import oracles
-from support import censored_sample, quiet
+from support import censored_sample, quiet, sksurv
 
 pytestmark = quiet
 
@@ -79,7 +77,7 @@ def test_without_censoring_results_are_the_binary_ones():
 
 def test_harrells_c_is_scikit_survivals():
     time, status, risk = censored_sample(2000)
-    expected = concordance_index_censored(status == 1, time, risk)[0]
+    expected = sksurv("metrics").concordance_index_censored(status == 1, time, risk)[0]
     assert bs.ci(
         bs.Survival(time, status), risk, "harrell_c", n_resamples=9
     ).estimate == pytest.approx(expected, abs=1e-14)
@@ -173,7 +171,7 @@ def test_a_censoring_model_is_refitted_on_each_resample():
             status[rows],
             horizon=5,
             censor_by=risk[rows],
-            censoring_model=CoxPHSurvivalAnalysis(),
+            censoring_model=sksurv("linear_model").CoxPHSurvivalAnalysis(),
         )
         return bs.ci(outcome, risk[rows], "brier", n_resamples=n_resamples, seed=0)
 

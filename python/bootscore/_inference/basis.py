@@ -100,7 +100,7 @@ class Columns:
             "m": np.minimum(basis["m"][:, a], basis["m"][:, b]),
             "lowest": basis["lowest"][:, a] - basis["highest"][:, b],
             "highest": basis["highest"][:, a] - basis["lowest"][:, b],
-            "is_share": np.zeros(gap["n_rows"].shape, bool),
+            "is_proportion": np.zeros(gap["n_rows"].shape, bool),
         }
         if self._design.part is None:
             for pair, sides in enumerate(zip(a, b)):

@@ -14,7 +14,7 @@ from .intervals import (
     wilson_limits,
 )
 
-#: How far a share's quantiles lean from its nearer edge, in z² times the SE over that distance.
+#: How far a proportion's quantiles lean from its edge, in z² times the SE over that distance.
 _LEAN = 0.2
 #: Under this many expected failures or successes, Wilson's interval is joined to a share's.
 _FEW_FAILURES = 2
@@ -72,13 +72,13 @@ class Expanded(Percentile):
         return np.where(self._is_near_edge(share), error, np.nan)
 
     def _lean(self) -> Floats | float:
-        """A share's variance grows away from its edge, so its interval belongs further that way."""
+        """A proportion's variance grows away from its edge, and its interval leans that way."""
         basis = self.basis
-        if not basis["is_share"].any():
+        if not basis["is_proportion"].any():
             return 0.0
         sd = self.replicates.sd
         pull = sd / (self.estimate - basis["lowest"]) - sd / (basis["highest"] - self.estimate)
-        pull = np.where(basis["is_share"] & (sd > 0), np.minimum(np.maximum(pull, -1), 1), 0)
+        pull = np.where(basis["is_proportion"] & (sd > 0), np.minimum(np.maximum(pull, -1), 1), 0)
         return _LEAN * special().ndtri(self.alpha / 2) ** 2 * pull
 
     def _widen_score(self, limits: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """What the engine is asked to do. `rust/binding/src/convert.rs` reads these attributes."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -111,9 +111,9 @@ def arrangements(design: Design, request: Request) -> Array:
     )
 
 
-def drawn_rows(design: Design, request: Request) -> list[Array]:
+def drawn_rows(design: Design, request: Request) -> Iterator[Array]:
     """The rows of each resample of one group, a row as often as it is drawn."""
     if request.scheme == "given" and request.codes is not None:
-        return list(request.codes.reshape(-1, design.n_rows))
+        return iter(request.codes.reshape(-1, design.n_rows))
     rows = np.arange(design.n_rows)
-    return [np.repeat(rows, counts) for counts in arrangements(design, request)]
+    return (np.repeat(rows, counts) for counts in arrangements(design, request))

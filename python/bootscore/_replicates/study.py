@@ -45,7 +45,8 @@ class Study:
         self.metrics = [for_outcome(metric, len(self.dataset.outcome)) for metric in metrics]
         self.given = options.given_resamples(self.dataset.n_rows)
         self.kinds = {model.kind for models in self.dataset.models.values() for model in models}
-        if self.given is not None and options.seed is not None and "runs" not in self.kinds:
+        self.is_seeded = self.given is None or "runs" in self.kinds
+        if options.seed is not None and not self.is_seeded:
             raise ValueError(
                 "seed cannot be combined with resamples: the resamples are already drawn"
             )

@@ -86,4 +86,4 @@ def training_design(X: Any, y: Any, cluster: Any, strata: Any, seed: int) -> Des
 
 def resample(design: Design, number: int) -> Array:
     """The rows of one resample, in order, so that a row's copies are adjacent."""
-    return drawn_rows(design, Request("bootstrap", number + 1, number, number + 1))[0]
+    return next(drawn_rows(design, Request("bootstrap", number + 1, number, number + 1)))

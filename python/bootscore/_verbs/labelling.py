@@ -33,7 +33,7 @@ def flatten(fields: Fields, n_groups: int, per_group: int) -> Fields:
 
 def group_fields(study: Study) -> Fields:
     seeds = study.design.seeds
-    if study.given is not None and "runs" not in study.kinds:
+    if not study.is_seeded:
         seeds = np.array([np.nan])
     elif seeds[0] < 1 << 63:
         seeds = seeds.astype(np.int64)
@@ -82,7 +82,7 @@ def setting_of(study: Study, encodings: Iterable[Encoded], **more: Any) -> Setti
         runs="runs" in study.kinds,
         refits="refits" in study.kinds,
         censoring=censoring,
-        seed=None if study.given is not None else study.seed,
+        seed=study.seed if study.is_seeded else None,
         omitted=tuple(dataset.omitted_by_column.items()),
         n_before_landmark=int(dataset.n_before_landmark.sum()),
         signature=next((one.signature for one in encodings if one.signature), None),

@@ -480,6 +480,7 @@ def custom(
         undefined=undefined,
         function=function,
         wants_scores=scores,
+        scratch_bytes=_LANES_BYTES,
     )
 
 

@@ -102,3 +102,15 @@ fn an_unknown_metric_is_an_error() {
     job.tasks[0].metric = "nonsense".into();
     assert_eq!(run(job, 1, |_| true).err(), Some(Error::UnknownMetric("nonsense".into())));
 }
+
+#[test]
+fn seeded_replicates_are_the_same_on_every_platform() {
+    let digest = |n, stratum_size| {
+        let bits = replicates(job(n, stratum_size, 200, 0), 1).into_iter().map(f64::to_bits);
+        bits.fold(0u64, |digest, bits| digest.rotate_left(7).wrapping_add(bits))
+    };
+    assert_eq!(
+        [digest(500, 7), digest(500, 100), digest(9000, 9000)],
+        [11531466707850929831, 8835733411166141208, 3429073517312472137]
+    );
+}
