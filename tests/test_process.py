@@ -12,7 +12,7 @@ import pytest
 
 import bootscore as bs
 from bootscore import _core
-from bootscore._replicates import study
+from bootscore._replicates import budget
 from bootscore._replicates.workers import Workers
 from support import binary_sample, python, quiet
 
@@ -160,7 +160,7 @@ def test_many_cores_do_not_multiply_a_large_tile(monkeypatch):
             asked.append(threads) or run(plan, request, threads, bar)
         ),
     )
-    monkeypatch.setattr(study, "TILE_BUDGET", 5 * 64 * 1000)
+    monkeypatch.setattr(budget, "TILE_BUDGET", 5 * 64 * 1000)
     for n in (100, 1000, 10_000):
         bs.auc_ci(*binary_sample(n)[:2], n_resamples=64, n_jobs=32)
     assert asked == [32, 5, 2]

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import singledispatch
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -90,6 +90,9 @@ class Setting:
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Row(Result):
     """A result that can be a row of a report."""
+
+    #: The fields that `to_frame` shows, in order.
+    COLUMNS: ClassVar[tuple[str, ...]] = ()
 
     metric: str
     model: Hashable

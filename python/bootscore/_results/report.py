@@ -96,13 +96,9 @@ class Report(Result, Sequence[Any]):
         fields = self._fields
         if self.kind is Band:
             # A curve that is undefined throughout keeps one row, to carry the reason.
-            rows, points = np.nonzero(
-                ~np.isnan(fields["x"])
-                | (
-                    np.isnan(fields["x"]).all(1, keepdims=True)
-                    & (np.arange(fields["x"].shape[1]) == 0)
-                )
-            )
+            shown = ~np.isnan(fields["x"])
+            shown[:, 0] |= ~shown.any(axis=1)
+            rows, points = np.nonzero(shown)
             columns = {name: fields[name][rows] for name in ("model", "metric", "horizon")}
             columns |= {
                 name: fields[name][rows, points] for name in ("x", "estimate", "low", "high")
@@ -110,7 +106,7 @@ class Report(Result, Sequence[Any]):
             return to_frame(
                 self._keys_of(fields["group"][rows]), columns | {"warning": fields["warning"][rows]}
             )
-        names = dict.fromkeys([*(("a", "b") if "a" in fields else ()), *self.kind.COLUMNS])  # type: ignore[attr-defined]
+        names = dict.fromkeys([*(("a", "b") if "a" in fields else ()), *self.kind.COLUMNS])
         return to_frame(self._keys_of(fields["group"]), {name: fields[name] for name in names})
 
     def no_worse(self, margin: float = 0.0) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import _core
+from .._design import Design
 from .._inference.cautions import EXTREME_SURVIVAL
 from .._inference.intervals import acceleration
 from .._inference.multiplicity import bootstrap_max_t
@@ -40,6 +41,10 @@ class Batch:
     basis: Fields
     gap_basis: Fields
 
+    @property
+    def design(self) -> Design:
+        return self.plans[0].design
+
     def take(self, groups: range) -> "Batch":
         own = slice(groups.start, groups.stop)
         bases = (
@@ -69,7 +74,7 @@ class _Sampled:
 
 
 def analyse(recipe: Recipe, batch: Batch, workers: Workers, progress: Progress) -> Fields:
-    design, basis = batch.plans[0].design, batch.basis
+    design, basis = batch.design, batch.basis
     n_sets = min(_core.JACKKNIFE_SIZE, int(design.sizes.max())) if recipe.method == "bca" else 0
     stretches = progress.split([recipe.request.stop, n_sets])
     values, replicates = _evaluate(

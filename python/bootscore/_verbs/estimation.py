@@ -6,6 +6,8 @@ from .._inference.basis import Columns
 from .._inference.formulas import add_delong, add_wilson
 from .._inputs.encoded import Encoded
 from .._inputs.predictions import Model
+from .._replicates.batches import in_batches
+from .._replicates.budget import reserve
 from .._replicates.engine import estimates
 from .._replicates.progress import progress_bar
 from .._replicates.scores import add_scores
@@ -35,7 +37,7 @@ class Estimation:
         study, options = self.study, self.study.options
         n_columns = len(self.columns) + (0 if pairs is None else len(pairs[0]))
         checks = self._add_checks()
-        study.reserve(self._plans, n_columns)
+        workers = reserve(study, self._plans, n_columns)
         basis = self.columns.basis()
         self._check_method(basis, pairs is not None)
         gap_basis = {} if pairs is None else self.columns.gap_basis(basis, *pairs)
@@ -52,7 +54,9 @@ class Estimation:
         )
         whole = Batch(list(self._plans), basis, gap_basis)
         with progress_bar(options.progress) as progress:
-            fields = study.in_batches(analyse, recipe, whole, n_columns, progress)
+            fields = in_batches(
+                analyse, recipe, whole, n_columns * study.n_resamples, workers, progress
+            )
         gaps = {
             name.removeprefix(GAP): fields.pop(name)
             for name in list(fields)

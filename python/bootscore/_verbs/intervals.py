@@ -173,12 +173,8 @@ def compare(
         )
     n_sides = max(len(models), n_parts)
     if b is None:
-        check_limit(
-            n_sides * (n_sides - 1) // 2,
-            MAX_REPORT_ROWS,
-            "pairs",
-            "compare fewer groups or models in a call",
-        )
+        n_pairs = study.design.n_groups * n_sides * (n_sides - 1) // 2
+        check_limit(n_pairs, MAX_REPORT_ROWS, "pairs", "compare fewer groups or models at once")
         first, second = np.triu_indices(n_sides, 1)
     else:
         first, second = np.arange(n_sides - 1), np.full(n_sides - 1, n_sides - 1)

@@ -6,12 +6,15 @@ from typing import Any, get_args
 import numpy as np
 
 from .. import _core
+from .._design import Design
 from .._inference import cautions
 from .._inference.multiplicity import adjusted
 from .._inference.permutation import max_t, p_values
 from .._inference.summary import difference
 from .._inference.units import Units
 from .._inputs.options import N_RESAMPLES, Adjust, Alternative, NanPolicy, Options, check_choice
+from .._replicates.batches import in_batches
+from .._replicates.budget import reserve
 from .._replicates.engine import evaluate
 from .._replicates.plan import Plan
 from .._replicates.progress import Progress, progress_bar
@@ -95,15 +98,11 @@ def permutation_test(
     scores = [tests[at].a for at in order]
     tails = objects(_tail(alternative, score.metric) for score in scores)
 
-    study.reserve([trial.plan for trial in trials], len(tests), sides=2)
+    workers = reserve(study, [trial.plan for trial in trials], len(tests), sides=2)
     recipe = _Recipe(order, tails, keep_replicates, adjust == "max_t")
     with progress_bar(progress) as bar:
-        fields = study.in_batches(
-            _analyse,
-            recipe,
-            _Batch(trials),
-            2 * len(tests),
-            bar,
+        fields = in_batches(
+            _analyse, recipe, _Batch(trials), 2 * len(tests) * study.n_resamples, workers, bar
         )
 
     reasons = explain_undefined(study, scores, fields["statistic"])
@@ -170,6 +169,10 @@ class _Recipe:
 @dataclass(frozen=True)
 class _Batch:
     trials: list[Trial]
+
+    @property
+    def design(self) -> Design:
+        return self.trials[0].plan.design
 
     def take(self, groups: range) -> "_Batch":
         return _Batch([trial.take(groups) for trial in self.trials])
