@@ -45,10 +45,10 @@ def test_small_resamples_follow_the_whole_multinomial_law(n):
 
 
 @pytest.mark.parametrize(
-    "n", [7, 16, 31, 32, 33, 47, 64, 133, 1000, 4095, 4096, 8191, 10_000, 20_001]
+    "n", [7, 16, 31, 32, 33, 47, 64, 133, 1000, 4095, 4096, 8191, 10_000, 20_001, 70_000]
 )
 def test_counts_are_binomial_alone_and_in_blocks(n):
-    counts = draw(n, max(1000, 8_000_000 // n)).astype(np.int32)
+    counts = draw(n, max(320, 8_000_000 // n)).astype(np.int32)
     assert (counts.sum(axis=1) == n).all()
     assert fits(
         np.bincount(counts.ravel(), minlength=n + 1), stats.binom.pmf(np.arange(n + 1), n, 1 / n)

@@ -4,7 +4,8 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 #: By default a bar appears once a call has run this many seconds.
 PATIENCE = 2.0
@@ -38,7 +39,8 @@ def _is_watched() -> bool:
     return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
 
 
-class Progress(NamedTuple):
+@dataclass(frozen=True)
+class Progress:
     """A stretch of a bar. Call it with the share of that stretch which is done."""
 
     bar: _Bar | None = None

@@ -44,72 +44,33 @@ struct Step {
 
 impl Censoring {
     pub fn new(follow_up: &FollowUp, rows: &[u32], sources: Sources) -> Self {
-        let (time, status) =
-            (Column::new(pick(&follow_up.time, rows)), pick(&follow_up.status, rows));
-        let mut curve_of_row = follow_up
+        let time = Column::new(pick(&follow_up.time, rows));
+        let status = pick(&follow_up.status, rows);
+        let curve_of_row = follow_up
             .stratum
             .as_ref()
-            .map_or_else(|| vec![0; rows.len()], |codes| pick(codes, rows));
-        let mut codes = curve_of_row.clone();
-        codes.sort_unstable();
-        codes.dedup();
-        curve_of_row
-            .iter_mut()
-            .for_each(|code| *code = codes.partition_point(|other| other < code) as u32);
-
-        // Two censorings share a step if as many events and horizons precede each.
-        let (mut epoch, mut events) = (vec![0; rows.len()], 0);
-        let mut by_time = Vec::with_capacity(rows.len());
-        for level in time.levels() {
-            let is_event = |row: &&u32| status[**row as usize] != CENSORED;
-            events += level.iter().filter(is_event).count();
-            let passed = follow_up
-                .horizons
-                .iter()
-                .filter(|&&horizon| horizon < time.values[level[0] as usize])
-                .count();
-            level.iter().for_each(|&row| {
-                epoch[row as usize] =
-                    (passed < follow_up.horizons.len()) as usize * (1 + events + passed)
-            });
-            by_time.extend(
-                level.iter().filter(is_event).chain(level.iter().filter(|row| !is_event(row))),
-            );
-        }
+            .map_or_else(|| vec![0; rows.len()], |codes| from_zero(pick(codes, rows)));
+        let (by_time, epoch) = epochs(&time, &status, &follow_up.horizons);
 
         let strata = Buckets::new(&pick(&curve_of_row, &by_time));
-        let mut members: Vec<Vec<u32>> =
-            strata.iter().map(|places| pick(&by_time, places)).collect();
-        if members.len() > 1 {
+        let mut members: Vec<_> = strata.iter().map(|places| pick(&by_time, places)).collect();
+        if strata.len() > 1 {
             members.push(by_time);
         }
         let mut first_slot = ONE as usize + 1;
         let curve = |members: &Vec<u32>| {
-            let mut steps: Vec<Step> = Vec::new();
-            for (at, row) in members.iter().map(|&row| row as usize).enumerate() {
-                if status[row] != CENSORED || epoch[row] == 0 {
-                    continue;
-                }
-                let joined =
-                    steps.pop_if(|step| epoch[members[step.rows.start] as usize] == epoch[row]);
-                steps.push(Step {
-                    rows: joined.map_or(at, |step| step.rows.start)..at + 1,
-                    last_time: time.values[row],
-                });
-            }
+            let steps = steps(members, &epoch, &time.values);
             first_slot += steps.len();
             Curve { rows: sources.rows(members), first_slot: first_slot - steps.len(), steps }
         };
-        let curves = members.iter().map(curve).collect();
-        let modelled_rows = follow_up.modelled.as_ref().map(|_| rows.to_vec());
         Self {
+            curves: members.iter().map(curve).collect(),
+            n_strata: strata.len(),
+            modelled_rows: follow_up.modelled.as_ref().map(|_| rows.to_vec()),
+            weighting: sources.weighting(),
             time,
             status,
             curve_of_row,
-            curves,
-            n_strata: codes.len(),
-            modelled_rows,
-            weighting: sources.weighting(),
         }
     }
 
@@ -168,6 +129,48 @@ impl Censoring {
             with_weights!(self.weighting, resamples, weights => curve.estimate(weights, slots));
         }
     }
+}
+
+/// Numbers the distinct codes 0, 1, …
+fn from_zero(mut codes: Vec<u32>) -> Vec<u32> {
+    let mut distinct = codes.clone();
+    distinct.sort_unstable();
+    distinct.dedup();
+    codes.iter_mut().for_each(|code| *code = distinct.partition_point(|other| other < code) as u32);
+    codes
+}
+
+/// The rows in order of time, events first; and for each censoring up to the last horizon, how
+/// many events and horizons precede it. Censorings with the same number share a step.
+fn epochs(time: &Column, status: &[u32], horizons: &[f64]) -> (Vec<u32>, Vec<Option<u32>>) {
+    let (mut by_time, mut epoch) = (Vec::with_capacity(status.len()), vec![None; status.len()]);
+    let mut events = 0;
+    for level in time.levels() {
+        let is_event = |row: &&u32| status[**row as usize] != CENSORED;
+        let now = time.values[level[0] as usize];
+        let passed = horizons.iter().filter(|&&horizon| horizon < now).count();
+        for &row in level.iter().filter(is_event) {
+            by_time.push(row);
+            events += 1;
+        }
+        for &row in level.iter().filter(|row| !is_event(row)) {
+            by_time.push(row);
+            epoch[row as usize] = (passed < horizons.len()).then_some(events + passed as u32);
+        }
+    }
+    (by_time, epoch)
+}
+
+fn steps(members: &[u32], epoch: &[Option<u32>], time: &[f64]) -> Vec<Step> {
+    let (mut steps, mut start) = (Vec::new(), 0);
+    for run in members.chunk_by(|&a, &b| epoch[a as usize] == epoch[b as usize]) {
+        let last = run[run.len() - 1] as usize;
+        if epoch[last].is_some() {
+            steps.push(Step { rows: start..start + run.len(), last_time: time[last] });
+        }
+        start += run.len();
+    }
+    steps
 }
 
 impl Curve {
