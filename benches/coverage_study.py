@@ -166,9 +166,7 @@ def print_coverage(found):
                     "bca",
                     "bootstrap-t",
                 ]
-            ]
-            .round(3)
-            .fillna("")
+            ].round(3)
         )
     )
     print("AUC near 1\n")
