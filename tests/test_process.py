@@ -1,13 +1,11 @@
 """Threads, forks, Ctrl-C and memory. Bounds on time only tell an answer from a hang."""
 
-import gc
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
 import numpy as np
-import psutil
 import pytest
 
 import bootscore as bs
@@ -129,17 +127,23 @@ def test_requests_past_a_limit_are_refused(call):
 
 
 def test_many_calls_leak_nothing():
-    y, a, _ = binary_sample(100)
-    process = psutil.Process()
-
-    def footprint(calls):
-        for _ in range(calls):
-            bs.auc_ci(y, a, n_resamples=640)
-        gc.collect()
-        return np.array([process.memory_info().rss, sys.getallocatedblocks(), sys.getrefcount(a)])
-
-    before = footprint(500)
-    assert (footprint(10_000) - before < [4 << 20, 1000, 1]).all()
+    # A fresh process, so that other tests' threads and heaps do not count.
+    code = """
+import gc, sys, psutil
+y, a = sample(100)
+def footprint(calls):
+    for _ in range(calls):
+        bs.auc_ci(y, a, n_resamples=640)
+    gc.collect()
+    rss = psutil.Process().memory_info().rss
+    return np.array([rss, sys.getallocatedblocks(), sys.getrefcount(a)])
+before = footprint(500)
+print(*footprint(10_000) - before)
+"""
+    memory, blocks, references = map(int, python(PRELUDE + code).split())
+    assert memory < 4 << 20
+    assert blocks < 1000
+    assert references < 1
 
 
 def test_the_default_number_of_threads(monkeypatch):
