@@ -88,7 +88,7 @@ class Columns:
             }
             facts["lowest"], facts["highest"] = np.where(binary, [[0], [1]], [[-np.inf], [np.inf]])
         if follow_up is not None:
-            ended = follow_up.time <= follow_up.horizons[follow_up.horizon_of(score.horizon)]
+            ended = follow_up.time <= follow_up.horizon_time(score.horizon)
             facts["n_events"] = units.rows(ended & (follow_up.status == CASE))
             facts["n_censored"] = units.rows(ended & (follow_up.status == CENSORED))
         return facts

@@ -104,7 +104,7 @@ class Units:
         """The classes; for a censored outcome, NaN where unknown."""
         if self._follow_up is None:
             return encoded.outcome
-        horizon = self._follow_up.horizons[self._follow_up.horizon_of(score.horizon)]
+        horizon = self._follow_up.horizon_time(score.horizon)
         ended, status = self._follow_up.time <= horizon, self._follow_up.status
         return np.where(ended & (status == CENSORED), np.nan, ended & (status == CASE))
 

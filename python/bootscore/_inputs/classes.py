@@ -98,8 +98,7 @@ class ClassEncoder:
         ]
         if metric.takes != "scores":
             _check_sums(metric, columns)
-        kernel = f"{metric.average} {metric.name}" if metric.average else metric.name
-        return Encoded(kernel, (), self._outcome(classes), predictions, len(classes))
+        return Encoded(_kernel(metric), (), self._outcome(classes), predictions, len(classes))
 
     def _check_multiclass(self, columns: list[Column], classes: list[Any]) -> None:
         if len(columns) != len(classes):
@@ -124,7 +123,7 @@ class ClassEncoder:
             predicted, n_scored = (column.floats() >= threshold).astype(np.float64), 2
         else:
             labels = self._predicted_labels(metric, columns, known)
-            classes = [*known, *(label for label in labels.classes if label not in set(known))]
+            classes = [*known, *_others(labels.classes, known)]
             # With 0, each group is scored on the classes that it holds, as it would be alone.
             n_scored = 0 if metric.labels is None else len(known)
             is_binary = metric.average is None and not metric.is_symmetric
@@ -134,11 +133,14 @@ class ClassEncoder:
                 raise ValueError(
                     f"pos_label has no meaning for {metric.label}, which averages over all classes"
                 )
-            classes += [label for label in self._labels.classes if label not in set(classes)]
+            classes += _others(self._labels.classes, classes)
             predicted = labels.numbered(classes)
-        kernel = f"{metric.average} {metric.name}" if metric.average else metric.name
         return Encoded(
-            kernel, (n_scored, *plain.parameters), self._outcome(classes), [predicted], len(classes)
+            _kernel(metric),
+            (n_scored, *plain.parameters),
+            self._outcome(classes),
+            [predicted],
+            len(classes),
         )
 
     def _predicted_labels(self, metric: Metric, columns: list[Column], known: list[Any]) -> Labels:
@@ -154,7 +156,7 @@ class ClassEncoder:
             )
         labels = Labels.of(columns[0])
         check_spellings([*known, *labels.classes], f"{self._labels.title} with {labels.title}")
-        unseen = [label for label in labels.classes if label not in set(known)]
+        unseen = _others(labels.classes, known)
         fractional = any(isinstance(label, float) and label % 1 != 0 for label in unseen)
         # Further numbers beside two labels are likely scores; a text, such as "abstain", is not.
         numeric = [label for label in unseen if not isinstance(label, str)]
@@ -166,6 +168,16 @@ class ClassEncoder:
                 f"{self._labels.title} ({listed(known)}); {remedy}, or list all in labels="
             )
         return labels
+
+
+def _kernel(metric: Metric) -> str:
+    return f"{metric.average} {metric.name}" if metric.average else metric.name
+
+
+def _others(labels: list[Any], known: list[Any]) -> list[Any]:
+    """The labels that are not among `known`, in their own order."""
+    seen = set(known)
+    return [label for label in labels if label not in seen]
 
 
 def _positive_column(

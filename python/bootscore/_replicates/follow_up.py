@@ -29,6 +29,9 @@ class FollowUp:
         """A score's own horizon, or for an integral the last of all."""
         return self.horizons.index(max(self.horizons)) if number is None else number
 
+    def horizon_time(self, number: int | None) -> float:
+        return self.horizons[self.horizon_of(number)]
+
     def take(self, rows: slice) -> "FollowUp":
         return replace(
             self,

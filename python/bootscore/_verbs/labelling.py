@@ -112,19 +112,15 @@ def explain_undefined(study: Study, scores: Sequence[Score], estimates: Floats) 
         within = " within a value of censor_by or landmark" * (follow_up.stratum is not None)
         reach = np.array(
             [
-                -1
-                if one.metric.takes == "risks"
-                else follow_up.horizons[follow_up.horizon_of(one.horizon)]
+                -1 if one.metric.takes == "risks" else follow_up.horizon_time(one.horizon)
                 for one in scores
             ]
         )
         for cell, score in zip(*np.nonzero(undefined & (end[:, None] <= reach))):
             reasons[cell, score] = (
                 f"follow-up cannot support the horizon {reach[score]:g}{within}: it ends with a "
-                "censoring "
-                "at "
-                f"{end[cell]:g}. Choose a horizon below that; the largest usable observed time is "
-                f"{usable[cell]:g}"
+                f"censoring at {end[cell]:g}. Choose a horizon below that; the largest usable "
+                f"observed time is {usable[cell]:g}"
             )
     empty = np.bincount(study.design.cell(), minlength=len(estimates)) == 0
     reasons[empty] = "there are no rows in this group"
