@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._inputs.column import Column, parse
+from ._inputs.column import Column
 from ._inputs.dataset import Dataset
-from ._inputs.labels import keys, sorted_keys
+from ._inputs.keys import keys, sorted_combinations, title_of
+from ._inputs.numerals import parse
 from ._inputs.options import SEED_BITS
 from ._types import Array, Floats
 
@@ -83,34 +84,29 @@ def build_design(dataset: Dataset, seed: int) -> tuple[Design, Array]:
     """The design, and the sorted keys of its parts."""
     design = Design(dataset.offsets, _group_seeds(seed, dataset.keys), dataset.weights())
 
-    def codes(columns: Sequence[Column | None]) -> Array | None:
-        given = [keys(column)[0] for column in columns if column is not None]
-        return design.within_groups(*given) if given else None
+    def codes(columns: Sequence[Column]) -> Array | None:
+        return design.within_groups(*(keys(column)[0] for column in columns)) if columns else None
 
-    cluster, stratum, fold = (
-        codes([dataset.cluster]),
-        codes(dataset.strata),
-        codes([dataset.average_over]),
-    )
+    cluster, stratum, fold = map(codes, (dataset.cluster, dataset.strata, dataset.average_over))
     if (
-        dataset.cluster is not None
-        and cluster is not None
+        cluster is not None
         and stratum is not None
         and (row := first_straddler(cluster, stratum)) is not None
     ):
+        key = ", ".join(repr(one.raw()[row : row + 1].tolist()[0]) for one in dataset.cluster)
         raise ValueError(
-            f"cluster {dataset.cluster.raw()[row : row + 1].tolist()[0]!r} of "
-            f"{dataset.cluster.title} "
-            "spans several strata; each cluster must lie in one, so stratify by a property of the "
-            "cluster"
+            f"cluster {key} of {title_of(dataset.cluster)} spans several strata; each cluster must "
+            "lie in one, so stratify by a property of the cluster"
         )
     part, part_keys = None, np.array([None])
-    if dataset.between is not None:
-        part, part_keys = sorted_keys(dataset.between)
-        part = part.astype(np.uint32)
+    if dataset.between:
+        part, by_column = sorted_combinations(dataset.between)
+        part, part_keys = part.astype(np.uint32), by_column[0]
+        if len(by_column) > 1:
+            part_keys = np.fromiter(zip(*(one.tolist() for one in by_column)), object)
         if len(part_keys) < 2:
             raise ValueError(
-                f"{dataset.between.title} has one value only, so there is no gap to estimate"
+                f"{title_of(dataset.between)} has one value only, so there is no gap to estimate"
             )
     drawn = fold is not None and cluster is not None and first_straddler(fold, cluster) is None
     return Design(

@@ -11,7 +11,7 @@ from ..metrics._metric import Metric
 from .column import Column
 from .dataset import Dataset
 from .encoded import Encoded, only_column
-from .labels import Labels, check_spellings, listed, sort_key, to_label, two_classes
+from .labels import Labels, check_spellings, in_order, listed, to_label, two_classes
 
 #: Room for probabilities that were rounded before they were stored.
 _SUM_TOLERANCE = 0.02
@@ -117,10 +117,8 @@ class ClassEncoder:
         if metric.threshold is not None:
             classes = self._pair(metric, known)
             column = _positive_column(columns, known, classes, metric)
-            # In single precision a score of 0.7 is just under the double 0.7, yet at the threshold.
-            is_single = column.values.dtype == np.float32 and abs(metric.threshold) < 1e38
-            threshold = float(np.float32(metric.threshold)) if is_single else metric.threshold
-            predicted, n_scored = (column.floats() >= threshold).astype(np.float64), 2
+            called = column.meeting([metric.threshold]) >= metric.threshold
+            predicted, n_scored = called.astype(np.float64), 2
         else:
             labels = self._predicted_labels(metric, columns, known)
             classes = [*known, *_others(labels.classes, known)]
@@ -128,7 +126,7 @@ class ClassEncoder:
             n_scored = 0 if metric.labels is None else len(known)
             is_binary = metric.average is None and not metric.is_symmetric
             if is_binary or (self._pos_label is not None and metric.average is None):
-                classes, n_scored = self._pair(metric, sorted(classes, key=sort_key)), 2
+                classes, n_scored = self._pair(metric, in_order(classes)), 2
             elif self._pos_label is not None:
                 raise ValueError(
                     f"pos_label has no meaning for {metric.label}, which averages over all classes"
@@ -199,7 +197,7 @@ def _positive_column(
             f"the outcome has only the label {pair[1]!r}, so the two columns cannot be told apart; "
             "pass the positive class's column alone"
         )
-    order = classes if len(classes) == 2 else sorted(pair, key=sort_key)
+    order = classes if len(classes) == 2 else in_order(pair)
     return columns[order.index(pair[1])]
 
 

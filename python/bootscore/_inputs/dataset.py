@@ -5,12 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from .._types import Array, Floats
 from ..metrics._metric import Metric
 from .column import Column
-from .labels import sorted_keys
+from .keys import sorted_combinations
 from .options import Options
 from .predictions import Model, read_models
 from .reader import Reader
@@ -24,7 +23,8 @@ class Dataset:
     def __init__(
         self, y_true: Any, predictions: Mapping[str, Any], metrics: list[Metric], options: Options
     ) -> None:
-        reader = Reader(options.data, keep_blanks=all(metric.takes_text for metric in metrics))
+        keep_blanks = all(metric.takes_text for metric in metrics)
+        reader = Reader(options.data, [y_true, predictions, options.columns()], keep_blanks)
         self.outcome: list[Column] = []
         self.survival = SurvivalColumns(y_true, reader) if isinstance(y_true, Survival) else None
         # References may come one list after another, which only the number of rows can tell.
@@ -46,12 +46,12 @@ class Dataset:
                 self.models["b"][0], name=f"{self.models['b'][0].name} (b)"
             )
 
-        def optional(role: str) -> Column | None:
-            argument = getattr(options, role)
-            return None if argument is None else reader.column(argument, role)
-
-        self.cluster, self.between = optional("cluster"), optional("between")
-        self.average_over, self.sample_weight = optional("average_over"), optional("sample_weight")
+        self.cluster = reader.keys(options.cluster, "cluster")
+        self.between = reader.keys(options.between, "between")
+        self.average_over = reader.keys(options.average_over, "average_over")
+        self.sample_weight: Column | None = None
+        if options.sample_weight is not None:
+            self.sample_weight = reader.column(options.sample_weight, "sample_weight")
         self.strata = reader.keys(options.strata, "strata")
         used = list(reader.columns)
         by = reader.keys(options.by, "by")
@@ -100,14 +100,11 @@ class Dataset:
         if len(by) > 1 and all(column.name == "by" for column in by):
             for number, column in enumerate(by):
                 column.name = f"by_{number}"
-        group = np.zeros(len(by[0].values), np.int64)
-        for column in by:
-            if column.name in self.keys:
-                raise ValueError(f"by names {column.name!r} twice")
-            codes, values = sorted_keys(column)
-            group, pairs = pd.factorize(group * len(values) + codes, sort=True)
-            self.keys = {name: keys[pairs // len(values)] for name, keys in self.keys.items()}
-            self.keys[column.name] = values[pairs % len(values)]
+        names = [column.name for column in by]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"by names {repeated[0]!r} twice")
+        group, keys = sorted_combinations(by)
+        self.keys = dict(zip(names, keys))
         return group
 
     def _omitted(self, used: list[Column], ended: Array | None, nan_policy: str) -> Array | None:

@@ -1,6 +1,6 @@
-"""Class labels and group keys: which values are the same, and in what order they come."""
+"""Class labels: which values are the same, and in what order they come."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from .._types import Array, Floats
-from .column import Column, parse
+from .column import Column
+from .numerals import is_number, parse
 
 _CONVENTIONS = ([0, 1], [-1, 1])
 
@@ -32,8 +33,9 @@ class Labels:
                 return cls(column.title, ones.view(np.uint8), [0, 1])
             distinct, codes = np.unique(column.values, return_inverse=True)
             return cls(column.title, codes, distinct.tolist())
+        column.check_flat()
         parsed = [to_label(level) for level in column.levels]
-        classes = sorted(set(parsed), key=sort_key)
+        classes = in_order(set(parsed))
         check_spellings(classes, column.title)
         position = {label: code for code, label in enumerate(classes)}
         codes = np.array([position[label] for label in parsed], np.intp)
@@ -79,49 +81,26 @@ def two_classes(classes: list[Any], pos_label: Any, title: str) -> list[Any]:
     return [next((label for label in known if label != positive), None), positive]
 
 
-def keys(column: Column) -> tuple[Array, Array]:
-    """Codes in order of first appearance, and their values. 1 and "1" are one key; "01" is not."""
-    if column.levels is None:
-        return pd.factorize(column.values)
-    texts = [level if isinstance(level, str) else str(parse(level)) for level in column.levels]
-    merged, distinct = pd.factorize(np.array(texts, object))
-    absent = np.zeros(len(column.values), bool) if column.missing is None else column.missing
-    check_spellings(
-        (text for text, level in zip(texts, column.levels) if level is not None and text.strip()),
-        column.title,
-    )
-    first = np.unique(merged, return_index=True)[1] if len(distinct) < len(texts) else slice(None)
-    codes, used = pd.factorize(np.where(absent, 0, merged[column.values]))
-    return codes, column.levels[first][used]
+def in_order(labels: Iterable[Any]) -> list[Any]:
+    labels = list(labels)
+    return [labels[at] for at in sort_order(labels)]
 
 
-def sorted_keys(column: Column) -> tuple[Array, Array]:
-    """Codes into the sorted keys. A missing key is one of its own, and comes last."""
-    codes, values = keys(column)
-    if column.missing is not None:
-        present = pd.unique(codes[~column.missing])
-        position = np.zeros(len(values), np.intp)
-        position[present] = np.arange(len(present))
-        codes, values = position[codes], values[present]
-    if column.order is not None:
-        order = np.argsort(pd.Index(column.order, tupleize_cols=False).get_indexer(values))
-    elif column.levels is None:
-        order = np.argsort(values)
-    else:
-        sort_keys = [sort_key(parse(value)) for value in values]
-        order = np.array(sorted(range(len(values)), key=sort_keys.__getitem__), np.intp)
-    codes, values = (np.argsort(order)[codes] if len(order) else codes), values[order]
-    if column.missing is not None and column.missing.any():
-        codes, values = (
-            np.where(column.missing, len(values), codes),
-            np.append(values.astype(object), [np.nan]),
-        )
-    return codes, values
+def sort_order(labels: Sequence[Any]) -> list[int]:
+    """Numbers first, then each other type in its own order, or as text if it has none."""
+    try:
+        return sorted(range(len(labels)), key=lambda at: _sort_key(labels[at], lambda own: own))
+    except TypeError:
+        return sorted(range(len(labels)), key=lambda at: _sort_key(labels[at], str))
 
 
-def sort_key(label: Any) -> tuple[int, Any]:
-    label = getattr(label, "left", label)  # an interval, from pandas.cut
-    return (0, label) if isinstance(label, int | float) else (1, str(label))
+def _sort_key(label: Any, comparable: Callable[[Any], Any]) -> tuple[str, Any]:
+    if isinstance(label, tuple):
+        return "tuple", tuple(_sort_key(part, comparable) for part in label)
+    if is_number(label):
+        return "", label
+    # pandas' dates and durations derive from Python's, and sort among them.
+    return type(label).__mro__[-2].__name__, comparable(label)
 
 
 def check_spellings(labels: Iterable[Any], title: str) -> None:
@@ -135,7 +114,8 @@ def check_spellings(labels: Iterable[Any], title: str) -> None:
         ):
             raise ValueError(
                 f"{title} has {other!r} and {text!r}, which differ only in case or spaces, among "
-                f"{listed(labels)}; tidy them with .str.strip().str.lower(), or pass integer codes"
+                f"{listed(labels)}. If they are the same, tidy them with .str.strip().str.lower(); "
+                "if they are distinct, pass integer codes, as from pandas.factorize(column)[0]"
             )
 
 

@@ -73,6 +73,10 @@ class Options:
     def is_analytic(self) -> bool:
         return self.method in ("delong", "wilson")
 
+    def columns(self) -> list[ColumnLike]:
+        keys = [self.cluster, self.strata, self.by, self.between, self.average_over]
+        return [*keys, self.sample_weight]
+
     def _refuse(self, option: str, others: Sequence[str], remedy: str) -> None:
         for other in others:
             if getattr(self, other) is not None:

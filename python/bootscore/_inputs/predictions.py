@@ -52,12 +52,14 @@ class Refits:
             sorted classes; None for a regressor.
         classes: Those classes.
         seed: The seed of the training resamples.
+        index: The index of `X_test`, if it had one. It is checked against the outcome's.
     """
 
     predictions: tuple[Array | None, ...] = field(repr=False)
     scores: tuple[Array | None, ...] | None = field(repr=False)
     classes: Array | None
     seed: int
+    index: pd.Index | None = field(default=None, repr=False)
 
     @property
     def n_refits(self) -> int:
@@ -110,6 +112,8 @@ def _read(reader: Reader, argument: Any, role: str, name: Hashable) -> Model:
 
     label = role if name is None else name
     if isinstance(argument, Refits):
+        if argument.index is not None:
+            reader.check_index(argument.index, f"the X_test of {role}")
         if argument.scores is None:
             return Model(label, "refits", read_all(argument.predictions))
         scores = (

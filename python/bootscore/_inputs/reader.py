@@ -9,33 +9,29 @@ import pandas as pd
 
 from .._limits import MAX_ROWS, check_limit, check_memory
 from .._types import Array
-from .column import Column, to_column
+from .column import Column
+from .conversion import may_be_rounded, to_column
+from .indexes import Indexes
+from .tables import as_foreign, to_table
 
 #: Roughly what checking and encoding one column takes, per row.
 _BYTES_PER_VALUE = 24
 
 
 class Reader:
-    def __init__(self, data: Any, keep_blanks: bool) -> None:
+    def __init__(self, data: Any = None, arguments: Any = (), keep_blanks: bool = False) -> None:
+        """`arguments` are all that will be read, so that a lazy table is read once."""
         self.columns: list[Column] = []
-        self._keep_blanks = keep_blanks
-        self._index: tuple[pd.Index, str] | None = None
-        self._table = None if data is None else _as_table(data)
-        if data is not None and self._table is None:
-            raise TypeError(
-                f"data must be a pandas, Polars or Arrow table, not {type(data).__name__}; "
-                "collect a lazy table first"
-            )
+        self._keep_blanks, self._indexes = keep_blanks, Indexes()
+        self._table = None if data is None else to_table(data, arguments)
+        if self._table is not None and self._table.index is not None:
+            self._indexes.check(self._table.index, "data")
 
     @property
     def n_rows(self) -> int | None:
-        if self._table is not None:
-            return len(self._table)
+        if self._table is not None and self._table.n_rows is not None:
+            return self._table.n_rows
         return len(self.columns[0].values) if self.columns else None
-
-    def keep(self, rows: Array) -> None:
-        for column in self.columns:
-            column.keep(rows)
 
     def names(self, argument: Any) -> list[Hashable] | None:
         """The argument as a list of column names, if that is what it is."""
@@ -50,7 +46,9 @@ class Reader:
             if not could_be_values or len(set(argument)) == len(argument):
                 return list(argument)
         elif not could_be_values and all(isinstance(item, str) for item in argument):
-            return list(argument)
+            # A name may be misspelt, unless a dict's rows are yet to be counted and none is right.
+            if self.n_rows is not None or any(map(self._has, argument)):
+                return list(argument)
         return None
 
     def column(self, argument: Any, role: str) -> Column:
@@ -68,7 +66,7 @@ class Reader:
         if (
             isinstance(argument, list)
             and len(argument) != self.n_rows
-            and np.ndim(argument[-1]) + np.ndim(argument[0])
+            and any(np.ndim(end) for end in (argument[0], argument[-1]))
         ):
             return [self.column(one, role) for one in argument]
         return self.matrix(argument, role)
@@ -76,56 +74,66 @@ class Reader:
     def matrix(self, argument: Any, role: str) -> list[Column]:
         """One or more columns: a name, a list of names, an array or a frame."""
         if (names := self.names(argument)) is not None:
-            return [self._named(name, role) for name in names]
+            return [column for name in names for column in self._named(name, role)]
         if isinstance(argument, str) or self._has(argument):
-            return [self._named(argument, role)]
-        if isinstance(argument, pd.Index | pd.api.extensions.ExtensionArray):
-            values = argument.to_flat_index() if isinstance(argument, pd.Index) else argument
-            return [
-                self._add(pd.Series(values), getattr(argument, "name", None), role, has_index=False)
-            ]
-        if isinstance(argument, pd.Series):
-            return [self._add(argument, argument.name, role)]
-        if isinstance(argument, pd.DataFrame):
-            sources: list[tuple[Hashable, Any]] = list(argument.items())
-        elif (foreign := _as_foreign(argument)) is not None:
+            return self._named(argument, role)
+        return [self._add(source, name, role) for name, source in self._split(argument, role)]
+
+    def check_index(self, index: pd.Index, title: str) -> None:
+        self._check_length(len(index), title)
+        self._indexes.check(index, title)
+
+    def _split(self, values: Any, role: str) -> list[tuple[Hashable, Any]]:
+        """The columns of an array, series or frame, each with its name if it has one."""
+        if isinstance(values, pd.Series | pd.DataFrame):
+            self.check_index(values.index, role)
+        sources: list[tuple[Hashable, Any]]
+        if isinstance(values, pd.Index):
+            sources = [(values.name, pd.Series(values.to_flat_index()))]
+        elif isinstance(values, pd.api.extensions.ExtensionArray):
+            sources = [(None, pd.Series(values))]
+        elif isinstance(values, pd.Series):
+            sources = [(values.name, values)]
+        elif isinstance(values, pd.DataFrame):
+            sources = list(values.items())
+        elif (foreign := as_foreign(values)) is not None:
             series = foreign.iter_columns() if hasattr(foreign, "columns") else [foreign]
             sources = [(column.name or None, column) for column in series]
         else:
-            array = self._as_array(argument, role)
+            array = self._as_array(values, role)
             sources = [(None, array)] if array.ndim == 1 else [(None, column) for column in array.T]
         if not sources:
             raise ValueError(f"{role} has no columns")
-        return [self._add(source, name, role) for name, source in sources]
+        return sources
 
     def _has(self, name: Any) -> bool:
         if self._table is None or not pd.api.types.is_hashable(name):
             return False
-        return (
-            np.isscalar(name) or isinstance(name, tuple | pd.Timestamp)
-        ) and name in self._table.columns
+        could_be_name = np.isscalar(name) or isinstance(name, tuple | pd.Timestamp | pd.Timedelta)
+        return could_be_name and name in self._table.names
 
-    def _named(self, name: Any, role: str) -> Column:
+    def _named(self, name: Any, role: str) -> list[Column]:
+        """One column; or in a dict, all those of the array that has this name."""
         if self._table is None:
             raise ValueError(
                 f"{role} is the name {name!r}, so pass the table as data=, or pass an array"
             )
         if not self._has(name):
-            known = [str(column) for column in self._table.columns]
+            known = [str(column) for column in self._table.names]
             near = difflib.get_close_matches(str(name), known, 8, 0.6) or known[:8]
             raise ValueError(
                 f"{role}: data has no column {name!r}; it has {', '.join(map(repr, near))}"
             )
-        source = self._table[name]
-        if isinstance(source, pd.DataFrame):
-            raise ValueError(
-                f"{role}: data has {source.shape[1]} columns named {name!r}; rename them"
-            )
-        return self._add(source, name, role)
+        if (repeats := self._table.count(name)) > 1:
+            raise ValueError(f"{role}: data has {repeats} columns named {name!r}; rename them")
+        sources = self._split(self._table.column(name), _title(name, role))
+        if len(sources) == 1:
+            sources = [(name, sources[0][1])]
+        return [self._add(source, own_name, role) for own_name, source in sources]
 
     def _as_array(self, argument: Any, role: str) -> Array:
-        if isinstance(argument, Mapping | Set) or not hasattr(argument, "__len__"):
-            if self._table is not None and np.isscalar(argument):
+        if isinstance(argument, Mapping | Set | str) or not hasattr(argument, "__len__"):
+            if self._table is not None and np.isscalar(argument) and not self._has(argument):
                 self._named(argument, role)
             raise TypeError(
                 f"{role} must be a column name or an array, not {type(argument).__name__}"
@@ -133,10 +141,13 @@ class Reader:
         try:
             array = argument if np.ma.isMaskedArray(argument) else np.asarray(argument)
         except ValueError:
-            raise ValueError(f"{role} has rows of unequal length") from None
-        if array.dtype.kind in "US":
-            # NumPy would turn a NaN among texts into the text "nan".
-            array = array.astype(object) if array is argument else np.array(argument, object)
+            # Rows of unequal length.
+            array = np.fromiter(argument, object)
+        if array is not argument and (array.dtype.kind in "US" or _lost_digits(argument, array)):
+            # NumPy turns a NaN among texts into "nan", and the integers beside one into floats.
+            array = np.array(argument, object)
+        elif array.dtype.kind in "US":
+            array = array.astype(object)
         if array.ndim not in (1, 2) or array.dtype.kind in "cV":
             raise ValueError(
                 f"{role} must be a real array of one or two dimensions, not {array.dtype} of shape "
@@ -145,80 +156,29 @@ class Reader:
         self._check_length(len(array), role)
         return array
 
-    def _add(self, source: Any, name: Hashable, role: str, has_index: bool = True) -> Column:
-        title = role if name is None else f"column {name!r} ({role})"
+    def _add(self, source: Any, name: Hashable, role: str) -> Column:
+        title = _title(name, role)
         self._check_length(len(source), title)
-        if has_index and isinstance(source, pd.Series):
-            self._check_index(source.index, title)
-        self.columns.append(
-            to_column(source, role if name is None else name, title, self._keep_blanks)
-        )
-        return self.columns[-1]
+        column = to_column(source, role if name is None else name, title, self._keep_blanks)
+        column.is_named = name is not None
+        self.columns.append(column)
+        return column
 
     def _check_length(self, length: int, title: str) -> None:
         check_limit(length, MAX_ROWS, f"rows in {title}", "score a sample, or segment by segment")
         check_memory(_BYTES_PER_VALUE * length, "score a sample, or segment by segment")
         if self.n_rows not in (None, length):
-            other = "data" if self._table is not None else self.columns[0].title
+            knows_length = self._table is not None and self._table.n_rows is not None
+            other = "data" if knows_length else self.columns[0].title
             raise ValueError(
                 f"{title} has {length:,} rows but {other} has {self.n_rows:,}; their lengths must "
                 "be equal (pass several models as a dict)"
             )
 
-    def _check_index(self, index: pd.Index, title: str) -> None:
-        if self._index is None:
-            in_table = isinstance(self._table, pd.DataFrame)
-            self._index = (self._table.index, "data") if in_table else (index, title)  # type: ignore[union-attr]
-        first, other = self._index
-        if index is first or index.equals(first):
-            return
-        if index.nlevels == first.nlevels and index.isin(first).all() and first.isin(index).all():
-            raise ValueError(
-                f"{title} and {other} have the same index labels in different orders; align them "
-                "with reindex, or pass .to_numpy() to match rows by position"
-            )
+
+def _title(name: Hashable, role: str) -> str:
+    return role if name is None else f"column {name!r} ({role})"
 
 
-def _as_table(data: Any) -> Any:
-    if isinstance(data, pd.DataFrame):
-        return data
-    if hasattr(data, "column_names"):
-        return _ArrowColumns(data)
-    table = _as_foreign(data)
-    return table if hasattr(table, "columns") else None
-
-
-class _ArrowColumns:
-    """An Arrow table by column, since narwhals refuses one with any repeated name."""
-
-    def __init__(self, table: Any) -> None:
-        self._table, self.columns = table, table.column_names
-
-    def __len__(self) -> int:
-        return len(self._table)
-
-    def __getitem__(self, name: str) -> Any:
-        if self.columns.count(name) > 1:
-            raise ValueError(
-                f"data has {self.columns.count(name)} columns named {name!r}; rename them"
-            )
-        column = self._table[name]
-        return _as_foreign(column) if _is_foreign(column) else np.array(column, object)
-
-
-def _is_foreign(native: Any) -> bool:
-    return type(native).__module__.partition(".")[0] in ("polars", "pyarrow")
-
-
-def _as_foreign(native: Any) -> Any:
-    """A Polars or Arrow series or table through narwhals; None for anything else."""
-    if not _is_foreign(native):
-        return None
-    import narwhals as nw
-
-    if hasattr(native, "buffers"):
-        import pyarrow as pa
-
-        native = pa.chunked_array([native])
-    wrapped = nw.from_native(native, eager_only=True, allow_series=True, pass_through=True)
-    return None if wrapped is native else wrapped
+def _lost_digits(argument: Any, array: Array) -> bool:
+    return isinstance(argument, list | tuple) and may_be_rounded(array)

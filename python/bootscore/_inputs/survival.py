@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from .._types import Array, ColumnLike, Floats
-from .column import Column, parse
+from .column import Column
 from .labels import Labels, listed
+from .numerals import parse
 from .options import check_number
 from .reader import Reader
 

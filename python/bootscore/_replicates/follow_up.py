@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from .._design import Design
-from .._inputs.column import Column, parse
-from .._inputs.labels import keys
+from .._inputs.column import Column
+from .._inputs.keys import keys
+from .._inputs.numerals import is_number, parse
 from .._inputs.survival import CENSORED, SurvivalColumns
 from .._types import Array, Floats
 
@@ -85,5 +86,5 @@ class FollowUp:
 
 def _covariate(column: Column) -> Array:
     levels = () if column.levels is None else column.levels
-    is_numeric = all(isinstance(parse(level), int | float) for level in levels)
+    is_numeric = all(is_number(parse(level)) for level in levels)
     return column.finite() if is_numeric else column.raw()

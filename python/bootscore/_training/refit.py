@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .._inputs.options import check_count, to_seed
 from .._inputs.predictions import Refits
@@ -65,7 +66,8 @@ def refit(
     labels, scores, _ = zip(
         full, *(one if isinstance(one, Prediction) else failed for one in outcomes)
     )
-    return Refits(labels, None if full.scores is None else scores, full.classes, seed)
+    index = X_test.index if isinstance(X_test, pd.DataFrame | pd.Series) else None
+    return Refits(labels, None if full.scores is None else scores, full.classes, seed, index)
 
 
 def bootstrap_validate(

@@ -77,7 +77,7 @@ def ci(
         y_pred: The prediction. Several models are a list of column names or a dict. One prediction
             with several columns is a 2-D array, a frame, or a list of names as a dict's value.
         metric: A name, an object from `bootscore.metrics`, a function, or a list of those.
-        data: A pandas, Polars or Arrow table. With it, any column argument can be a name.
+        data: A table, eager or lazy, or a dict of columns. Any column argument can then be a name.
         n_resamples: How many resamples to draw.
         confidence_level: The interval's level.
         method: "expanded", "percentile", "basic", "bca" or "normal". "delong" (for AUC) and

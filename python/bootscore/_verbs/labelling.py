@@ -7,6 +7,7 @@ import numpy as np
 
 from .._inputs.column import Column
 from .._inputs.encoded import Encoded
+from .._inputs.keys import title_of
 from .._replicates.scores import Score
 from .._replicates.study import Study
 from .._results.base import Setting
@@ -63,8 +64,9 @@ def pair_fields(a: Array, b: Array) -> Fields:
 def setting_of(study: Study, encodings: Iterable[Encoded], **more: Any) -> Setting:
     dataset, survival = study.dataset, study.dataset.survival
 
-    def name(column: Column | None) -> Any:
-        return None if column is None else column.name
+    def name(columns: Sequence[Column]) -> Any:
+        names = tuple(column.name for column in columns)
+        return names if len(names) > 1 else next(iter(names), None)
 
     censoring = None
     if survival is not None:
@@ -75,7 +77,7 @@ def setting_of(study: Study, encodings: Iterable[Encoded], **more: Any) -> Setti
     return Setting(
         cluster=name(dataset.cluster),
         strata=tuple(column.name for column in dataset.strata),
-        sample_weight=name(dataset.sample_weight),
+        sample_weight=dataset.sample_weight and dataset.sample_weight.name,
         average_over=name(dataset.average_over),
         between=name(dataset.between),
         given_resamples=study.given is not None,
@@ -95,8 +97,8 @@ def explain_undefined(study: Study, scores: Sequence[Score], estimates: Floats) 
     undefined = np.isnan(estimates)
     if not undefined.any():
         return None
-    column = study.dataset.average_over
-    where = "" if column is None else f" in some group of {column.title}"
+    columns = study.dataset.average_over
+    where = f" in some group of {title_of(columns)}" if columns else ""
     survival = study.dataset.survival
     also = ", or the censoring model fails" * (survival is not None and survival.model is not None)
     reasons = np.where(
@@ -129,7 +131,7 @@ def explain_undefined(study: Study, scores: Sequence[Score], estimates: Floats) 
 
 def refuse_undefined(study: Study, reasons: Array | None, is_report: bool) -> None:
     """A lone result cannot be undefined, nor can every row of a report without groups."""
-    has_groups = bool(study.dataset.keys) or study.dataset.between is not None
+    has_groups = study.dataset.keys or study.dataset.between
     if reasons is not None and (not is_report or (not has_groups and (reasons != "").all())):
         raise ValueError(next(reason for reason in reasons if reason))
 

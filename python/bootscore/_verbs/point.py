@@ -41,7 +41,7 @@ def positive_label(metric: Metric, function: Callable[..., Any], y_true: Any) ->
     averages = metric.is_symmetric or (metric.average is not None and metric.takes == "labels")
     if not metric.takes_classes or averages or metric.pos_label is not None:
         return None
-    labels = Labels.of(Reader(None, keep_blanks=False).column(y_true, "y_true"))
+    labels = Labels.of(Reader().column(y_true, "y_true"))
     if len(labels.classes) != 2:
         return None
     parameter = inspect.signature(function).parameters.get("pos_label")

@@ -57,7 +57,7 @@ def report_comparisons(
 
     first_row = np.arange(study.design.n_groups)[:, None] * len(estimation.columns)
     labels = {name: sides[name][a] for name in ("metric", "scale", "horizon", "model")}
-    if study.dataset.between is None:
+    if not study.dataset.between:
         labels |= pair_fields(sides["model"][a], sides["model"][b])
     else:
         labels |= {"a": sides["part"][a], "b": sides["part"][b]}
@@ -159,7 +159,7 @@ def _report(
     kind: type[Estimate], estimation: Estimation, fields: Fields, sides: Report | None = None
 ) -> Report:
     study = estimation.study
-    paired = study.dataset.between is None or estimation.columns.units.clusters_span_parts
+    paired = not study.dataset.between or estimation.columns.units.clusters_span_parts
     setting = setting_of(
         study,
         estimation.encodings,

@@ -1,0 +1,129 @@
+"""From a one-dimensional pandas, Polars, Arrow or NumPy array to a `Column`."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._types import Array
+from .column import Column
+from .numerals import EXACT_FLOATS
+
+
+def to_column(source: Any, name: Hashable, title: str, keep_blanks: bool) -> Column:
+    kind: Any = getattr(source, "dtype", None)
+    if isinstance(kind, np.dtype) and not kind.isnative:
+        # pandas cannot hash such bytes.
+        source = source.astype(kind.newbyteorder("="))
+    present, missing = _split_missing(source)
+    column = Column(name, title, *_coded(present), missing)
+    column.is_nested = column.levels is not None and not _is_hashable(column.levels)
+    if column.values.dtype in (np.float16, np.float32):
+        column.precision = column.values.dtype.type
+        # Nor can it hash half precision.
+        column.values = column.values.astype(np.float32, copy=False)
+    if missing is not None:
+        _fill_gaps(column, missing)
+    if column.levels is not None and not keep_blanks:
+        _mark_blanks(column, column.levels)
+    # Of the kinds that have categories, only pandas' may lack an order.
+    if hasattr(kind, "categories") and getattr(kind, "ordered", True):
+        column.order = list(kind.categories)
+    return column
+
+
+def _coded(present: Any) -> tuple[Array, Array | None]:
+    """Numbers and None, or codes and their levels."""
+    if present.ndim == 1 and _is_numeric(present):
+        return np.asarray(present), None
+    if present.ndim > 1:
+        return np.arange(len(present)), np.fromiter(present, object)
+    try:
+        codes, distinct = pd.factorize(present)
+    except (TypeError, NotImplementedError):
+        return np.arange(len(present)), np.fromiter(present, object)
+    # Through an index, so that dates become timestamps and not integers.
+    index = pd.Index(distinct, tupleize_cols=False)
+    if isinstance(index, pd.CategoricalIndex):
+        index = index.categories[index.codes]
+    inferred = index.infer_objects() if index.dtype == object else index
+    if _is_numeric(inferred) and not (index.dtype == object and may_be_rounded(inferred)):
+        return inferred.to_numpy()[codes], None
+    return codes, index.to_numpy(object)
+
+
+def may_be_rounded(values: Any) -> bool:
+    """Whether these are floats so large that whole numbers may have lost digits to become them."""
+    if values.dtype.kind != "f":
+        return False
+    sizes = np.abs(np.asarray(values, np.float64))
+    return bool(((sizes >= EXACT_FLOATS) & (sizes < np.inf)).any())
+
+
+def _fill_gaps(column: Column, missing: Array) -> None:
+    present, column.values = column.values, np.zeros(len(missing), column.values.dtype)
+    column.values[~missing] = present
+    if column.levels is not None:
+        column.values[missing] = len(column.levels)
+        column.levels = np.append(column.levels, [None])
+
+
+def _mark_blanks(column: Column, levels: Array) -> None:
+    is_blank = np.array([isinstance(level, str) and not level.strip() for level in levels], bool)
+    if is_blank.any():
+        blank = is_blank[column.values]
+        column.missing = blank if column.missing is None else blank | column.missing
+
+
+def _split_missing(source: Any) -> tuple[Any, Array | None]:
+    """The values that are present, and a mask of the rest if there are any."""
+    if isinstance(source, pd.Series):
+        if isinstance(source.dtype, np.dtype):
+            return _split_missing(np.asarray(source))
+        if pd.api.types.is_numeric_dtype(source.dtype):
+            # Nullable floats can hold NaN beside their nulls.
+            return _without_nulls(np.asarray(source.isna()), np.asarray(source.dropna()))
+        source, missing = source.array, np.asarray(source.isna())
+    elif isinstance(source, np.ma.MaskedArray):
+        source, missing = source.data, np.ma.getmaskarray(source) | pd.isna(source.data)
+    elif isinstance(source, np.ndarray):
+        if source.dtype.kind in "biu" or source.ndim != 1:
+            return source, None
+        missing = np.isnan(source) if source.dtype.kind == "f" else pd.isna(source)
+    else:
+        # A series of narwhals. Converted whole, an Arrow dictionary would lose its nulls.
+        present = source.drop_nulls() if source.null_count() else source
+        values = _to_numpy(present)
+        if present is source:
+            return _split_missing(values)
+        return _without_nulls(source.is_null().to_numpy(), values)
+    return (source[~missing], missing) if missing.any() else (source, None)
+
+
+def _to_numpy(series: Any) -> Array:
+    kind = series.dtype
+    # NumPy has no time zones, no lists and no integers of 128 bits.
+    if getattr(kind, "time_zone", None) or kind.is_nested() or str(kind).endswith("Int128"):
+        return np.fromiter(series.to_list(), object)
+    return series.to_numpy()
+
+
+def _without_nulls(null: Array, others: Array) -> tuple[Any, Array | None]:
+    present, not_a_number = _split_missing(others)
+    if not_a_number is not None:
+        null = null.copy()
+        null[~null] = not_a_number
+    return present, null if null.any() else None
+
+
+def _is_numeric(values: Any) -> bool:
+    return isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf"
+
+
+def _is_hashable(levels: Array) -> bool:
+    try:
+        hash(tuple(levels))
+    except TypeError:
+        return False
+    return True

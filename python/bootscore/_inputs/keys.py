@@ -1,0 +1,81 @@
+"""Keys of groups and clusters: which values are the same, and in what order they come."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from .._types import Array
+from .column import Column
+from .labels import check_spellings, sort_order
+from .numerals import parse
+
+
+def keys(column: Column) -> tuple[Array, Array]:
+    """Codes in order of first appearance, and their values. 1 and "1" are one key; "01" is not."""
+    if column.levels is None:
+        codes, values = pd.factorize(column.values)
+        _check_unrounded(column, values)
+        return codes, values
+    column.check_flat()
+    texts = [level if isinstance(level, str) else str(parse(level)) for level in column.levels]
+    merged, distinct = pd.factorize(np.array(texts, object))
+    absent = np.zeros(len(column.values), bool) if column.missing is None else column.missing
+    check_spellings(
+        (text for text, level in zip(texts, column.levels) if level is not None and text.strip()),
+        column.title,
+    )
+    first = np.unique(merged, return_index=True)[1] if len(distinct) < len(texts) else slice(None)
+    codes, used = pd.factorize(np.where(absent, 0, merged[column.values]))
+    return codes, column.levels[first][used]
+
+
+def _check_unrounded(column: Column, distinct: Array) -> None:
+    """Refuse neighbouring floats that skip whole numbers: they are long ids, run together."""
+    if distinct.dtype.kind != "f":
+        return
+    first_gap = 2.0 ** (np.finfo(column.precision).nmant + 1)
+    large = np.sort(distinct[np.isfinite(distinct) & (np.abs(distinct) > first_gap)])
+    with np.errstate(over="ignore"):
+        crowded = np.diff(large) <= np.abs(np.spacing(large[1:].astype(column.precision)))
+    if crowded.any():
+        raise ValueError(
+            f"{column.title} holds ids such as {large[1:][crowded][0]:.0f} as floats, which cannot "
+            "keep such long numbers apart; read the column from its source as integers or text"
+        )
+
+
+def sorted_keys(column: Column) -> tuple[Array, Array]:
+    """Codes into the sorted keys. A missing key is one of its own, and comes last."""
+    codes, values = keys(column)
+    if column.missing is not None:
+        present = pd.unique(codes[~column.missing])
+        position = np.zeros(len(values), np.intp)
+        position[present] = np.arange(len(present))
+        codes, values = position[codes], values[present]
+    if column.order is not None:
+        order = np.argsort(pd.Index(column.order, tupleize_cols=False).get_indexer(values))
+    elif column.levels is None:
+        order = np.argsort(values)
+    else:
+        order = np.array(sort_order([parse(value) for value in values]), np.intp)
+    codes, values = (np.argsort(order)[codes] if len(order) else codes), values[order]
+    if column.missing is not None and column.missing.any():
+        codes = np.where(column.missing, len(values), codes)
+        values = np.append(values.astype(object), [np.nan])
+    return codes, values
+
+
+def sorted_combinations(columns: Sequence[Column]) -> tuple[Array, list[Array]]:
+    """Codes into the sorted combinations that occur, and each column's key in each of those."""
+    combined, keys_by_column = np.zeros(len(columns[0].values), np.int64), list[Array]()
+    for column in columns:
+        codes, values = sorted_keys(column)
+        combined, pairs = pd.factorize(combined * len(values) + codes, sort=True)
+        earlier, own = np.divmod(pairs, len(values))
+        keys_by_column = [*(one[earlier] for one in keys_by_column), values[own]]
+    return combined, keys_by_column
+
+
+def title_of(columns: Sequence[Column]) -> str:
+    return " with ".join(column.title for column in columns)
