@@ -1,5 +1,6 @@
 """`df.resample` gains the verbs and stays pandas' own."""
 
+import copy
 import inspect
 import pickle
 import warnings
@@ -86,4 +87,13 @@ def test_pandas_own_tests_of_the_resample_api_pass(tmp_path):
     ]
     assert " passed" in python(
         f"import pytest; raise SystemExit(pytest.main({arguments}))", cwd=tmp_path
+    )
+
+
+@pytest.mark.parametrize(
+    "again", [copy.copy, copy.deepcopy, lambda one: pickle.loads(pickle.dumps(one))]
+)
+def test_the_methods_can_be_copied(df, again):
+    assert again(df.resample.compare)("y", "a", "b", seed=0) == df.resample.compare(
+        "y", "a", "b", seed=0
     )

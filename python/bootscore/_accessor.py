@@ -26,30 +26,34 @@ class _Forward(functools.partial[Any]):
         return hash(self.func)
 
 
+class _OnFrame:
+    """A verb with its `data`. A bound method would be copied as the frame's own of that name."""
+
+    def __init__(self, verb: Verb, frame: pd.DataFrame) -> None:
+        self._verb, self._frame = verb, frame
+        self.__name__, self.__doc__ = verb.__name__, verb.__doc__
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        return self._verb(*args, data=self._frame, **options)
+
+    @property
+    def __signature__(self) -> inspect.Signature:
+        signature = inspect.signature(self._verb)
+        rest = [parameter for name, parameter in signature.parameters.items() if name != "data"]
+        return signature.replace(parameters=rest)
+
+
 class _Resample:
     def __init__(self, original: Verb, verbs: list[Verb]) -> None:
-        self.original = original
-        self.methods = {verb.__name__: _as_method(verb) for verb in verbs}
+        self.original, self.verbs = original, verbs
 
     def __get__(self, frame: pd.DataFrame | None, owner: type | None = None) -> Verb:
         if frame is None:
             return self.original
         forward = functools.update_wrapper(_Forward(self.original), self.original)
-        for name, method in self.methods.items():
-            setattr(forward, name, types.MethodType(method, frame))
+        for verb in self.verbs:
+            setattr(forward, verb.__name__, _OnFrame(verb, frame))
         return types.MethodType(forward, frame)
-
-
-def _as_method(verb: Verb) -> Verb:
-    @functools.wraps(verb)
-    def method(frame: pd.DataFrame, /, *args: Any, **options: Any) -> Any:
-        return verb(*args, data=frame, **options)
-
-    signature = inspect.signature(verb)
-    first = inspect.Parameter("frame", inspect.Parameter.POSITIONAL_ONLY)
-    rest = [parameter for name, parameter in signature.parameters.items() if name != "data"]
-    method.__dict__["__signature__"] = signature.replace(parameters=[first, *rest])
-    return method
 
 
 def install(*verbs: Verb) -> None:
