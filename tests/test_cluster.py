@@ -6,6 +6,7 @@ import signal
 import joblib
 import numpy as np
 import pytest
+import sklearn
 from distributed import Client, LocalCluster
 from numpy.testing import assert_array_equal
 from sklearn.linear_model import LogisticRegression
@@ -101,3 +102,30 @@ def test_a_killed_worker_loses_nothing(client, df, tmp_path):
     assert marker.exists()
     assert_array_equal(remote.replicates, local.replicates)
     client.wait_for_workers(2)
+
+
+def test_calls_from_inside_tasks_stay_there(client, df):
+    def call(seed):
+        return bs.ci(
+            df.y, df.a, ["auc", lambda y, p: (y * p).mean()], n_resamples=200, seed=seed, n_jobs=2
+        )
+
+    with joblib.parallel_config(backend="dask"):
+        remote = joblib.Parallel(-1, timeout=60)(map(joblib.delayed(call), range(4)))
+    assert remote == [call(seed) for seed in range(4)]
+
+
+def test_one_job_stays_off_the_cluster(client, df):
+    before = tasks_run(client)
+    with joblib.parallel_config(backend="dask"):
+        df.resample.ci("y", "a", ["auc", lambda y, p: 0], n_resamples=200, n_jobs=1)
+    assert tasks_run(client) == before
+
+
+def test_workers_may_have_another_scikit_learn(client, df, monkeypatch):
+    settings = sklearn.get_config() | {"a_later_option": True}
+    monkeypatch.setattr(sklearn, "get_config", lambda: settings)
+    client.run(lambda: __import__("sklearn") and None)
+    with joblib.parallel_config(backend="dask"):
+        remote = df.resample.auc_ci("y", "a", seed=0)
+    assert remote == df.resample.auc_ci("y", "a", seed=0)

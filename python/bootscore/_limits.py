@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import os
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 
@@ -50,11 +50,26 @@ def check_memory(n_bytes: int, remedy: str) -> None:
 
 @functools.cache
 def _ceiling() -> int:
-    """The machine's memory, or the container's if that is less."""
+    """The machine's memory, or the container's or the job's if that is less."""
     limits = [np.iinfo(np.intp).max]
     with contextlib.suppress(AttributeError, ValueError, OSError):
         limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
-    for name in ("memory.max", "memory/memory.limit_in_bytes"):
-        with contextlib.suppress(ValueError, OSError):
-            limits.append(int(Path("/sys/fs/cgroup", name).read_text()))
-    return min(limits)
+    return min(limits + cgroup_limits(Path("/")))
+
+
+def cgroup_limits(root: Path) -> list[int]:
+    """Those of this process's control group and of each group above it, in either version."""
+    groups = [("", "memory.max", "/"), ("memory", "memory.limit_in_bytes", "/")]
+    with contextlib.suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controllers, path = line.split(":", 2)
+            groups += [
+                (kind, name, path) for kind, name, _ in groups[:2] if kind in controllers.split(",")
+            ]
+    limits = []
+    for kind, name, path in groups:
+        for group in (PurePosixPath(path), *PurePosixPath(path).parents):
+            with contextlib.suppress(ValueError, OSError):
+                folder = root / "sys/fs/cgroup" / kind / group.relative_to("/")
+                limits.append(int((folder / name).read_text()))
+    return limits

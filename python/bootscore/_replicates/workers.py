@@ -1,6 +1,5 @@
 """Where work runs: this process's threads, joblib's processes, or a Dask cluster."""
 
-import functools
 import os
 import sys
 import time
@@ -12,6 +11,7 @@ from typing import Any, TypeVar
 from .. import _core
 from .._inputs.options import is_integer
 from .progress import Progress
+from .surroundings import AsHere
 
 Shared = TypeVar("Shared")
 Piece = TypeVar("Piece")
@@ -30,25 +30,30 @@ class Workers:
     explicit: bool = False
     #: The threads of the Dask cluster that is to do the work, if there is one.
     cluster_size: int = 0
+    #: Whether all work must be done in this process.
+    stays_here: bool = False
 
     @classmethod
-    def of(cls, n_jobs: Any) -> "Workers":
+    def of(cls, n_jobs: Any, default: int | None = None) -> "Workers":
+        """With None: joblib's configuration, or else `default`, or else the cores to be had."""
         if n_jobs is not None and not is_integer(n_jobs):
             raise TypeError(f"n_jobs must be an integer or None, not {n_jobs!r}")
         if n_jobs == 0:
             raise ValueError("n_jobs cannot be 0; use 1 for one core, or -1 for all")
+        backend, configured = _joblib_configuration()
+        n_jobs = configured if n_jobs is None else int(n_jobs)
         if n_jobs is None:
             cap = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-            count = min(_core.cores(), int(cap)) if cap.isdecimal() and int(cap) else _core.cores()
+            cores = min(_core.cores(), int(cap)) if cap.isdecimal() and int(cap) else _core.cores()
+            count = default or cores
         else:
-            count = (
-                min(int(n_jobs), _MOST_WORKERS)
-                if n_jobs > 0
-                else max(1, _core.cores() + 1 + int(n_jobs))
-            )
-        backend = _dask_backend()
+            count = min(n_jobs, _MOST_WORKERS) if n_jobs > 0 else max(1, _core.cores() + 1 + n_jobs)
+        if _is_dask_task():
+            # It would wait for tasks that are queued behind it.
+            return cls(count, stays_here=True)
+        uses_cluster = hasattr(backend, "client") and n_jobs != 1
         return cls(
-            count, n_jobs is not None, max(1, backend.effective_n_jobs(-1)) if backend else 0
+            count, n_jobs is not None, max(1, backend.effective_n_jobs(-1)) if uses_cluster else 0
         )
 
     def spread(
@@ -64,14 +69,15 @@ class Workers:
         while len(done) < len(pieces) and not self.cluster_size:
             left = len(pieces) - len(done)
             expected = (time.monotonic() - started) / len(done) * left if done else 0.0
-            if self.count > 1 and left > 1 and (self.explicit or expected > _WORTH_PROCESSES):
+            could_share = self.count > 1 and left > 1 and not self.stays_here
+            if could_share and (self.explicit or expected > _WORTH_PROCESSES):
                 break
             done[len(done)] = function(shared, pieces[len(done)])
             progress(len(done) / len(pieces))
 
         if rest := range(len(done), len(pieces)):
             elsewhere = _on_cluster if self.cluster_size else self._in_processes
-            for at, result in elsewhere(_with_settings(function), shared, pieces, rest):
+            for at, result in elsewhere(AsHere(function), shared, pieces, rest):
                 done[at] = result
                 progress(len(done) / len(pieces))
         return [done[at] for at in range(len(pieces))]
@@ -86,21 +92,9 @@ class Workers:
         from joblib import Parallel, delayed
 
         calls = (delayed(function)(shared, pieces[at]) for at in rest)
-        return zip(rest, Parallel(self.count, return_as="generator")(calls), strict=True)
-
-
-def _with_settings(function: Callable[[Shared, Piece], Done]) -> Callable[[Shared, Piece], Done]:
-    """Takes scikit-learn's configuration along, which a new process would not have."""
-    if "sklearn" not in sys.modules:
-        return function
-    return functools.partial(_configured, sys.modules["sklearn"].get_config(), function)
-
-
-def _configured(settings: dict[str, Any], function: Callable[..., Done], *arguments: Any) -> Done:
-    from sklearn import config_context
-
-    with config_context(**settings):
-        return function(*arguments)
+        streams = _joblib_configuration()[0].supports_return_generator
+        parallel = Parallel(self.count, return_as="generator" if streams else "list")
+        return zip(rest, parallel(calls), strict=True)
 
 
 def _on_cluster(
@@ -113,7 +107,7 @@ def _on_cluster(
     """
     from distributed import as_completed
 
-    client = _dask_backend().client
+    client = _joblib_configuration()[0].client
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         data = client.submit(_Parcel.open, _Parcel(shared), pure=False)
@@ -143,11 +137,13 @@ def _call(parcel: _Parcel, shared: Any) -> Any:
     return function(shared, piece)
 
 
-def _dask_backend() -> Any:
-    # Whoever chose that back end has imported it.
-    if "joblib._dask" not in sys.modules:
-        return None
-    from joblib.parallel import get_active_backend
+def _joblib_configuration() -> tuple[Any, int | None]:
+    """The active back end, and any `n_jobs`. Whoever set either has imported joblib."""
+    if "joblib.parallel" not in sys.modules:
+        return None, None
+    return sys.modules["joblib.parallel"].get_active_backend()
 
-    backend = get_active_backend()[0]
-    return backend if hasattr(backend, "client") else None
+
+def _is_dask_task() -> bool:
+    worker = sys.modules.get("distributed.worker")
+    return hasattr(getattr(worker, "thread_state", None), "execution_state")

@@ -50,7 +50,6 @@ def permutation_test_score(
         >>> float(bs.permutation_test_score(GaussianNB(), X, y, n_permutations=19)[2])
         0.05
     """
-    from joblib import effective_n_jobs
     from sklearn.base import is_classifier
     from sklearn.utils import check_random_state
 
@@ -63,7 +62,7 @@ def permutation_test_score(
             "permute='features_within_class' needs a classifier of features, not a regressor or a "
             "precomputed kernel"
         )
-    workers, rng = Workers.of(effective_n_jobs(n_jobs)), check_random_state(random_state)
+    workers, rng = Workers.of(n_jobs, default=1), check_random_state(random_state)
     with progress_bar(True if verbose else progress) as bar:
         validation = CrossValidation(estimator, X, y, groups, cv, scoring, params or {}, permute)
         size = max(1, min(_PIECE, n_permutations // (4 * max(workers.count, workers.cluster_size))))
