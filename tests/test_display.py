@@ -42,7 +42,7 @@ RESULTS = {
         GaussianNB(),
         df[["a"]],
         df.y,
-        bs.metrics.custom(lambda y, p: (y == p).mean(), name=HOSTILE),
+        bs.metrics.custom(lambda y, p: (y == p).mean(), name=HOSTILE, scores=False),
         n_resamples=3,
     ),
 }

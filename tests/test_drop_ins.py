@@ -184,3 +184,44 @@ def test_shuffling_features_within_class_finds_interactions_only(form):
     )
     assert null.min() > 0.8
     assert p_value > 0.05
+
+
+def test_an_integer_random_state_is_a_random_state():
+    limits = [
+        bs.bootstrap((SKEWED[:, 0],), np.mean, **seed).confidence_interval
+        for seed in (
+            {"random_state": 0},
+            {"random_state": np.random.RandomState(0)},
+            {"rng": 0},
+            {"rng": np.random.default_rng(0)},
+        )
+    ]
+    assert limits[0] == limits[1] != limits[2] == limits[3]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("data", "statistic", "options"),
+    [
+        ((SKEWED[:, 0] * 1e120,), np.mean, {}),
+        ((np.r_[SKEWED[:, 0], np.inf],), np.median, {}),
+        ((SKEWED[:, 0],), np.mean, {"confidence_level": 1}),
+        ((SKEWED.astype(np.float32),), np.mean, {"batch": 10.0, "axis": 0.0}),
+        ((Y, 0 * Y), metrics.precision_score, {"paired": True}),
+    ],
+)
+def test_what_scipy_accepts_is_accepted(data, statistic, options):
+    ours, theirs = (
+        module.bootstrap(data, statistic, method="percentile", n_resamples=200.0, rng=0, **options)
+        for module in (bs, stats)
+    )
+    assert ours.bootstrap_distribution.dtype == theirs.bootstrap_distribution.dtype
+    assert_allclose(ours.confidence_interval, theirs.confidence_interval, rtol=0.2)
+
+
+def test_groups_are_refused_under_metadata_routing():
+    with (
+        sklearn.config_context(enable_metadata_routing=True),
+        pytest.raises(ValueError, match="params"),
+    ):
+        bs.permutation_test_score(LogisticRegression(), X, LABELS, groups=np.arange(80) % 4)

@@ -320,7 +320,8 @@ def test_curves(kind, digits):
             precision, recall, _ = sk.precision_recall_curve(y, p, sample_weight=weight)
             expected = [precision[recall >= max(x - 1e-12, 1e-12)][-1] for x in band.x]
         else:
-            bins = ((p[:, None] > p).sum(1) + (p[:, None] == p).sum(1) / 2) // 40
+            # Rounded, the risks take ten values, and each has a bin.
+            bins = p if digits == 1 else (p[:, None] > p).sum(1) // 40
             expected = [
                 np.average(y[bins == k], weights=weight[bins == k]) for k in np.unique(bins)
             ]

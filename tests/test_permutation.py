@@ -159,11 +159,18 @@ def test_clusters_trade_only_with_their_own_size():
         itertools.permutations([(0, 1), (2, 3), (4, 5)]),
         itertools.permutations([(6,), (7,)]),
     )
-    orders = (sum(a + b, ()) for a, b in itertools.product(pairs, singles))
+    outcomes = {
+        tuple(y[list(sum(turned + b, ()))])
+        for a, b in itertools.product(pairs, singles)
+        for turned in itertools.product(*map(itertools.permutations, a))
+    }
     result = bs.permutation_test(y, s, cluster=[0, 0, 1, 1, 2, 2, 3, 4])
     assert_allclose(
-        np.sort(result.null_distribution), null_of(orders, lambda rows: roc_auc_score(y[rows], s))
+        np.sort(result.null_distribution), null_of(outcomes, lambda y: roc_auc_score(y, s))
     )
+    sampled = bs.permutation_test(y, s, cluster=[0, 0, 1, 1, 2, 2, 3, 4], n_resamples=23, seed=0)
+    assert not sampled.exact
+    assert set(sampled.null_distribution) <= set(result.null_distribution)
     assert (
         bs.permutation_test(y, s, 1 - s, "brier", cluster=[0, 0, 1, 1, 2, 2, 3, 4]).n_resamples
         == 2**5
@@ -261,7 +268,46 @@ def test_folds_within_clusters_all_count_once(df, b):
 def test_a_label_that_only_one_model_predicts_does_not_bias_the_swap():
     y, a, b = np.random.default_rng(0).integers(0, 3, (3, 300))
     b[:12] = 3
-    with pytest.raises(ValueError, match="labels="):
-        bs.permutation_test(y, a, b, bs.metrics.f1(average="macro"))
-    result = bs.permutation_test(y, a, b, bs.metrics.f1(average="macro", labels=[0, 1, 2]), seed=0)
-    assert abs(result.null_mean) < 0.05 * result.null_sd
+    for labels in (None, [0, 1, 2]):
+        result = bs.permutation_test(y, a, b, bs.metrics.f1(average="macro", labels=labels), seed=0)
+        assert abs(result.null_mean) < 0.05 * result.null_sd
+
+
+@pytest.mark.parametrize("metric", ["brier", "average_precision", oracles.brier_skill])
+@pytest.mark.parametrize("follows", ["outcome", "prediction", "neither"])
+def test_a_weighted_shuffle_holds_its_size(metric, follows):
+    sets = 400 if isinstance(metric, str) else 12
+    rng, n = np.random.default_rng(0), 150 * sets
+    risk, y = rng.random(n), rng.random(n) < 0.3
+    weight = 1 + 3.0 * {"outcome": ~y, "prediction": risk < 0.6, "neither": rng.random(n)}[follows]
+    p_values = (
+        bs.permutation_test(
+            y,
+            risk,
+            metric=metric,
+            sample_weight=weight,
+            by=np.arange(n) // 150,
+            alternative="two-sided",
+            n_resamples=39,
+            seed=0,
+            n_jobs=1,
+        )
+        .to_frame()
+        .p_value
+    )
+    assert stats.binomtest(int((p_values <= 0.05).sum()), sets, 0.05).pvalue > 0.001
+    assert p_values.isna().mean() < 0.1
+
+
+def test_weights_that_follow_both_sides_are_refused_until_strata_explain_them():
+    y, risk, _ = binary_sample(500)
+    weight = np.where(y, 1, 3) * np.where(risk > 0.5, 1, 3)
+    with pytest.raises(ValueError, match=r"follow both.*strata="):
+        bs.permutation_test(y, risk, sample_weight=weight)
+    assert bs.permutation_test(y, risk, sample_weight=weight, strata=risk > 0.5).p_value < 0.01
+
+
+def test_a_shuffle_of_clusters_does_not_depend_on_the_order_of_their_rows(df):
+    rows = df.sort_values(["patient", "a"])
+    result = rows.resample.permutation_test("y", "a", cluster="patient", n_resamples=999, seed=0)
+    assert result.null_mean == pytest.approx(0.5, abs=0.005)

@@ -2,6 +2,8 @@
 
 import sys
 import threading
+import tracemalloc
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
@@ -10,6 +12,7 @@ import pytest
 
 import bootscore as bs
 from bootscore import _core
+from bootscore._limits import cgroup_limits
 from bootscore._replicates import budget
 from bootscore._replicates.workers import Workers
 from support import binary_sample, python, quiet
@@ -168,3 +171,73 @@ def test_many_cores_do_not_multiply_a_large_tile(monkeypatch):
     for n in (100, 1000, 10_000):
         bs.auc_ci(*binary_sample(n)[:2], n_resamples=64, n_jobs=32)
     assert asked == [32, 5, 2]
+
+
+def test_joblibs_configuration_limits_the_threads():
+    with joblib.parallel_config(n_jobs=1):
+        assert (Workers.of(None).count, Workers.of(3).count) == (1, 3)
+
+
+def test_the_multiprocessing_back_end():
+    code = """
+import joblib
+with joblib.parallel_config(backend="multiprocessing"):
+    there = bs.ci(None, np.arange(50), np.sum, seed=0, n_jobs=2)
+print(there == bs.ci(None, np.arange(50), np.sum, seed=0, n_jobs=1))
+"""
+    assert python(PRELUDE + code).strip() == "True"
+
+
+def test_warning_filters_reach_other_processes():
+    def noisy(values):
+        if len(set(values)) < len(values):
+            warnings.warn("repeats", FutureWarning, stacklevel=1)
+        return 0.0
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "repeats", FutureWarning)
+        with pytest.raises(FutureWarning):
+            bs.ci(None, np.arange(50), noisy, n_resamples=200, n_jobs=2)
+
+
+@pytest.mark.parametrize(
+    ("membership", "files"),
+    [
+        ("0::/slurm/job/step", {"slurm/job/step/memory.max": "max", "slurm/job/memory.max": "5"}),
+        ("4:memory:/job\n3:cpu:/other", {"memory/job/memory.limit_in_bytes": "5"}),
+        ("0::/../outside", {"memory.max": "5"}),
+    ],
+)
+def test_a_limit_on_any_enclosing_control_group_counts(tmp_path, membership, files):
+    files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
+    for name, text in {"proc/self/cgroup": membership, **files}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert min(cgroup_limits(tmp_path)) == 5
+
+
+@pytest.mark.parametrize("adjust", ["holm", "max_t"])
+def test_pairs_need_no_memory_for_their_replicates(adjust, monkeypatch):
+    # The check for room would count, though it touches no page.
+    monkeypatch.setattr(budget, "check_memory", lambda *_: None)
+    monkeypatch.setattr(budget, "fits", lambda _: True)
+    models = dict(enumerate(np.random.default_rng(0).random((100, 30))))
+    options = {"metric": "mean", "adjust": adjust, "n_resamples": 4000, "seed": 0}
+    tracemalloc.start()
+    lean = bs.compare(a=models, keep_replicates=False, **options)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < len(lean) * 4000 * 8 / 2
+    assert lean[-1].low == bs.compare(a=models[98], b=models[99], **options).low
+
+
+def test_a_refusal_does_not_advise_what_was_done():
+    with pytest.raises(bs.TooLargeError, match="lower n_resamples") as refusal:
+        bs.ci(
+            None,
+            dict.fromkeys(range(5000), np.ones(4)),
+            "mean",
+            n_resamples=10**7,
+            keep_replicates=False,
+        )
+    assert "keep_replicates" not in str(refusal.value)

@@ -7,6 +7,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit, logit
 
 import bootscore as bs
 from support import ROOT, binary_sample, censored_sample, quiet
@@ -173,3 +174,31 @@ def test_results_stored_by_the_first_release_open():
     assert comparison.counts(3)[:8].tolist() == [0, 0, 1, 1, 2, 2, 1, 1]
     assert (len(report.to_frame()), report[3].horizon) == (4, 20)
     assert refits.bagged == pytest.approx([0.48762607, 0.48435785, 0.4755193])
+
+
+def test_a_p_value_says_nothing_of_which_slope_is_nearer_to_one(df):
+    sharp, blunt = (expit(factor * logit(df.a)) for factor in (1.8, 1.2))
+    single = bs.compare(df.y, sharp, blunt, "calibration_slope", seed=0)
+    assert "not for which is nearer" in str(single)
+    assert "favours" not in str(single) + str(bs.compare(df.y, sharp, blunt, ["calibration_slope"]))
+
+
+def test_a_gap_says_how_many_clusters_its_sides_share():
+    model, item = np.repeat(["full", "lazy"], [100, 90]), np.r_[:100, :90]
+    report = bs.compare(None, item, metric="mean", between=model, cluster=item, seed=0)
+    assert "90 of 100" in str(report)
+    assert "share 90 of 100 clusters; 10 are only in between=full" in str(report[0])
+
+
+def test_a_gap_between_means_over_different_tasks_is_undefined():
+    model, task = np.repeat(["a", "b", "c"], [80, 40, 80]), np.repeat([0, 1, 0, 0, 1], 40)
+    options = {"a": np.arange(200) % 2, "metric": "mean", "between": model, "seed": 0}
+    with pytest.warns(bs.UndefinedWarning, match="only some groups of average_over"):
+        frame = bs.compare(average_over=task, **options).to_frame()
+    assert frame.estimate.isna().tolist() == [True, False, True]
+    assert bs.compare(average_over=[model, task], **options).to_frame().estimate.notna().all()
+
+
+def test_ranking_needs_something_to_rank(df):
+    with pytest.raises(ValueError, match="between="):
+        df.resample.auc_ci("y", "a", by="site").ranking()

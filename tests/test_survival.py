@@ -1,6 +1,10 @@
 """Censored outcomes."""
 
+from datetime import timedelta
+
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -234,3 +238,83 @@ def test_an_absent_competing_event_needs_no_weight():
     outcome = bs.Survival([1, 2, 3, 4, 5, 6], [1, 1, 0, 2, 1, 1], cause=1)
     result = bs.ci(outcome, [0.9, 0.3, 0.5, 0.2, 0.6, 0.1], "uno_c", resamples=[[0, 0, 1, 1, 2, 2]])
     assert result.replicates[0] == pytest.approx(2 / 3)
+
+
+TIME, DEAD = np.tile([1, 2, 3, 4, 5, 6], 10), np.tile([1, 0, 1, 0, 0, 1], 10)
+RISK, DAYS = np.tile([0.8, 0.5, 0.6, 0.5, 0.3, 0.2], 10), pd.to_timedelta(TIME, "D")
+RECORDS = np.rec.fromarrays([DEAD == 1, TIME * 1.0], names="death,days")
+
+
+@pytest.mark.parametrize(
+    "outcome",
+    [
+        bs.Survival(TIME, DEAD + 1, horizon=4.5, censored=1),
+        bs.Survival(TIME, DEAD - 1, horizon=4.5, censored=-1),
+        bs.Survival(TIME, DEAD == 0, horizon=4.5, censored=True),
+        bs.Survival(TIME, np.where(DEAD, "Dead", "Alive"), horizon=4.5, censored="alive"),
+        bs.Survival(TIME, np.tile(list("dadlad"), 10), horizon=4.5, censored=["a", "l"], cause="d"),
+        bs.Survival(DAYS, DEAD, horizon=pd.Timedelta(days=4.5)),
+        bs.Survival(DAYS.to_numpy("m8[h]"), DEAD, horizon=np.timedelta64(108, "h")),
+        bs.Survival(pl.Series(DAYS + DAYS[0]), DEAD, horizon=timedelta(4.5), landmark=timedelta(1)),
+        bs.Survival(DAYS, DEAD, horizon=timedelta(4.5), landmark=DAYS * 0),
+        bs.Survival(RECORDS, horizon=4.5),
+        bs.Survival(RECORDS[["days", "death"]], horizon=4.5),
+    ],
+)
+def test_outcomes_as_people_hold_them(outcome):
+    result = bs.ci(outcome, RISK, "brier", seed=0)
+    assert result.low == bs.ci(bs.Survival(TIME, DEAD, horizon=4.5), RISK, "brier", seed=0).low
+    assert "30 events, 0 competing events and 30 censored" in str(result)
+    assert "By 4.5: 20 events, 0 competing events and 20 censored" in str(result)
+
+
+def test_a_record_array_is_an_outcome():
+    expected = bs.ci(bs.Survival(TIME, DEAD), RISK, "harrell_c", seed=0)
+    assert bs.ci(RECORDS, RISK, "harrell_c", seed=0) == expected
+
+
+@pytest.mark.parametrize(
+    ("outcome", "message"),
+    [
+        (bs.Survival(TIME, DEAD + 1, horizon=4.5, cause=2), "censored=1"),
+        (bs.Survival(TIME, np.where(DEAD, "dead", "alive"), horizon=4.5), "censored="),
+        (
+            bs.Survival(TIME, np.where(DEAD, "dead", "alive"), horizon=4.5, censored="lost"),
+            "not among",
+        ),
+        (bs.Survival(DAYS, DEAD, horizon=4.5), "must be a duration"),
+        (bs.Survival(DAYS, DEAD, horizon=timedelta(2), landmark=TIME), "must be a duration"),
+        (bs.Survival(pd.Timestamp("2020") + DAYS, DEAD, horizon=4.5), "holds dates"),
+        (bs.Survival(TIME, horizon=4.5), "time and event"),
+    ],
+)
+def test_outcomes_that_could_be_read_in_two_ways(outcome, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        bs.ci(outcome, RISK, "brier")
+
+
+def test_competing_events_are_counted():
+    outcome = bs.Survival(TIME, DEAD + 1, horizon=4.5, censored=0, cause=2)
+    diagnostics = bs.ci(outcome, RISK, "brier", seed=0).diagnostics
+    assert (diagnostics.n_events, diagnostics.n_competing, diagnostics.n_censored) == (20, 20, 0)
+
+
+def test_one_marker_serves_several_horizons():
+    assert [row.estimate for row in bs.ci(bs.Survival(TIME, DEAD, horizon=[2.5, 4.5]), RISK)] == [
+        1,
+        1,
+    ]
+
+
+@pytest.mark.parametrize("horizon", [60, None])
+def test_censoring_after_the_last_case_does_not_alarm_a_concordance(horizon):
+    time = np.minimum(np.arange(1, 101), 60)
+    result = bs.ci(bs.Survival(time, time < 60, horizon=horizon), 20 * (time % 3) - time, "uno_c")
+    assert (result.warning, result.diagnostics.min_censoring_survival) == ("", 1)
+
+
+def test_the_seed_reaches_a_censoring_model():
+    model = sksurv("ensemble").GradientBoostingSurvivalAnalysis(n_estimators=5, subsample=0.5)
+    outcome = bs.Survival(TIME, DEAD, horizon=4.5, censor_by=np.arange(60), censoring_model=model)
+    first, again = (bs.ci(outcome, RISK, "brier", n_resamples=3, seed=0) for _ in range(2))
+    assert first == again

@@ -51,7 +51,7 @@ def test_replicate_b_uses_refit_b_mod_n():
     auc, accuracy, called = bs.ci(
         Y[TEST],
         refits,
-        ["auc", "accuracy", lambda y, y_prob: roc_auc_score(y, y_prob)],
+        ["auc", "accuracy", bs.metrics.custom(roc_auc_score, scores=True)],
         n_resamples=200,
         seed=0,
     )

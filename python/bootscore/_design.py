@@ -35,6 +35,8 @@ class Design:
     fold: Array | None = None
     #: Every fold lies in one cluster, and so counts as often as that cluster is drawn.
     folds_are_drawn: bool = False
+    #: In a shuffle `weight` moves with the outcomes, and this factor stays with the predictions.
+    staying_weight: Floats | None = None
 
     @property
     def n_groups(self) -> int:
@@ -62,7 +64,8 @@ class Design:
             return self
         rows = self.rows_of(groups)
         by_row = {
-            name: getattr(self, name) for name in ("weight", "cluster", "stratum", "part", "fold")
+            name: getattr(self, name)
+            for name in ("weight", "staying_weight", "cluster", "stratum", "part", "fold")
         }
         return replace(
             self,

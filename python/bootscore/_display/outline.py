@@ -17,6 +17,7 @@ from .words import (
     listing,
     method_notes,
     metric_title,
+    n_shared,
     number,
     p_text,
     sides,
@@ -61,8 +62,9 @@ def _(result: Comparison) -> Outline:
     notes = [verdict(result)]
     if result.win_rate == result.win_rate:
         notes.append(
-            f"{sides(result)[0]} is better in {result.win_rate:.1%} of resamples; the scores' "
-            f"correlation is {result.correlation:.2f}."
+            f"{sides(result)[0]} is {'better' if result.scale.ideal is None else 'nearer'} in "
+            f"{result.win_rate:.1%} of resamples; the scores' correlation is "
+            f"{result.correlation:.2f}."
         )
     adjusted = f" ({p_text(result.p_adjusted)} adjusted)" * (result.p_adjusted > result.p_value)
     return Outline(
@@ -168,10 +170,11 @@ def _cells(result: Any) -> dict[str, str]:
             "p adjusted": p_text(result.p_adjusted) * bool(result.setting.adjust),
         }
     if isinstance(result, Comparison):
-        lead = result.scale.merit(result.a.estimate) - result.scale.merit(result.b.estimate)
-        cells["favours"] = (
-            "" if pd.isna(lead) or not result.estimate else str(result.names[int(lead < 0)])
-        )
+        # The p-value is not about which side is nearer an ideal value.
+        lead = result.scale.merit(result.estimate) if result.scale.ideal is None else 0
+        cells["favours"] = "" if pd.isna(lead) or not lead else str(result.names[int(lead < 0)])
+        if result.setting.between is not None and result.setting.paired:
+            cells["shared clusters"] = f"{n_shared(result):,} of {result.n_units:,}"
     return cells | {
         "rows": f"{result.n_rows:,}",
         "undefined": f"{result.n_undefined:,}" * bool(result.n_undefined),

@@ -64,8 +64,9 @@ def verdict(result: Comparison) -> str:
     if scale.ideal is not None:
         nearer = a if scale.merit(result.a.estimate) > scale.merit(result.b.estimate) else b
         sign = f"The ideal is {scale.ideal:g}" + (
-            f", and {nearer} is nearer to it." if result.estimate else "."
+            f", and the estimate of {nearer} is nearer to it." if result.estimate else "."
         )
+        sign += " The interval and p-value are for the difference, not for which is nearer."
     elif scale.higher_is_better is None:
         sign = (
             f"A positive difference means that {a} is higher; the metric has no stated direction."
@@ -86,11 +87,10 @@ def method_notes(result: Row, in_report: bool = False) -> list[str]:
     counts, which differ from row to row."""
     setting = result.setting
     notes = [_resampled(result, in_report), _scope(setting, isinstance(result, PermutationResult))]
-    if setting.between is not None:
-        paired = "Clusters span the groups, so the gap is paired."
-        notes.append(
-            paired if setting.paired else "The gap is unpaired: the groups share no units."
-        )
+    if setting.between is not None and not setting.paired:
+        notes.append("The gap is unpaired: the groups share no units.")
+    elif setting.between is not None and isinstance(result, Comparison) and not in_report:
+        notes.append(_pairing(result))
     if setting.omitted:
         rows = "Rows" if in_report else f"{result.n_omitted:,} rows"
         columns = "in all groups, " * bool(result.group) + listing(setting.omitted, ": ")
@@ -99,11 +99,41 @@ def method_notes(result: Row, in_report: bool = False) -> list[str]:
         notes.append(f"{setting.n_before_landmark:,} rows end by their landmark and do not count.")
     if setting.signature:
         notes.append(f"sacrebleu: {setting.signature}")
+    notes += setting.notes
+    if isinstance(result, Estimate) and not in_report:
+        notes += _events(result)
     if result.n_undefined and not in_report:
         notes.append(f"{result.n_undefined:,} of {result.n_resamples:,} resamples are undefined.")
     if result.warning and not in_report:
         notes.append(f"Warning: {result.warning}.")
     return notes
+
+
+def n_shared(gap: Comparison) -> int:
+    """The clusters with rows on both sides."""
+    return gap.a.n_units + gap.b.n_units - gap.n_units
+
+
+def _pairing(gap: Comparison) -> str:
+    shared, (a, b) = n_shared(gap), sides(gap)
+    if shared == gap.n_units:
+        return f"The groups share all {shared:,} clusters, so the gap is paired."
+    return (
+        f"The groups share {shared:,} of {gap.n_units:,} clusters; {gap.a.n_units - shared:,} are "
+        f"only in {a} and {gap.b.n_units - shared:,} only in {b}. The gap includes any difference "
+        "between those."
+    )
+
+
+def _events(result: Estimate) -> list[str]:
+    counts = result.diagnostics
+    if counts.n_competing is None or (result.horizon is None and not result.group):
+        return []
+    scope = "In this group" if result.horizon is None else f"By {result.horizon:g}"
+    return [
+        f"{scope}: {counts.n_events:,} events, {counts.n_competing:,} competing events and "
+        f"{counts.n_censored:,} censored."
+    ]
 
 
 def _resampled(result: Row, in_report: bool) -> str:

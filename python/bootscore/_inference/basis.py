@@ -9,13 +9,13 @@ import numpy as np
 
 from .._design import Design
 from .._inputs.encoded import Encoded
-from .._inputs.survival import CASE, CENSORED
+from .._inputs.status import CASE, CENSORED, COMPETING
 from .._replicates.follow_up import FollowUp
 from .._replicates.scores import Score
 from .._types import Array, Fields
 from .units import Units
 
-_COUNTS = ("n_rows", "n_units", "n_strata", "n_events", "n_censored")
+_COUNTS = ("n_rows", "n_units", "n_strata", "n_events", "n_competing", "n_censored")
 _FLAGS = ("is_share", "is_proportion", "is_positive", "is_auc", "lone_strata")
 
 
@@ -90,6 +90,7 @@ class Columns:
         if follow_up is not None:
             ended = follow_up.time <= follow_up.horizon_time(score.horizon)
             facts["n_events"] = units.rows(ended & (follow_up.status == CASE))
+            facts["n_competing"] = units.rows(ended & (follow_up.status == COMPETING))
             facts["n_censored"] = units.rows(ended & (follow_up.status == CENSORED))
         return facts
 
@@ -112,7 +113,7 @@ class Columns:
             return gap
         gap |= {
             name: gap[name] + basis[name][:, b]
-            for name in ("n_rows", "n_events", "n_censored")
+            for name in ("n_rows", "n_events", "n_competing", "n_censored")
             if name in gap
         }
         gap["n_units"], gap["n_strata"] = np.array(

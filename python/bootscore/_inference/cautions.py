@@ -56,7 +56,7 @@ UNRESOLVED = Caution(
 FEW_ARRANGEMENTS = Caution(
     kinds.SmallSampleWarning,
     "the shuffle can hardly move anything",
-    "outcomes trade only within strata, and row by row between clusters of one size. Merge strata; "
+    "outcomes trade only within strata, and between clusters of one size. Merge strata; "
     "or to shuffle within clusters, pass them as strata=",
 )
 DOMINANT = Caution(

@@ -1,9 +1,16 @@
 """P-values adjusted over all rows of a report. Rows without a p-value keep NaN and do not count."""
 
+from collections.abc import Callable
+from typing import TypeAlias
+
 import numpy as np
 
-from .._types import Floats
+from .._types import Array, Floats
 from .intervals import special
+
+#: Gives the null statistics of some rows, which need not all be held at once.
+Null: TypeAlias = Callable[[Array], Floats]
+_BLOCK = 64
 
 
 def adjusted(p_values: Floats, adjust: str | None) -> Floats:
@@ -18,20 +25,22 @@ def adjusted(p_values: Floats, adjust: str | None) -> Floats:
     return np.minimum(np.maximum(out, p_values), 1)
 
 
-def bootstrap_max_t(p_values: Floats, replicates: Floats, mean: Floats, sd: Floats) -> Floats:
+def bootstrap_max_t(p_values: Floats, null: Null) -> Floats:
     """Romano and Wolf's step-down. Each row's statistic is the normal score of its own p-value,
     so it keeps that method's allowance for small samples."""
-    null = np.abs(replicates - mean[:, None]) / sd[:, None]
     return step_down(p_values, -special().ndtri(p_values / 2), null, 1)
 
 
-def step_down(p_values: Floats, observed: Floats, null: Floats, added: int) -> Floats:
+def step_down(p_values: Floats, observed: Floats, null: Null, added: int) -> Floats:
     """Test each statistic against the largest null statistic among itself and the weaker rows."""
     out = np.full(len(p_values), np.nan)
     defined = np.flatnonzero(~np.isnan(p_values))
     order = defined[np.argsort(np.nan_to_num(observed[defined], nan=-np.inf), kind="stable")]
-    largest = np.fmax.accumulate(null[order], axis=0)
-    extreme = (largest >= observed[order, None] - 1e-9).sum(axis=1)
-    raw = (extreme + added) / ((~np.isnan(largest)).sum(axis=1) + added)
-    out[order] = np.maximum.accumulate(np.fmax(raw, p_values[order])[::-1])[::-1]
+    largest = np.full((1, 1), np.nan)
+    for start in range(0, len(order), _BLOCK):
+        rows = order[start : start + _BLOCK]
+        largest = np.fmax(np.fmax.accumulate(null(rows), axis=0), largest[-1])
+        extreme = (largest >= observed[rows, None] - 1e-9).sum(axis=1)
+        out[rows] = (extreme + added) / ((~np.isnan(largest)).sum(axis=1) + added)
+    out[order] = np.maximum.accumulate(np.fmax(out, p_values)[order][::-1])[::-1]
     return out

@@ -52,4 +52,6 @@ def max_t(fields: Fields, null: Floats, alternative: Array) -> Floats:
         np.abs(z),
         np.where((alternative == "less")[:, None], -z, z),
     )
-    return step_down(fields["p_value"], z[:, 0], z[:, 1:], int(not fields["exact"].all()))
+    return step_down(
+        fields["p_value"], z[:, 0], lambda rows: z[rows, 1:], int(not fields["exact"].all())
+    )

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._design import Design, combine
 from .._inputs.encoded import Encoded
-from .._inputs.survival import CASE, CENSORED
+from .._inputs.status import CASE, CENSORED
 from .._replicates.follow_up import FollowUp
 from .._replicates.scores import Score
 from .._types import Array, Floats
@@ -37,27 +37,41 @@ class Units:
     def in_either(self, first: Array, second: Array) -> tuple[Floats, Floats]:
         """By group and pair of parts, the units and the strata with rows in one or the other."""
         design = self._design
+        n_units = self._in_either(design.cluster, self.n_units, first, second)
+        if design.stratum is None:
+            return n_units, np.ones(n_units.shape)
+        return n_units, self._in_either(design.stratum, self.n_strata, first, second)
 
-        def count(codes: Array | None, by_cell: Floats) -> Floats:
-            by_part = by_cell.reshape(-1, design.n_parts)
-            both = by_part[:, first] + by_part[:, second]
-            if codes is None or by_cell.sum() == codes.max() + 1:
-                return both
-            from scipy.sparse import csr_array
+    def _in_either(
+        self, codes: Array | None, by_cell: Floats, first: Array, second: Array
+    ) -> Floats:
+        design = self._design
+        by_part = by_cell.reshape(-1, design.n_parts)
+        both = by_part[:, first] + by_part[:, second]
+        if codes is None or by_cell.sum() == codes.max() + 1:
+            return both
+        from scipy.sparse import csr_array
 
-            shape, start = (
-                (int(codes.max()) + 1, self._n_cells),
-                design.n_parts * np.arange(design.n_groups)[:, None],
-            )
-            holds = csr_array((np.ones(design.n_rows), (codes, self._cell)), shape).sign()
-            return both - (holds.T @ holds)[
-                (start + first).ravel(), (start + second).ravel()
-            ].reshape(both.shape)
-
-        n_units = count(design.cluster, self.n_units)
-        return n_units, np.ones(n_units.shape) if design.stratum is None else count(
-            design.stratum, self.n_strata
+        shape, start = (
+            (int(codes.max()) + 1, self._n_cells),
+            design.n_parts * np.arange(design.n_groups)[:, None],
         )
+        holds = csr_array((np.ones(design.n_rows), (codes, self._cell)), shape).sign()
+        return both - (holds.T @ holds)[(start + first).ravel(), (start + second).ravel()].reshape(
+            both.shape
+        )
+
+    def share_some_folds(self, first: Array, second: Array) -> Array:
+        """By group and pair of parts, whether they have some folds in common, but not all."""
+        fold = self._design.fold
+        assert fold is not None
+        n_folds = self._distinct(fold)
+        by_part, in_either = (
+            n_folds.reshape(-1, self._design.n_parts),
+            self._in_either(fold, n_folds, first, second),
+        )
+        in_both = by_part[:, first] + by_part[:, second] - in_either
+        return (in_both > 0) & (in_both < in_either)
 
     @cached_property
     def clusters_span_parts(self) -> bool:
@@ -133,16 +147,25 @@ class Units:
         and all if none does."""
         if by_size:
             return self.holding(None)
-        cell = outcome.astype(np.intp) + (0 if self._cell is None else self._cell * (n_classes + 1))
-        counts = self._effective(cell, self._n_cells * (n_classes + 1), None).reshape(
-            2, self._n_cells, -1
+        cell = np.zeros(len(outcome), np.intp) if self._cell is None else self._cell
+        # Only the classes that a cell holds, or many cells with many classes would be quadratic.
+        held, of_row = np.unique(
+            cell * (n_classes + 1) + outcome.astype(np.intp), return_inverse=True
         )
-        inverse = np.divide(1, counts, out=np.zeros(counts.shape), where=counts > 0)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            pooled, rarer = inverse.sum(-1) ** 2 / (inverse**3).sum(-1), 1 / inverse.max(-1)
-        return np.fmin(
-            np.where((counts > 0).sum(-1) > 2, pooled, rarer.round(6)), self.holding(None)
-        )
+        cell_of_held, found = held // (n_classes + 1), []
+        for counts in self._effective(of_row, len(held), None):
+            inverse, largest = (
+                np.divide(1, counts, out=np.zeros(len(held)), where=counts > 0),
+                np.zeros(self._n_cells),
+            )
+            np.maximum.at(largest, cell_of_held, inverse)
+            total, cubes, n_held = (
+                np.bincount(cell_of_held, one, self._n_cells)
+                for one in (inverse, inverse**3, counts > 0)
+            )
+            with np.errstate(invalid="ignore", divide="ignore"):
+                found.append(np.where(n_held > 2, total**2 / cubes, (1 / largest).round(6)))
+        return np.fmin(found, self.holding(None))
 
     def holding(self, mask: Array | None) -> Floats:
         """The effective numbers of units and of rows among these rows."""
@@ -160,7 +183,7 @@ class Units:
             """For each row, the weight of the rows that share its code and cell."""
             if codes is None:
                 return weight
-            codes = codes if n_cells == design.n_groups else combine(codes, cell)
+            codes = codes if cell is self._cell and design.part is None else combine(codes, cell)
             return np.bincount(codes, weight)[codes]
 
         def ratio(above: Array, below: Array) -> Floats:

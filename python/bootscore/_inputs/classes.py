@@ -12,81 +12,50 @@ from .column import Column
 from .dataset import Dataset
 from .encoded import Encoded, only_column
 from .labels import Labels, check_spellings, in_order, listed, to_label, two_classes
-
-#: Room for probabilities that were rounded before they were stored.
-_SUM_TOLERANCE = 0.02
+from .names import Matching, labels_in, match, names_the_other
+from .probabilities import are_opposed, check_sums, probabilities
 
 
 class ClassEncoder:
     def __init__(self, dataset: Dataset, pos_label: Any) -> None:
         self._dataset, self._pos_label = dataset, pos_label
+        self._predicted: dict[Any, None] = {}
         self._numbered: dict[tuple[Any, ...], Floats] = {}
 
     @cached_property
     def _labels(self) -> Labels:
+        outcome = self._dataset.outcome
         if self._dataset.survival is not None:
             return Labels("the event", np.zeros(0, np.intp), [0, 1])
-        if len(self._dataset.outcome) != 1:
+        if len(outcome) == 1:
+            return Labels.of(outcome[0])
+        if not _is_one_hot(outcome):
             raise ValueError(
-                f"y_true must be one column of labels, not {len(self._dataset.outcome)}"
+                f"y_true has {len(outcome)} columns, but not one 1 among 0s in each row; pass one "
+                "column of labels, or for multilabel outcomes a function of scikit-learn"
             )
-        return Labels.of(self._dataset.outcome[0])
-
-    def _outcome(self, classes: list[Any]) -> Floats | None:
-        if self._dataset.survival is not None:
-            return None
-        if (key := tuple(classes)) not in self._numbered:
-            self._numbered[key] = self._labels.numbered(classes)
-        return self._numbered[key]
-
-    def _pair(self, metric: Metric, classes: list[Any]) -> list[Any]:
-        if None not in (self._pos_label, metric.pos_label) and to_label(
-            self._pos_label
-        ) != to_label(metric.pos_label):
-            raise ValueError(
-                f"pos_label={self._pos_label!r} contradicts the metric's own, {metric.pos_label!r}"
-            )
-        pos_label = metric.pos_label if self._pos_label is None else self._pos_label
-        return two_classes(classes, pos_label, self._labels.title)
-
-    def _classes(self, metric: Metric, columns: list[Column]) -> list[Any]:
-        """The labels in the order of a prediction's columns, whose names may be those labels."""
-        given = None if metric.labels is None else [to_label(label) for label in metric.labels]
-        if len(columns) == 1:
-            return given or self._labels.classes
-        names, wanted = [to_label(column.name) for column in columns], given or self._labels.classes
-        # Default names (0, 1, …) give way to labels=, and may hold a lone label by chance.
-        is_telling = names != list(range(len(names))) or (given is None and len(wanted) > 1)
-        if is_telling and len(set(names)) == len(names) and set(wanted) <= set(names):
-            return names
-        if given is not None:
-            return given
-        if self._labels.order_is_ambiguous:
-            raise ValueError(
-                f"{self._labels.title} holds numbers as text, which sort in two ways; give the "
-                "order of the prediction's columns with the metric's labels="
-            )
-        return self._labels.classes
+        return Labels("y_true", _largest(outcome), labels_in(outcome))
 
     def graded(self, metric: Metric, columns: list[Column], plain: Encoded) -> Encoded:
-        classes = self._classes(metric, columns)
-        read = (
-            Column.scores
-            if metric.takes == "scores"
-            else lambda column: _probabilities(metric, column)
-        )
-        if len(columns) <= 2 and (len(classes) <= 2 or len(columns) == 1):
+        matching = self._match(metric, columns)
+        columns, classes, note = matching.columns, matching.labels, matching.describe("classes")
+
+        def read(column: Column) -> Floats:
+            return column.scores() if metric.takes == "scores" else probabilities(metric, column)
+
+        if len(columns) == 1 or (len(columns) == 2 and len(classes) <= 2):
             pair = self._pair(metric, classes)
-            column = _positive_column(columns, classes, pair, metric)
+            column = _positive_column(matching, pair, metric)
             if metric.average is None or len(columns) == 1:
+                outcome = self._outcome(pair)
                 return replace(
-                    plain, outcome=self._outcome(pair), predictions=[read(column)], n_classes=2
+                    plain, outcome=outcome, predictions=[read(column)], n_classes=2, note=note
                 )
         if not metric.is_multiclass:
             raise ValueError(
                 f"{metric.label} is for two classes, but the prediction has {len(columns)} columns"
             )
-        self._check_multiclass(columns, classes)
+        self._check_multiclass(matching)
         if metric.takes == "scores" and metric.average is None:
             raise ValueError(
                 f"{metric.name} of several classes needs an average: "
@@ -97,13 +66,92 @@ class ClassEncoder:
             column.floats() if metric.average == "micro" else read(column) for column in columns
         ]
         if metric.takes != "scores":
-            _check_sums(metric, columns)
-        return Encoded(_kernel(metric), (), self._outcome(classes), predictions, len(classes))
+            check_sums(metric, columns)
+        outcome = self._outcome(classes)
+        return Encoded(_kernel(metric), (), outcome, predictions, len(classes), note=note)
 
-    def _check_multiclass(self, columns: list[Column], classes: list[Any]) -> None:
-        if len(columns) != len(classes):
+    def decisions(self, metric: Metric, columns: list[Column], plain: Encoded) -> Encoded:
+        matching = self._match(metric, columns)
+        if metric.threshold is None:
+            labels = self._predicted_labels(metric, matching)
+            classes, n_listed = self._classes_of_decisions(metric, matching.labels, labels)
+            predicted = labels.numbered(classes)
+        else:
+            classes, n_listed = self._pair(metric, matching.labels), 2
+            scores = _positive_column(matching, classes, metric).meeting([metric.threshold])
+            predicted = (scores >= metric.threshold).astype(np.float64)
+        zero_division = metric.zero_division
+        if zero_division is None:
+            zero_division = np.nan if metric.average is None else 0.0
+        return Encoded(
+            _kernel(metric),
+            (n_listed, zero_division, metric.counts_absent_labels, *plain.parameters),
+            self._outcome(classes),
+            [predicted],
+            len(classes),
+            note=matching.describe("classes") if len(columns) > 1 else None,
+        )
+
+    def _classes_of_decisions(
+        self, metric: Metric, known: list[Any], predicted: Labels
+    ) -> tuple[list[Any], int]:
+        """All classes, and how many of the first the score is about; 0 for any that occur."""
+        classes = [*known, *_others(predicted.classes, known)]
+        if metric.average is None and (self._pos_label is not None or not metric.is_symmetric):
+            classes, n_listed = self._pair(metric, in_order(classes)), 2
+        elif self._pos_label is not None:
             raise ValueError(
-                f"the prediction has {len(columns)} columns but {self._labels.title} has "
+                f"pos_label has no meaning for {metric.label}, which averages over all classes"
+            )
+        else:
+            # A label that only models give has one number in all of them, for their swaps.
+            self._predicted |= dict.fromkeys(predicted.classes)
+            classes, n_listed = (
+                known + _others(list(self._predicted), known),
+                len(metric.labels or ()),
+            )
+        return classes + _others(self._labels.classes, classes), n_listed
+
+    def _outcome(self, classes: list[Any]) -> Floats | None:
+        if self._dataset.survival is not None:
+            return None
+        if (key := tuple(classes)) not in self._numbered:
+            self._numbered[key] = self._labels.numbered(classes)
+        return self._numbered[key]
+
+    def _pair(self, metric: Metric, classes: list[Any]) -> list[Any]:
+        stated = [label for label in (self._pos_label, metric.pos_label) if label is not None]
+        if len(stated) == 2 and to_label(stated[0]) != to_label(stated[1]):
+            raise ValueError(
+                f"pos_label={self._pos_label!r} contradicts the metric's own, {metric.pos_label!r}"
+            )
+        return two_classes(classes, stated[0] if stated else None, self._labels.title)
+
+    def _match(self, metric: Metric, columns: list[Column]) -> Matching:
+        own, stated = self._labels.classes, [to_label(label) for label in metric.labels or ()]
+        remedy = "give their order with the metric's labels="
+        # Stated labels may be only those to score, while the columns are for all.
+        others = _others(own, stated) if len(columns) > len(stated) and len(columns) > 1 else []
+        if stated and others:
+            matching = match(columns, own, remedy, is_stated=False)
+            if len(matching.labels) == len(columns) and set(stated) <= set(matching.labels):
+                column_of = dict(zip(matching.labels, matching.columns))
+                labels = [*stated, *_others(matching.labels, stated)]
+                return replace(matching, columns=[column_of[one] for one in labels], labels=labels)
+        matching = match(columns, stated or own, remedy, is_stated=bool(stated))
+        is_guess = matching.is_by_position and not stated and len(columns) > 1
+        if is_guess and self._labels.order_is_ambiguous:
+            raise ValueError(
+                f"{self._labels.title} holds numbers as text, which sort in two ways; give the "
+                "order of the prediction's columns with the metric's labels="
+            )
+        return matching
+
+    def _check_multiclass(self, matching: Matching) -> None:
+        n_columns, classes = len(matching.columns), matching.labels
+        if n_columns != len(classes):
+            raise ValueError(
+                f"the prediction has {n_columns} columns but {self._labels.title} has "
                 f"{len(classes)} labels ({listed(classes)}); give a column for each, or name the "
                 "columns' labels with the metric's labels="
             )
@@ -112,46 +160,16 @@ class ClassEncoder:
                 f"pos_label is for two classes, but there are {len(classes)}: {listed(classes)}"
             )
 
-    def decisions(self, metric: Metric, columns: list[Column], plain: Encoded) -> Encoded:
-        known = self._classes(metric, columns)
-        if metric.threshold is not None:
-            classes = self._pair(metric, known)
-            column = _positive_column(columns, known, classes, metric)
-            called = column.meeting([metric.threshold]) >= metric.threshold
-            predicted, n_scored = called.astype(np.float64), 2
-        else:
-            labels = self._predicted_labels(metric, columns, known)
-            classes = [*known, *_others(labels.classes, known)]
-            # With 0, each group is scored on the classes that it holds, as it would be alone.
-            n_scored = 0 if metric.labels is None else len(known)
-            is_binary = metric.average is None and not metric.is_symmetric
-            if is_binary or (self._pos_label is not None and metric.average is None):
-                classes, n_scored = self._pair(metric, in_order(classes)), 2
-            elif self._pos_label is not None:
-                raise ValueError(
-                    f"pos_label has no meaning for {metric.label}, which averages over all classes"
-                )
-            classes += _others(self._labels.classes, classes)
-            predicted = labels.numbered(classes)
-        return Encoded(
-            _kernel(metric),
-            (n_scored, *plain.parameters),
-            self._outcome(classes),
-            [predicted],
-            len(classes),
-        )
-
-    def _predicted_labels(self, metric: Metric, columns: list[Column], known: list[Any]) -> Labels:
+    def _predicted_labels(self, metric: Metric, matching: Matching) -> Labels:
+        columns, known = matching.columns, matching.labels
         remedy = f"pass predicted labels, or scores with metrics.{metric.name}(threshold=...)"
-        if len(columns) == 2:
+        if len(columns) == 2 and not _is_one_hot(columns):
             raise ValueError(
                 f"the prediction has two columns, but no threshold is assumed: {remedy}"
             )
-        if len(columns) > 2:
-            self._check_multiclass(columns, known)
-            return Labels(
-                columns[0].title, np.argmax([column.floats() for column in columns], axis=0), known
-            )
+        if len(columns) > 1:
+            self._check_multiclass(matching)
+            return Labels(columns[0].title, _largest(columns), known)
         labels = Labels.of(columns[0])
         check_spellings([*known, *labels.classes], f"{self._labels.title} with {labels.title}")
         unseen = _others(labels.classes, known)
@@ -178,49 +196,35 @@ def _others(labels: list[Any], known: list[Any]) -> list[Any]:
     return [label for label in labels if label not in seen]
 
 
-def _positive_column(
-    columns: list[Column], classes: list[Any], pair: list[Any], metric: Metric
-) -> Column:
+def _is_one_hot(columns: list[Column]) -> bool:
+    values = np.array([column.floats() for column in columns])
+    return bool(((values == 0) | (values == 1)).all() and (values.sum(axis=0) == 1).all())
+
+
+def _largest(columns: list[Column]) -> Any:
+    return np.argmax([column.floats() for column in columns], axis=0)
+
+
+def _positive_column(matching: Matching, pair: list[Any], metric: Metric) -> Column:
     """The one column, or the positive label's of the two that `predict_proba` gives."""
+    columns, (negative, positive) = matching.columns, pair
     if len(columns) != 2:
-        return only_column(metric, columns)
-    first, second = (column.floats() for column in columns)
-    with np.errstate(invalid="ignore", over="ignore"):
-        opposed = (first == -second).all() or (np.abs(first + second - 1) <= _SUM_TOLERANCE).all()
-    if not opposed:
+        column = only_column(metric, columns)
+        if names_the_other(column, negative):
+            raise ValueError(
+                f"{column.title} is named after {negative!r}, but {positive!r} is the positive "
+                f"class; pass pos_label={negative!r} or the other column, or rename this one"
+            )
+        return column
+    if not are_opposed(*columns):
         raise ValueError(
             f"the two columns of {columns[0].title} do not sum to 1, so they are not one model's "
             "probabilities; pass the positive class's column, or several models as a dict"
         )
-    if None in pair:
+    if negative is None:
         raise ValueError(
-            f"the outcome has only the label {pair[1]!r}, so the two columns cannot be told apart; "
-            "pass the positive class's column alone"
+            f"the outcome has only the label {positive!r}, so the two columns cannot be told "
+            "apart; pass the positive class's column alone"
         )
-    order = classes if len(classes) == 2 else in_order(pair)
-    return columns[order.index(pair[1])]
-
-
-def _probabilities(metric: Metric, column: Column) -> Floats:
-    values = column.floats()
-    low, high = values.min(), values.max()
-    if low < 0 or high > 1:
-        raise ValueError(
-            f"{metric.label} takes probabilities from 0 to 1, but {column.title} runs from {low:g} "
-            f"to {high:g}; pass predict_proba's output, or scipy.special.expit of logits"
-        )
-    if metric.takes == "odds" and (low == 0 or high == 1):
-        raise ValueError(
-            f"{metric.label} needs finite log odds, but {column.title} holds probabilities of "
-            "exactly 0 or 1; clip them, as with numpy.clip(p, 1e-6, 1 - 1e-6)"
-        )
-    return values
-
-
-def _check_sums(metric: Metric, columns: list[Column]) -> None:
-    sums = np.sum([column.floats() for column in columns], axis=0)
-    if abs((worst := sums[np.abs(sums - 1).argmax()]) - 1) > _SUM_TOLERANCE * len(columns) / 2:
-        raise ValueError(
-            f"{metric.label} takes probabilities that sum to 1, but a row of {columns[0].title} "
-            f"sums to {worst:g}"
-        )
+    order = matching.labels if len(matching.labels) == 2 else in_order(pair)
+    return columns[order.index(positive)]

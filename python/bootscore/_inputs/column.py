@@ -35,6 +35,8 @@ class Column:
     is_nested: bool = False
     #: Whether `name` is its own.
     is_named: bool = True
+    #: Whether an estimator gave it as the scores of the class of that name.
+    names_its_class: bool = False
     _floats: Floats | None = field(default=None, repr=False, init=False)
 
     def keep(self, rows: Array) -> None:

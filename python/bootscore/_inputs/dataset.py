@@ -35,7 +35,7 @@ class Dataset:
         self.models: dict[str, list[Model]] = {}
         self.listed: set[str] = set()
         for role, argument in predictions.items():
-            self.models[role], several = read_models(reader, argument, role)
+            self.models[role], several = read_models(reader, argument, role, metrics)
             if several:
                 self.listed.add(role)
         if has_references and self.survival is None:
@@ -64,7 +64,12 @@ class Dataset:
         self.n_groups = 1 if group is None else int(group.max()) + 1
         ended = None if self.survival is None else self.survival.ended_by_landmark()
         self.omitted_by_column: dict[Hashable, int] = {}
-        omitted = self._omitted(used, ended, options.nan_policy)
+        gaps = {column: column.missing for column in used if column.missing is not None}
+        if has_references and all(metric.takes == "texts" for metric in metrics):
+            # A row needs only one of its references.
+            absent = [gaps.pop(column, np.zeros(n_rows, bool)) for column in self.outcome]
+            gaps[self.outcome[0]] = np.all(absent, axis=0)
+        omitted = self._omitted(gaps, ended, options.nan_policy)
         self.n_omitted, self.n_before_landmark = (
             self._count(rows, group) for rows in (omitted, ended)
         )
@@ -107,12 +112,12 @@ class Dataset:
         self.keys = dict(zip(names, keys))
         return group
 
-    def _omitted(self, used: list[Column], ended: Array | None, nan_policy: str) -> Array | None:
+    def _omitted(
+        self, gaps: dict[Column, Array], ended: Array | None, nan_policy: str
+    ) -> Array | None:
         omitted = None
-        for column in used:
-            if column.missing is None:
-                continue
-            missing = column.missing if ended is None else column.missing & ~ended
+        for column, missing in gaps.items():
+            missing = missing if ended is None else missing & ~ended
             if not (count := int(np.count_nonzero(missing))):
                 continue
             if nan_policy == "raise":

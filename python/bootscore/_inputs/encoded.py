@@ -17,7 +17,8 @@ class Encoded:
     #: How many classes the metric is about; 0 if it has none.
     n_classes: int = 0
     width: int = 1
-    signature: str | None = None
+    #: What a summary should say of how the columns were read.
+    note: str | None = None
 
 
 def only_column(metric: Metric, columns: list[Column], role: str = "the prediction") -> Column:

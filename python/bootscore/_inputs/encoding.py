@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from .._types import Array
-from ..metrics._bleu import sentence_statistics
 from ..metrics._metric import Metric
 from .classes import ClassEncoder
 from .column import Column
 from .dataset import Dataset
 from .encoded import Encoded, only_column
+from .labels import to_label
+from .names import Matching, labels_in, match
 
 
 class Encoder:
@@ -48,16 +49,29 @@ class Encoder:
                     "totals", (), None, [column.finite() for column in columns], width=len(columns)
                 )
             case "texts":
-                references = [_texts(column) for column in self._dataset.outcome]
-                statistics, signature = sentence_statistics(
-                    _texts(only_column(metric, columns)), references
-                )
-                return Encoded(
-                    "totals", (), None, statistics, width=len(statistics), signature=signature
-                )
+                assert metric.statistics is not None
+                texts = [text or "" for text in _texts(only_column(metric, columns))]
+                statistics, note = metric.statistics(texts, _references(self._dataset.outcome))
+                return Encoded("totals", (), None, statistics, width=len(statistics), note=note)
             case "anything":
                 outcome = _as_given(self._dataset.outcome) if self._dataset.outcome else None
-                return replace(plain, outcome=outcome, predictions=[_as_given(columns)])
+                matching = self._for_function(metric, columns)
+                prediction, note = _as_given(matching.columns), matching.describe("the outcome's")
+                return replace(plain, outcome=outcome, predictions=[prediction], note=note)
+
+    def _for_function(self, metric: Metric, columns: list[Column]) -> Matching:
+        """A user's function gets the columns as they are, and scikit-learn's in its own order."""
+        outcome = self._dataset.outcome
+        if columns[0].names_its_class and len(columns) == 2:
+            is_first = metric.pos_label is not None and metric.pos_label == columns[0].name
+            return Matching([columns[not is_first]], [])
+        if metric.twin is None or len(columns) == 1 or not outcome:
+            return Matching(columns, [])
+        if len(outcome) > 1:
+            labels = labels_in(outcome)
+        else:
+            labels = [to_label(label) for label in np.unique(metric.labels or outcome[0].raw())]
+        return match(columns, labels, "pass an array in that order", is_stated=False)
 
     def _truth(self, metric: Metric) -> Column:
         return only_column(metric, self._dataset.outcome, "y_true")
@@ -71,10 +85,15 @@ def _as_given(columns: list[Column]) -> Array:
     )
 
 
-def _texts(column: Column) -> list[str]:
+def _texts(column: Column) -> list[str | None]:
     texts = column.raw().tolist()
-    if any(isinstance(text, tuple | bytes) for text in texts):
+    if column.is_nested or any(isinstance(text, tuple | bytes) for text in texts):
         raise TypeError(
             f"{column.title} must hold one text in each row; give each reference a column"
         )
-    return [str(text) for text in texts]
+    missing = np.zeros(len(texts), bool) if column.missing is None else column.missing
+    return [None if is_missing else str(text) for text, is_missing in zip(texts, missing)]
+
+
+def _references(columns: list[Column]) -> list[list[str]]:
+    return [[text for text in row if text is not None] for row in zip(*map(_texts, columns))]

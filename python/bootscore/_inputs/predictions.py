@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from .._types import Array, ColumnLike
+from ..metrics._metric import Metric, Response
 from .column import Column
 from .reader import Reader
+from .responses import ByClass, Responses
 
 Kind: TypeAlias = Literal["fixed", "runs", "repeats", "refits"]
 
@@ -38,7 +40,7 @@ class Runs:
 class Repeats:
     """Predictions over which a metric is averaged. Unlike runs, they are held fixed."""
 
-    predictions: list[Array]
+    predictions: list[Array | ByClass]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +50,13 @@ class Refits:
     Attributes:
         predictions: What `predict` gave: first for the full fit, then for each refit, with None for
             a failed one.
-        scores: The same from `predict_proba` or `decision_function`, a column for each of the
-            sorted classes; None for a regressor.
+        scores: The same from `predict_proba`, or failing that `decision_function`, a column for
+            each of the sorted classes or for each label; None for a regressor.
         classes: Those classes.
         seed: The seed of the training resamples.
         index: The index of `X_test`, if it had one. It is checked against the outcome's.
+        margins: The same from `decision_function`, if the estimator has one.
+        has_probabilities: Whether `scores` are from `predict_proba`.
     """
 
     predictions: tuple[Array | None, ...] = field(repr=False)
@@ -60,6 +64,22 @@ class Refits:
     classes: Array | None
     seed: int
     index: pd.Index | None = field(default=None, repr=False)
+    margins: tuple[Array | None, ...] | None = field(default=None, repr=False)
+    has_probabilities: bool = field(default=True, repr=False)
+
+    @classmethod
+    def of(cls, fits: list[Responses | None], seed: int, index: pd.Index | None) -> "Refits":
+        full = fits[0]
+        assert full is not None
+        answers = [
+            (None,) * 3 if fit is None else (fit.predictions, fit.probabilities, fit.margins)
+            for fit in fits
+        ]
+        predictions, probabilities, margins = zip(*answers)
+        kept = None if full.margins is None else margins
+        if full.probabilities is None:
+            return cls(predictions, kept, full.classes, seed, index, kept, has_probabilities=False)
+        return cls(predictions, probabilities, full.classes, seed, index, kept)
 
     @property
     def n_refits(self) -> int:
@@ -74,63 +94,104 @@ class Refits:
     def bagged(self) -> Array:
         """The refits' average prediction; for two classes, the later one's probability. A
         classifier that gives only labels votes."""
-        members = [one for one in (self.scores or self.predictions)[1:] if one is not None]
+        members = np.array(
+            [one for one in (self.scores or self.predictions)[1:] if one is not None]
+        )
         if self.scores is None and self.classes is not None:
-            return pd.DataFrame(members).mode().iloc[0].to_numpy()
-        mean = np.mean(members, axis=0)
-        return mean[:, 1] if self.scores is not None and mean.shape[1] == 2 else mean
+            votes = pd.DataFrame(members.reshape(len(members), -1)).mode().iloc[0]
+            return votes.to_numpy().reshape(members.shape[1:])
+        mean = members.mean(axis=0)
+        is_binary = (
+            self.scores is not None
+            and np.asarray(self.predictions[0]).ndim == 1
+            and mean.shape[1] == 2
+        )
+        return mean[:, 1] if is_binary else mean
+
+    def _for_metric(self, metric: Metric) -> list[Array | ByClass | None]:
+        nothing = [None] * len(self.predictions)
+        probabilities = (self.has_probabilities and self.scores) or nothing
+        return [
+            None
+            if labels is None
+            else Responses(labels, own, margins, self.classes).for_metric(metric)
+            for labels, own, margins in zip(
+                self.predictions, probabilities, self.margins or nothing
+            )
+        ]
+
+
+#: The columns of each run, or of the full fit and then each refit (None if it failed).
+Members: TypeAlias = list[list[Column] | None]
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     name: Hashable
     kind: Kind
-    #: The columns of each run, or of the full fit and then each refit (None if it failed).
-    members: list[list[Column] | None]
-    #: For a refitted classifier, its predicted labels; `members` then holds its scores.
-    labels: list[list[Column] | None] | None = None
+    #: For each kind of response that the call's metrics need. Only refits have several.
+    members: dict[Response | None, Members]
+
+    @property
+    def width(self) -> int:
+        return max(len(members[0] or ()) for members in self.members.values())
 
 
-def read_models(reader: Reader, argument: Any, role: str) -> tuple[list[Model], bool]:
+def read_models(
+    reader: Reader, argument: Any, role: str, metrics: list[Metric]
+) -> tuple[list[Model], bool]:
     """The models in an argument, and whether it was a list or dict of them."""
     if isinstance(argument, Mapping):
         if not argument:
             raise ValueError(f"{role} holds no models")
         return [
-            _read(reader, one, f"{role}[{name!r}]", name) for name, one in argument.items()
+            _read(reader, one, f"{role}[{name!r}]", name, metrics) for name, one in argument.items()
         ], True
     if (names := reader.names(argument)) is not None:
         if len(set(names)) < len(names):
             raise ValueError(f"{role} names a column twice: {names!r}")
-        return [_read(reader, name, role, name) for name in names], True
-    return [_read(reader, argument, role, None)], False
+        return [_read(reader, name, role, name, metrics) for name in names], True
+    return [_read(reader, argument, role, None, metrics)], False
 
 
-def _read(reader: Reader, argument: Any, role: str, name: Hashable) -> Model:
-    def read_all(members: Any) -> list[list[Column] | None]:
-        return [None if one is None else reader.matrix(one, role) for one in members]
+def _read(reader: Reader, argument: Any, role: str, name: Hashable, metrics: list[Metric]) -> Model:
+    def read_all(members: Any) -> Members:
+        return [None if one is None else _columns(reader, one, role) for one in members]
 
     label = role if name is None else name
+    by_response = {metric.response: metric for metric in metrics}
     if isinstance(argument, Refits):
         if argument.index is not None:
             reader.check_index(argument.index, f"the X_test of {role}")
-        if argument.scores is None:
-            return Model(label, "refits", read_all(argument.predictions))
-        scores = (
-            None if one is None else pd.DataFrame(one, columns=argument.classes)
-            for one in argument.scores
+        return Model(
+            label,
+            "refits",
+            {
+                metric.response: read_all(argument._for_metric(metric))
+                for metric in by_response.values()
+            },
         )
-        return Model(label, "refits", read_all(scores), read_all(argument.predictions))
+    kind: Kind
     if isinstance(argument, Repeats):
-        return Model(label, "repeats", read_all(argument.predictions))
-    if isinstance(argument, Runs):
-        columns = argument.columns
-        listed = isinstance(columns, list | tuple | pd.Index) and len(columns) != reader.n_rows
-        runs = read_all(columns) if listed else [[one] for one in reader.matrix(columns, role)]
-        if len(runs) < 2 or None in runs:
+        kind, members = "repeats", read_all(argument.predictions)
+    elif isinstance(argument, Runs):
+        runs = argument.columns
+        listed = isinstance(runs, list | tuple | pd.Index) and len(runs) != reader.n_rows
+        kind = "runs"
+        members = read_all(runs) if listed else [[one] for one in reader.matrix(runs, role)]
+        if len(members) < 2 or None in members:
             raise ValueError(f"{role}: Runs needs the predictions of at least two runs")
-        return Model(label, "runs", list(runs))
-    columns = reader.matrix(argument, role)
-    return Model(
-        columns[0].name if name is None and len(columns) == 1 else label, "fixed", [columns]
-    )
+    else:
+        columns = _columns(reader, argument, role)
+        kind, members = "fixed", [columns]
+        label = columns[0].name if name is None and len(columns) == 1 else label
+    return Model(label, kind, dict.fromkeys(by_response, members))
+
+
+def _columns(reader: Reader, prediction: Any, role: str) -> list[Column]:
+    if not isinstance(prediction, ByClass):
+        return reader.matrix(prediction, role)
+    columns = reader.matrix(prediction.scores, role)
+    for column, label in zip(columns, prediction.classes.tolist()):
+        column.name, column.is_named, column.names_its_class = label, True, True
+    return columns

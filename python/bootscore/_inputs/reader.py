@@ -47,8 +47,7 @@ class Reader:
                 return list(argument)
         elif not could_be_values and all(isinstance(item, str) for item in argument):
             # A name may be misspelt, unless a dict's rows are yet to be counted and none is right.
-            if self.n_rows is not None or any(map(self._has, argument)):
-                return list(argument)
+            return list(argument) if self.n_rows or any(map(self._has, argument)) else None
         return None
 
     def column(self, argument: Any, role: str) -> Column:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..metrics._metric import Metric
+from ..metrics._sklearn import takes_pos_label
 from .options import Options
 from .survival import Survival
 
@@ -39,9 +40,7 @@ def check_suitable(y_true: Any, metrics: list[Metric], options: Options) -> None
             f"{metrics[0].label} takes per-row values and no outcome; leave y_true out"
         )
     if options.pos_label is not None and (
-        y_true is None
-        or survival is not None
-        or not any(metric.takes_classes for metric in metrics)
+        y_true is None or survival is not None or not any(map(takes_pos_label, metrics))
     ):
         raise ValueError(
             "pos_label has no meaning here: it is for built-in metrics of class labels, and a "

@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from datetime import timedelta
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from .._types import Array, ColumnLike, Floats
+from .clock import Clock, is_duration
 from .column import Column
-from .labels import Labels, listed
-from .numerals import parse
-from .options import check_number
 from .reader import Reader
-
-CENSORED, CASE, COMPETING = 0, 1, 2
+from .status import CASE, CENSORED, COMPETING, read_status
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +23,13 @@ class Survival:
     Censoring is estimated again in every replicate, and within each `by` or `between` group.
 
     Args:
-        time: The time of the event, or of censoring.
-        event: 0 for censored; 1 for the event, or a whole number for each cause.
-        horizon: The time by which the event counts. A list takes one column of predictions each.
+        time: The time of the event or of censoring, as numbers or durations; or scikit-survival's
+            record array, which holds `event` too.
+        event: A code, number or text, for censoring and for each cause.
+        horizon: The time by which the event counts. A list takes one column of risks each.
             It truncates `harrell_c` and `uno_c`, which can do without one.
+        censored: The code, or codes, that mean censored; by default 0 or False. It must be stated
+            for text, and for the codes 1 and 2, which R reads as censored and dead.
         cause: The event code of interest, if there are several. The others are competing events.
         landmark: A time, or a column of times, at which predictions were made. Only rows followed
             beyond it count, the horizon is a window after it, and each has its own censoring curve.
@@ -43,28 +45,34 @@ class Survival:
     """
 
     time: ColumnLike
-    event: ColumnLike
+    event: ColumnLike = None
     _: KW_ONLY
-    horizon: float | Sequence[float] | None = None
+    horizon: float | timedelta | Sequence[float | timedelta] | None = None
+    censored: Any = None
     cause: Any = None
     landmark: ColumnLike = None
     censor_by: ColumnLike = None
     censoring_model: Any = None
 
 
+def is_record_array(values: Any) -> bool:
+    return isinstance(values, np.ndarray) and len(values.dtype.names or ()) == 2
+
+
 class SurvivalColumns:
     """The columns that a `Survival` names."""
 
     def __init__(self, survival: Survival, reader: Reader) -> None:
-        self.cause, self.model = survival.cause, survival.censoring_model
+        self.model, self._survival = survival.censoring_model, survival
+        time, event = _time_and_event(survival)
+        self.time, self.event = reader.column(time, "time"), reader.column(event, "event")
+        self.clock = Clock(self.time)
         self.several_horizons = np.ndim(survival.horizon) > 0  # type: ignore[arg-type]
-        self.horizons = _horizons(survival.horizon, self.several_horizons)
-        self.time = reader.column(survival.time, "time")
-        self.event = reader.column(survival.event, "event")
+        self.horizons = self._horizons(survival.horizon)
         self.censor_by = reader.keys(survival.censor_by, "censor_by")
         self.landmark: Column | float | None = None
-        if isinstance(survival.landmark, Real):
-            self.landmark = check_number("landmark", survival.landmark)
+        if isinstance(survival.landmark, Real) or is_duration(survival.landmark):
+            self.landmark = self.clock.moment("landmark", survival.landmark)
         elif survival.landmark is not None:
             self.landmark = reader.column(survival.landmark, "landmark")
         if self.model is not None:
@@ -81,66 +89,70 @@ class SurvivalColumns:
         """The rows known not to be followed beyond their landmark."""
         if self.landmark is None:
             return None
-        columns = [self.time, self.landmark] if isinstance(self.landmark, Column) else [self.time]
         known = np.ones(len(self.time.values), bool)
-        for column in columns:
+        for column in self._timed:
             if column.missing is not None:
                 known &= ~column.missing
-        start = (
-            _times(self.landmark.copy(known))
-            if isinstance(self.landmark, Column)
-            else self.landmark
-        )
-        known[known] = _times(self.time.copy(known)) <= start
+        time, *landmark = (self.clock.times(column.copy(known)) for column in self._timed)
+        start = landmark[0] if landmark else self.landmark
+        with np.errstate(over="ignore"):
+            known[known] = time.astype(self._precision) <= np.asarray(start, self._precision)
         return known
 
     def times(self) -> Floats:
-        """Follow-up from the landmark on."""
-        start = _times(self.landmark) if isinstance(self.landmark, Column) else self.landmark or 0
-        return _times(self.time) - start
+        """Follow-up from the landmark on. What is a horizon but for rounding is that horizon."""
+        if self.landmark is None:
+            return self.clock.times(self.time, meeting=sorted(self.horizons))
+        time, start = self.clock.times(self.time), self.landmark
+        window = time - (self.clock.times(start) if isinstance(start, Column) else start)
+        rounding = float(np.finfo(self._precision).eps) * time
+        for horizon in self.horizons:
+            window[np.abs(window - horizon) <= rounding] = horizon
+        return window
 
+    @cached_property
     def status(self) -> Array:
-        labels = Labels.of(self.event)
-        for code in labels.classes:
-            if not isinstance(code, int | float) or code < 0 or code % 1 != 0:
-                raise ValueError(
-                    f"{self.event.title} holds the unknown event code {code!r}; use 0 for censored "
-                    "and a positive whole number for each cause"
-                )
-        causes = [code for code in labels.classes if code != CENSORED]
-        cause = CASE if self.cause is None else parse(self.cause)
-        if self.cause is None and causes not in ([], [CASE]):
-            raise ValueError(
-                f"{self.event.title} holds the event codes {listed(causes)} (0 is censored); "
-                "name the one of interest with cause="
-            )
-        if self.cause is not None and (np.ndim(cause) > 0 or cause not in causes):
-            raise ValueError(
-                f"cause={self.cause!r} is not among the causes in {self.event.title}: "
-                f"{listed(causes)}"
-            )
-        status = [
-            CENSORED if code == 0 else CASE if code == cause else COMPETING
-            for code in labels.classes
-        ]
-        return np.array(status, np.uint32)[labels.codes]
+        return read_status(self.event, self._survival.censored, self._survival.cause)
 
-
-def _times(column: Column) -> Floats:
-    times = column.finite()
-    if times.min(initial=0) < 0:
-        raise ValueError(
-            f"{column.title} holds the negative time {times.min():g}; times count from 0"
+    def describe(self, in_groups: bool) -> str:
+        counts = np.bincount(self.status, minlength=3)
+        scope = "In all groups and over all follow-up" if in_groups else "Over all follow-up"
+        return (
+            f"{scope}: {counts[CASE]:,} events, {counts[COMPETING]:,} competing events and "
+            f"{counts[CENSORED]:,} censored.{' Times are in days.' * self.clock.has_durations}"
         )
-    return times
 
+    @property
+    def _timed(self) -> list[Column]:
+        return [self.time, self.landmark] if isinstance(self.landmark, Column) else [self.time]
 
-def _horizons(horizon: Any, several: bool) -> tuple[float, ...]:
-    if horizon is None:
-        return (np.inf,)
-    horizons = tuple(check_number("horizon", time) for time in (horizon if several else [horizon]))
-    if not horizons or min(horizons) <= 0 or len(set(horizons)) < len(horizons):
-        raise ValueError(
-            f"horizon must be a positive time, or a list of distinct ones, not {horizon!r}"
+    @property
+    def _precision(self) -> type[np.floating[Any]]:
+        return max(
+            (column.precision for column in self._timed), key=lambda kind: np.finfo(kind).eps
         )
-    return horizons
+
+    def _horizons(self, horizon: Any) -> tuple[float, ...]:
+        if horizon is None:
+            return (np.inf,)
+        given = horizon if self.several_horizons else [horizon]
+        horizons = tuple(self.clock.moment("horizon", time) for time in given)
+        if not horizons or min(horizons) <= 0 or len(set(horizons)) < len(horizons):
+            raise ValueError(
+                f"horizon must be a positive time, or a list of distinct ones, not {horizon!r}"
+            )
+        return horizons
+
+
+def _time_and_event(survival: Survival) -> tuple[Any, Any]:
+    if survival.event is not None:
+        return survival.time, survival.event
+    if is_record_array(survival.time):
+        first, second = (survival.time[name] for name in survival.time.dtype.names)
+        if second.dtype.kind == "b" or (first.dtype.kind, second.dtype.kind) == ("f", "i"):
+            return first, second
+        if first.dtype.kind == "b" or second.dtype.kind == "f":
+            return second, first
+    raise TypeError(
+        "Survival needs time and event, or a record array whose types tell the two apart"
+    )

@@ -22,9 +22,9 @@ def reserve(study: Study, plans: Sequence[Plan], rows_per_group: int, sides: int
     largest = sides * int(study.design.sizes.max())
     shared = _for_data(study, plans, largest) + _for_results(study, plans, rows_per_group)
     per_thread = largest * (_core.LANES + _scratch_per_row(study))
+    remedy = "lower n_resamples, or score fewer rows or models at once"
     check_memory(
-        shared + per_thread,
-        "pass keep_replicates=False, lower n_resamples, or score fewer rows or models at once",
+        shared + per_thread, "pass keep_replicates=False, " * study.options.keep_replicates + remedy
     )
     threads = min(study.workers.count, max(2, TILE_BUDGET // per_thread))
     while threads > 1 and not fits(shared + threads * per_thread):
@@ -62,8 +62,8 @@ def _for_data(study: Study, plans: Sequence[Plan], largest: int) -> int:
 def _for_results(study: Study, plans: Sequence[Plan], rows_per_group: int) -> int:
     design, row = study.design, _FLOAT * study.n_resamples
     # The engine's values, the scores made from them, and their sorted copy.
-    one_group = 3 * row * (rows_per_group + design.n_parts * sum(plan.width for plan in plans))
-    if design.n_groups == 1:
-        return one_group
-    per_row = _PER_REPORT_ROW + row * study.options.keep_replicates
-    return one_group + 4 * BATCH_BYTES + design.n_groups * rows_per_group * per_row
+    one_group = 6 * row * design.n_parts * sum(plan.width for plan in plans)
+    # Kept replicates are copied once, as the batches are joined.
+    per_row = _PER_REPORT_ROW + row * study.options.keep_replicates * (1 + (design.n_groups == 1))
+    n_rows = design.n_groups * rows_per_group
+    return one_group + min(4 * BATCH_BYTES, 4 * row * n_rows) + n_rows * per_row

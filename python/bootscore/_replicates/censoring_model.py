@@ -3,10 +3,12 @@
 import numpy as np
 
 from .. import _core
-from .._inputs.survival import CENSORED
+from .._design import derive_seed
+from .._inputs.status import CENSORED
 from .._types import Array, Floats
 from .follow_up import FollowUp
 from .plan import Plan, Request, drawn_rows
+from .seeding import parts_of, seed_part
 
 
 def weights(plan: Plan, request: Request) -> Floats:
@@ -18,11 +20,14 @@ def weights(plan: Plan, request: Request) -> Floats:
     curve = follow_up.curves(design)
     inverse = np.ones((len(follow_up.horizons), design.n_rows, _core.LANES))
     for lane, drawn in enumerate(resamples):
+        seed = derive_seed(
+            int(design.seeds[0]), "censoring", -1 if on_data else request.start + lane
+        )
         for number in np.unique(curve[drawn]):
             rows = drawn[curve[drawn] == number]
             distinct = np.unique(rows)
             try:
-                inverse[:, distinct, lane] = _fit(follow_up, rows, distinct)
+                inverse[:, distinct, lane] = _fit(follow_up, rows, distinct, seed)
             except (ValueError, ArithmeticError):
                 if on_data and plan.raises:
                     raise
@@ -32,7 +37,7 @@ def weights(plan: Plan, request: Request) -> Floats:
     return inverse.ravel()
 
 
-def _fit(follow_up: FollowUp, rows: Array, wanted: Array) -> Floats:
+def _fit(follow_up: FollowUp, rows: Array, wanted: Array, seed: int) -> Floats:
     """1/G(T−) for the wanted rows that end by a horizon, and 1/G(horizon) for the rest."""
     from sklearn.base import clone
 
@@ -41,7 +46,9 @@ def _fit(follow_up: FollowUp, rows: Array, wanted: Array) -> Floats:
         return np.ones((len(follow_up.horizons), len(wanted)))
     outcome = np.empty(len(rows), [("censored", bool), ("time", np.float64)])
     outcome["censored"], outcome["time"] = censored, follow_up.time[rows]
-    model = clone(follow_up.model, safe=False)
+    model, rng = clone(follow_up.model, safe=False), np.random.default_rng(seed)
+    for part in list(parts_of(model)):
+        seed_part(part, rng)
     model.fit(follow_up.covariates.iloc[rows], outcome)
     curves = model.predict_survival_function(follow_up.covariates.iloc[wanted])
     before = np.nextafter(follow_up.time[wanted], -np.inf)

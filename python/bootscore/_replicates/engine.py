@@ -22,6 +22,8 @@ class Values(NamedTuple):
     estimates: Floats
     #: By group, part, value and replicate.
     replicates: Floats
+    #: The first error that a function raised.
+    failure: str = ""
 
 
 def evaluate(plan: Plan, request: Request, workers: Workers, progress: Progress) -> Values:
@@ -82,16 +84,20 @@ def _by_tile(
     values = Values(np.full(shape, np.nan), np.full((*shape, request.stop - request.start), np.nan))
     for number, group in enumerate(groups):
         joined = _join(done[number * len(requests) : (number + 1) * len(requests)])
-        values.estimates[group], values.replicates[group] = joined
+        values.estimates[group], values.replicates[group] = joined[:2]
     if plan.raises and groups and np.isnan(values.estimates).all():
         # Every group failed, so the user's own error is the better answer.
         runner(replace(plan.take(groups[0]), raises=True), estimate)
-    return values
+    return values._replace(failure=_first_failure(done))
 
 
 def _run_piece(shared: tuple[Runner, Plan], piece: tuple[range, Request]) -> Values:
     (runner, plan), (group, request) = shared, piece
     return runner(plan.take(group), request)
+
+
+def _first_failure(pieces: list[Values]) -> str:
+    return next((piece.failure for piece in pieces if piece.failure), "")
 
 
 def _join(pieces: list[Values]) -> Values:

@@ -10,7 +10,8 @@ from .._design import Design
 from .._inputs.column import Column
 from .._inputs.keys import keys
 from .._inputs.numerals import is_number, parse
-from .._inputs.survival import CENSORED, SurvivalColumns
+from .._inputs.status import CENSORED
+from .._inputs.survival import SurvivalColumns
 from .._types import Array, Floats
 
 
@@ -59,7 +60,7 @@ class FollowUp:
         )
         return cls(
             survival.times(),
-            survival.status(),
+            survival.status,
             stratum,
             survival.horizons,
             survival.model,

@@ -1,6 +1,8 @@
 """Python functions, called on the same resamples as the native metrics."""
 
 from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -10,8 +12,9 @@ from .._types import Array, Floats
 from .plan import Plan, Request, Task, arrangements, drawn_rows
 
 
-def score(plan: Plan, request: Request) -> tuple[Floats, Floats]:
-    """One group's values: on the data if the request is empty, and otherwise on its resamples."""
+def score(plan: Plan, request: Request) -> tuple[Floats, Floats, str]:
+    """One group's values: on the data if the request is empty, and otherwise on its resamples.
+    With them comes the first error that a function raised."""
     shape = (1, plan.design.n_parts, plan.width)
     estimates = np.full(shape, np.nan)
     replicates = np.full((*shape, request.stop - request.start), np.nan)
@@ -21,7 +24,7 @@ def score(plan: Plan, request: Request) -> tuple[Floats, Floats]:
         estimates[0] = scorer.score(everyone, everyone, plan.predictions, None)
     for at, (rows, outcome_rows, predictions) in enumerate(_resamples(plan, request, everyone)):
         replicates[0, :, :, at] = scorer.score(rows, outcome_rows, predictions, request.start + at)
-    return estimates, replicates
+    return estimates, replicates, scorer.failure
 
 
 def _resamples(
@@ -48,6 +51,7 @@ def _resamples(
 class _Scorer:
     def __init__(self, plan: Plan) -> None:
         self._plan, design = plan, plan.design
+        self.failure = ""
         part = (
             np.zeros(design.n_rows, np.int64)
             if design.part is None
@@ -72,17 +76,22 @@ class _Scorer:
             )
         fold = self._fold[rows]
         sizes = np.bincount(fold, minlength=len(self._part))
-        times = sizes / self._sizes if plan.design.folds_are_drawn else np.ones(len(sizes))
+        are_drawn = plan.design.folds_are_drawn
+        times = sizes / self._sizes if are_drawn else np.ones(len(sizes))
         sums = np.zeros((plan.design.n_parts, plan.width))
         for number, places in enumerate(
             np.split(np.argsort(fold, kind="stable"), np.cumsum(sizes)[:-1])
         ):
-            if times[number]:
-                values = [
-                    self._call(task, rows[places], outcome_rows[places], predictions, replicate)
-                    for task in plan.tasks
-                ]
-                sums[self._part[number]] += times[number] * np.array(values)
+            if not times[number]:
+                continue
+            if are_drawn:
+                # A group drawn twice is two groups, and not one with its rows doubled.
+                places = places[:: int(times[number])]
+            values = [
+                self._call(task, rows[places], outcome_rows[places], predictions, replicate)
+                for task in plan.tasks
+            ]
+            sums[self._part[number]] += times[number] * np.array(values)
         with np.errstate(invalid="ignore"):
             return sums / np.bincount(self._part, times, plan.design.n_parts)[:, None]
 
@@ -102,18 +111,23 @@ class _Scorer:
         plan, weight = self._plan, self._plan.design.weight
         outcome = [] if task.outcome is None else [plan.outcomes[task.outcome][outcome_rows]]
         weights = {} if weight is None else {"sample_weight": weight[outcome_rows]}
+        if plan.design.staying_weight is not None:
+            weights["sample_weight"] *= plan.design.staying_weight[rows]
         try:
             value = task.function(*outcome, predictions[task.predictions[0]][rows], **weights)
-        except (ValueError, ArithmeticError):
+        except (ValueError, ArithmeticError) as error:
             # These are how a function says "undefined". On the data, the user needs the reason.
             if replicate is None and plan.raises and plan.design.n_parts == 1:
                 raise
+            self.failure = self.failure or f"{type(error).__name__}: {error}"
             return np.nan
         return _as_number(value)
 
 
 def _as_number(value: Any) -> float:
-    array = np.asarray(value)
+    # SciPy's tests and correlations give their value with a p-value.
+    value = getattr(value, "statistic", value)
+    array = np.asarray(float(value) if isinstance(value, Decimal | Fraction) else value)
     if array.size != 1 or array.dtype.kind not in "biuf":
         raise TypeError(f"a metric function must return one number, but returned {value!r:.80}")
     return number if np.isfinite(number := float(array.item())) else np.nan

@@ -85,11 +85,14 @@ class Request:
     stop: int
     #: The given row numbers, flat; or by row, whether a swap changes it, or its kind of outcome.
     codes: Array | None = None
+    #: By row, for a shuffle of clusters: their rows are matched only within these.
+    blocks: Array | None = None
     isa: str = field(default_factory=lambda: os.environ.get("BOOTSCORE_SIMD", "best"))
 
     def take(self, rows: slice) -> "Request":
         by_row = self.codes is not None and self.scheme != "given"
-        return replace(self, codes=self.codes[rows]) if by_row else self  # type: ignore[index]
+        blocks = None if self.blocks is None else self.blocks[rows]
+        return replace(self, codes=self.codes[rows], blocks=blocks) if by_row else self  # type: ignore[index]
 
     def part(self, start: int, stop: int) -> "Request":
         codes = self.codes

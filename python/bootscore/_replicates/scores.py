@@ -11,6 +11,8 @@ from .._design import Design, derive_seed
 from .._inputs.column import Column
 from .._inputs.encoded import Encoded
 from .._inputs.encoding import Encoder
+from .._inputs.names import match
+from .._inputs.numerals import parse
 from .._inputs.predictions import Kind, Model
 from .._types import Array, Floats
 from ..metrics._metric import Metric, Scale
@@ -110,15 +112,15 @@ def add_scores(
 ) -> list[tuple[Score, Encoded]]:
     """Add the tasks of one model and metric. Gives each score, with its encoding."""
     horizons = () if plans[0].follow_up is None else plans[0].follow_up.horizons
-    members = model.labels if model.labels is not None and metric.takes_labels else model.members
+    members = model.members[metric.response]
     # A mean over folds of a function of totals is no function of the totals.
     has_folds = plans[0].design.fold is not None
     in_python = metric.takes == "anything" or (metric.function is not None and has_folds)
 
     def add(number: int, horizon: int | None) -> tuple[slice, Encoded]:
-        encoded = encoder.encode(
-            metric, _columns(model, members[number] or [], metric, horizon, len(horizons))
-        )
+        columns, note = _columns(model, members[number] or [], metric, horizon, horizons)
+        encoded = encoder.encode(metric, columns)
+        encoded = encoded if note is None else replace(encoded, note=note)
         function = metric.function if in_python else None
         if function is not None and encoded.kernel == "totals":
             function = partial(_total_and_apply, function)
@@ -155,19 +157,32 @@ def add_scores(
 
 
 def _columns(
-    model: Model, columns: list[Column], metric: Metric, horizon: int | None, n_horizons: int
-) -> list[Column]:
-    """The columns of a prediction that one task reads."""
-    if metric.wants_scores and model.labels is not None and len(columns) == 2:
-        return columns[1:]
-    if horizon is None or n_horizons == 1 or (metric.takes == "risks" and len(columns) == 1):
-        return columns
-    if len(columns) != n_horizons:
+    model: Model,
+    columns: list[Column],
+    metric: Metric,
+    number: int | None,
+    horizons: tuple[float, ...],
+) -> tuple[list[Column], str | None]:
+    """The columns of a prediction that one task reads, and a note if their position decided."""
+    # A marker may serve every horizon, but a risk is for one.
+    is_marker = len(columns) == 1 and metric.takes not in ("probabilities", "odds")
+    if (
+        number is None
+        or is_marker
+        or len(horizons) == 1 == len(columns)
+        or columns[0].names_its_class
+    ):
+        return columns, None
+    labels = [parse(horizon) for horizon in horizons]
+    matching = match(columns, labels, "pass an array in the order of horizon=", is_stated=False)
+    if matching.is_by_position and len(horizons) == 1:
+        return columns, None
+    if matching.is_by_position and len(columns) != len(horizons):
         raise ValueError(
-            f"{n_horizons} horizons need {n_horizons} columns of risks, but {model.name!r} has "
-            f"{len(columns)}; pass a 2-D array, or a dict such as {{'model': [column, ...]}}"
+            f"{len(horizons)} horizons need {len(horizons)} columns of risks, but {model.name!r} "
+            f"has {len(columns)}; pass a 2-D array, or a dict such as {{'model': [column, ...]}}"
         )
-    return [columns[horizon]]
+    return [matching.columns[number]], matching.describe("horizons")
 
 
 def _trapezoid(horizons: tuple[float, ...]) -> dict[int | None, float]:

@@ -8,8 +8,9 @@ from .._inputs.dataset import Dataset
 from .._inputs.encoding import Encoder
 from .._inputs.options import Options, to_seed
 from .._inputs.suitability import check_suitable
-from ..metrics._lookup import for_outcome
+from .._inputs.survival import Survival, is_record_array
 from ..metrics._metric import Metric
+from ..metrics._sklearn import for_input
 from .follow_up import FollowUp
 from .plan import Plan, Request
 from .workers import Workers
@@ -19,11 +20,16 @@ class Study:
     def __init__(
         self, y_true: Any, predictions: Mapping[str, Any], metrics: list[Metric], options: Options
     ) -> None:
+        y_true = Survival(y_true) if is_record_array(y_true) else y_true
         check_suitable(y_true, metrics, options)
         self.options = options
         self.workers = Workers.of(options.n_jobs)
         self.dataset = Dataset(y_true, predictions, metrics, options)
-        self.metrics = [for_outcome(metric, len(self.dataset.outcome)) for metric in metrics]
+        widest = max(model.width for models in self.dataset.models.values() for model in models)
+        self.metrics = [
+            for_input(metric, len(self.dataset.outcome), widest, options.pos_label)
+            for metric in metrics
+        ]
         self.given = options.given_resamples(self.dataset.n_rows)
         self.kinds = {model.kind for models in self.dataset.models.values() for model in models}
         self.is_seeded = self.given is None or "runs" in self.kinds

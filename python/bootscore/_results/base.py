@@ -82,6 +82,8 @@ class Setting:
     n_before_landmark: int = 0
     #: sacrebleu's signature.
     signature: str | None = None
+    #: How the input was read, in sentences.
+    notes: tuple[str, ...] = ()
     adjust: str | None = None
     #: The call's seed, from which each group's is made.
     seed: int | None = None

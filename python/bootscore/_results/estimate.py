@@ -35,6 +35,7 @@ class Diagnostics:
         effective_n: Kish's effective number of rows, under sample or censoring weights.
         largest_weight_share: The largest row's share of those weights.
         n_events: The events of interest by the horizon.
+        n_competing: The competing events by the horizon.
         n_censored: The rows censored by the horizon.
         min_censoring_survival: The smallest censoring survival at the horizon, over replicates.
         n_without_events: The replicates with no event by the horizon.
@@ -54,6 +55,7 @@ class Diagnostics:
     effective_n: float | None = None
     largest_weight_share: float | None = None
     n_events: int | None = None
+    n_competing: int | None = None
     n_censored: int | None = None
     min_censoring_survival: float | None = None
     n_without_events: int | None = None

@@ -10,6 +10,11 @@ from .._types import Array, Fields, Floats
 def rank_models(fields: Fields) -> tuple[Array, Fields]:
     """The rows from best to worst within each contest, and each row's rank fields."""
     contest = combine(fields["group"], fields["metric"], np.nan_to_num(fields["horizon"]))
+    if np.bincount(contest).max() < 2:
+        raise ValueError(
+            "ranking needs several models in each group; to rank the groups of a column, pass it "
+            "to compare() as between="
+        )
     merit = np.column_stack([fields["estimate"], fields["replicates"]])
     for scale in set(fields["scale"]):
         if not scale.has_direction:

@@ -14,7 +14,7 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 
 from .._types import Array, Floats
 from .._verbs.point import point_scores, positive_label
-from ..metrics._lookup import recognise
+from ..metrics._sklearn import recognise
 from .rows import column_names, is_pairwise, n_rows, take, with_shuffled
 
 _RANKS, _PROBABILITIES, _LABELS = (
@@ -60,6 +60,10 @@ class CrossValidation:
         params: dict[str, Any],
         permute: str,
     ) -> None:
+        if groups is not None and get_config()["enable_metadata_routing"]:
+            raise ValueError(
+                "`groups` can only be passed if metadata routing is off; put it in `params`"
+            )
         self._X, self._y, self._groups = indexable(X, y, groups)
         self._template, self._pairwise = clone(estimator), is_pairwise(estimator)
         self._cv = check_cv(cv, self._y, classifier=is_classifier(estimator))

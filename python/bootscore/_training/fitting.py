@@ -1,49 +1,17 @@
-"""Fits on resamples, and what a fitted estimator predicts."""
+"""Fits on resamples."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from .._design import Design, derive_seed
+from .._inputs.responses import Responses
 from .._types import Array
 from .._warnings import UndefinedWarning, warn
-from ..metrics._metric import Metric
+from ..metrics._metric import Response
+from .responding import EVERYTHING, respond
 from .rows import is_pairwise, resample, take
-
-
-class Prediction(NamedTuple):
-    labels: Array
-    #: A column for each class; None for a regressor.
-    scores: Array | None
-    classes: Array | None
-
-    def for_metric(self, metric: Metric) -> Any:
-        if self.scores is None or metric.takes_labels:
-            return self.labels
-        if metric.wants_scores:
-            return self.scores[:, 1] if self.scores.shape[1] == 2 else self.scores
-        # The columns' names say which class each is for.
-        return pd.DataFrame(self.scores, columns=self.classes)
-
-
-def predict(fitted: Any, X: Any, classes: Array | None = None) -> Prediction:
-    """With `classes`, a class that the fit never saw has probability 0."""
-    labels, known = np.asarray(fitted.predict(X)), getattr(fitted, "classes_", None)
-    if known is None or labels.ndim > 1:
-        return Prediction(labels, None, None)
-    if hasattr(fitted, "predict_proba"):
-        scores, absent = np.asarray(fitted.predict_proba(X)), 0.0
-    elif hasattr(fitted, "decision_function"):
-        scores, absent = np.asarray(fitted.decision_function(X)), -np.inf
-        scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-    else:
-        return Prediction(labels, None, known)
-    if classes is not None and len(known) < len(classes):
-        scores, some = np.full((len(scores), len(classes)), absent), scores
-        scores[:, np.searchsorted(classes, known)] = some
-    return Prediction(labels, scores, known if classes is None else classes)
 
 
 @dataclass(frozen=True)
@@ -53,11 +21,12 @@ class Training:
     y: Any
     X_test: Any
     design: Design
+    wanted: tuple[Response | None, ...] = EVERYTHING
 
-    def on_all_rows(self) -> Prediction:
+    def on_all_rows(self) -> Responses:
         return self._fit(np.arange(self.design.n_rows), self.design.cluster, "all")
 
-    def on_resample(self, number: int) -> Prediction | str:
+    def on_resample(self, number: int) -> Responses | str:
         """The prediction of refit `number`, or what went wrong."""
         rows = resample(self.design, number)
         try:
@@ -68,12 +37,12 @@ class Training:
             return f"{type(error).__name__}: {error}"
         if any(
             one is not None and one.dtype.kind == "f" and np.isnan(one).any()
-            for one in prediction[:2]
+            for one in (prediction.predictions, prediction.probabilities, prediction.margins)
         ):
             return "the prediction holds NaN"
         return prediction
 
-    def _fit(self, rows: Array, units: Array | None, name: int | str) -> Prediction:
+    def _fit(self, rows: Array, units: Array | None, name: int | str) -> Responses:
         from .inner_splits import prepared
 
         estimator = prepared(
@@ -86,9 +55,7 @@ class Training:
             if columns is None
             else take(self.X_test, np.arange(self.X_test.shape[0]), columns)
         )
-        return predict(
-            estimator, X_test, np.unique(self.y) if hasattr(estimator, "classes_") else None
-        )
+        return respond(estimator, X_test, self.wanted, self.y)
 
 
 def report_failures(outcomes: list[Any]) -> int:

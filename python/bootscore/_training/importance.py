@@ -8,6 +8,7 @@ import numpy as np
 from .._design import derive_seed
 from .._inputs.options import N_RESAMPLES, Adjust, Method, NanPolicy, Options, check_count, to_seed
 from .._inputs.predictions import Repeats
+from .._inputs.responses import ByClass
 from .._replicates.progress import progress_bar
 from .._replicates.study import Study
 from .._replicates.workers import Workers
@@ -17,7 +18,7 @@ from .._verbs.estimation import Estimation
 from .._verbs.reporting import report_comparisons
 from ..metrics._lookup import to_metric
 from ..metrics._metric import Metric
-from .fitting import predict
+from .responding import respond
 from .rows import column_names, n_rows, with_shuffled
 
 _INTACT = "all columns"
@@ -71,7 +72,7 @@ def importance(
             "is not; see metrics.custom"
         )
     with progress_bar(progress) as bar:
-        intact = predict(estimator, X).for_metric(metric)
+        intact = respond(estimator, X, [metric.response]).for_metric(metric)
         shuffled = Workers.of(n_jobs).spread(
             _shuffled, (estimator, X, metric, n_repeats, seed), range(len(names)), bar
         )
@@ -87,10 +88,11 @@ def importance(
     return report_comparisons(Estimation(study, models), a, b, True, names)
 
 
-def _shuffled(shared: tuple[Any, Any, Metric, int, int], column: int) -> list[Array]:
+def _shuffled(shared: tuple[Any, Any, Metric, int, int], column: int) -> list[Array | ByClass]:
     estimator, X, metric, n_repeats, seed = shared
     rng = np.random.default_rng(derive_seed(seed, "importance", column))
     orders = (rng.permutation(n_rows(X)) for _ in range(n_repeats))
     return [
-        predict(estimator, with_shuffled(X, {column: order})).for_metric(metric) for order in orders
+        respond(estimator, with_shuffled(X, {column: order}), [metric.response]).for_metric(metric)
+        for order in orders
     ]

@@ -1,14 +1,13 @@
 """Keeps the copies of a row, and a cluster's rows, on one side of an estimator's own splits."""
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import clone, is_classifier
-from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import RidgeClassifierCV, RidgeCV
 from sklearn.model_selection import (
     KFold,
@@ -19,6 +18,7 @@ from sklearn.model_selection import (
 )
 from sklearn.preprocessing import TargetEncoder
 
+from .._replicates.seeding import parts_of, seed_part
 from .._types import Array
 from .rows import n_rows, take
 
@@ -27,10 +27,9 @@ def prepared(estimator: Any, rows: Array, units: Array | None, seed: int) -> Any
     """A clone to fit on `rows`. Rows with one value of `units` stay together in its splits (None
     leaves them as they are), and its unset random states come from `seed`."""
     estimator, rng = clone(estimator), np.random.default_rng(seed)
-    for part in list(_parts(estimator)):
+    for part in list(parts_of(estimator)):
+        seed_part(part, rng)
         settings = part.get_params(deep=False)
-        if "random_state" in settings and settings["random_state"] is None:
-            part.set_params(random_state=int(rng.integers(2**31)))
         if "cv" not in settings or isinstance(settings["cv"], str) or not _takes_splitters(part):
             continue
         cv = _explicit_cv(part, settings["cv"], units is not None)
@@ -51,16 +50,6 @@ def prepared(estimator: Any, rows: Array, units: Array | None, seed: int) -> Any
 def _inner(part: Any) -> Any:
     inner = getattr(part, "estimator", None)
     return part if inner is None else inner
-
-
-def _parts(thing: Any) -> Iterator[Any]:
-    """Every estimator within, candidates of a search included."""
-    if hasattr(thing, "get_params") and not isinstance(thing, type | FrozenEstimator):
-        yield thing
-        thing = thing.get_params(deep=False)
-    if isinstance(thing, Mapping | list | tuple):
-        for inner in thing.values() if isinstance(thing, Mapping) else thing:
-            yield from _parts(inner)
 
 
 def _explicit_cv(part: Any, cv: Any, has_copies: bool) -> Any:

@@ -16,8 +16,8 @@ from .._verbs.point import point_scores
 from .._warnings import UndefinedWarning, warn
 from ..metrics._lookup import to_metric
 from ..metrics._metric import Metric
-from .fitting import Prediction, Training, report_failures
-from .rows import resample, take, training_design
+from .fitting import Training, report_failures
+from .rows import resample, training_design
 
 #: The no-information score pairs every outcome with every prediction, up to this many pairs.
 _MOST_PAIRS = 1_000_000
@@ -57,17 +57,16 @@ def refit(
     training = Training(estimator, X, y, X_test, training_design(X, y, cluster, strata, seed))
     with progress_bar(progress) as bar:
         full = training.on_all_rows()
+        kept = (full.predictions, full.probabilities, full.margins)
         check_memory(
-            n_refits * sum(one.nbytes for one in full if one is not None), "lower n_refits"
+            n_refits * sum(one.nbytes for one in kept if one is not None), "lower n_refits"
         )
         outcomes = workers.spread(Training.on_resample, training, range(n_refits), bar)
     report_failures(outcomes)
-    failed = (None, None, None)
-    labels, scores, _ = zip(
-        full, *(one if isinstance(one, Prediction) else failed for one in outcomes)
-    )
     index = X_test.index if isinstance(X_test, pd.DataFrame | pd.Series) else None
-    return Refits(labels, None if full.scores is None else scores, full.classes, seed, index)
+    return Refits.of(
+        [full, *(None if isinstance(one, str) else one for one in outcomes)], seed, index
+    )
 
 
 def bootstrap_validate(
@@ -100,7 +99,9 @@ def bootstrap_validate(
     """
     check_count("n_resamples", n_resamples)
     metric, seed, workers = to_metric(metric), to_seed(seed), Workers.of(n_jobs)
-    training = Training(estimator, X, y, X, training_design(X, y, cluster, strata, seed))
+    training = Training(
+        estimator, X, y, X, training_design(X, y, cluster, strata, seed), (metric.response,)
+    )
     scorer = _Scorer(training, metric, pos_label)
     everyone = np.arange(training.design.n_rows)
     with progress_bar(progress) as bar:
@@ -151,9 +152,7 @@ class _Scorer:
         outcome_rows, prediction_rows = map(np.concatenate, zip(*samples))
         sizes = np.array([len(rows) for rows, _ in samples])
         y = np.asarray(self._training.y)[outcome_rows]
-        return point_scores(
-            y, take(prediction, prediction_rows), self._metric, sizes, self._pos_label
-        )
+        return point_scores(y, prediction[prediction_rows], self._metric, sizes, self._pos_label)
 
     def on_resample(self, number: int) -> Floats | str:
         """A refit's score on its resample, on all rows, and on the rows that it missed."""

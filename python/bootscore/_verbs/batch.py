@@ -1,6 +1,6 @@
 """The analysis of a batch of groups: replicates in, summaries out. It may run on a cluster."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from .._inference.cautions import EXTREME_SURVIVAL
 from .._inference.intervals import acceleration
 from .._inference.multiplicity import bootstrap_max_t
 from .._inference.summary import correlation, difference, sd_where_both, summarise
+from .._replicates.batches import BATCH_BYTES
 from .._replicates.engine import Values, evaluate
 from .._replicates.plan import Plan, Request
 from .._replicates.progress import Progress
@@ -93,6 +94,8 @@ def analyse(recipe: Recipe, batch: Batch, workers: Workers, progress: Progress) 
         basis = basis | {"gaps_follow": np.ones(estimate.shape, bool)}
     with np.errstate(all="ignore"):
         fields = _summarise(recipe, sampled, basis, workers)
+        if 1 in values:
+            fields["failure"] = np.full(estimate.shape, values[1].failure, object)
         checks = (
             _read_checks(recipe, values[0], batch.plans[0].follow_up is not None)
             if recipe.checks
@@ -101,7 +104,31 @@ def analyse(recipe: Recipe, batch: Batch, workers: Workers, progress: Progress) 
         if recipe.pairs is None:
             return fields | checks
         a, b = recipe.pairs
-        gaps = _compare(recipe, sampled, fields, batch.gap_basis, workers)
+        step = max(1, BATCH_BYTES // (32 * max(1, replicates[:, 0].size)))
+        blocks = [
+            _compare(
+                replace(recipe, pairs=(a[at : at + step], b[at : at + step])),
+                sampled,
+                fields,
+                {name: column[:, at : at + step] for name, column in batch.gap_basis.items()},
+                workers,
+            )
+            for at in range(0, len(a), step)
+        ]
+        gaps = {
+            name: np.concatenate([one.pop(name) for one in blocks], axis=1)
+            for name in list(blocks[0])
+        }
+        if recipe.max_t:
+            mean, sd = gaps["estimate"][0] + gaps["bias"][0], gaps["standard_error"][0]
+
+            def null(rows: Array) -> Floats:
+                drawn = sampled.minus(a[rows], b[rows]).replicates[0]
+                return np.abs(drawn - mean[rows, None]) / sd[rows, None]
+
+            gaps["p_adjusted"] = bootstrap_max_t(gaps["p_value"][0], null)[None]
+    if "failure" in fields:
+        gaps["failure"] = fields["failure"][:, a]
     for name, column in checks.items():
         worse = np.minimum if name in ("effective_n", "min_censoring_survival") else np.maximum
         gaps[name] = worse(column[:, a], column[:, b])
@@ -199,11 +226,6 @@ def _compare(
             gaps["win_rate"][:, pair] = gaps[
                 "share_above" if scale.higher_is_better else "share_below"
             ][:, pair]
-    if recipe.max_t:
-        mean, sd = gaps["estimate"][0] + gaps["bias"][0], gaps["standard_error"][0]
-        gaps["p_adjusted"] = bootstrap_max_t(
-            gaps["p_value"][0], differences.replicates[0], mean, sd
-        )[None]
     return gaps
 
 

@@ -106,7 +106,11 @@ def curve(
     refuse_undefined(study, reasons, is_report)
     cautions.announce(add_cautions(estimation, fields, reasons), reasons, fields)
     report = Report(
-        Band, setting_of(study, []), fields, study.dataset.keys, study.design.for_drawing()
+        Band,
+        setting_of(study, estimation.encodings),
+        fields,
+        study.dataset.keys,
+        study.design.for_drawing(),
     )
     return report if is_report else report[0]
 
@@ -121,7 +125,14 @@ def _curve_metric(kind: Kind, points: Any) -> Metric:
                 f"{points!r}"
             )
         return Metric(
-            kind, kind, "probabilities", share, parameters=(bins,), is_share=True, width=3 * bins
+            kind,
+            kind,
+            "probabilities",
+            share,
+            parameters=(bins,),
+            is_share=True,
+            width=3 * bins,
+            response="probabilities",
         )
     grid = tuple(_grid(kind, points).tolist())
     if kind == "net_benefit":
@@ -131,11 +142,23 @@ def _curve_metric(kind: Kind, points: Any) -> Metric:
             "probabilities",
             Scale(high=1, higher_is_better=True),
             parameters=grid,
+            cutoffs=grid,
+            response="probabilities",
             width=len(grid),
         )
     # A precision rests on the rows above its threshold. An ROC curve surely ends at 1.
     by_point = tuple(x if kind == "precision_recall" else np.inf if x == 1 else 1.0 for x in grid)
-    metric = Metric(kind, kind, "scores", share, "rarer_class", one_class, grid, is_share=True)
+    metric = Metric(
+        kind,
+        kind,
+        "scores",
+        share,
+        "rarer_class",
+        one_class,
+        grid,
+        is_share=True,
+        response="scores",
+    )
     return dataclasses.replace(metric, width=len(grid), support_by_point=by_point)
 
 
@@ -145,7 +168,8 @@ def _grid(kind: Kind, points: Any) -> Floats:
     if points is None:
         return np.arange(round(100 * last) + 1) / 100
     if is_integer(points) and 2 <= points <= _MOST_POINTS:
-        return np.linspace(0, last, points)
+        # Rounded, so that a risk of 0.3 reaches the threshold that is shown as 0.3.
+        return np.linspace(0, last, points).round(14)
     grid = np.asarray(points)
     if grid.ndim == 1 and grid.dtype.kind in "iuf" and 0 < len(grid) <= _MOST_POINTS:
         grid = grid.astype(np.float64)

@@ -103,20 +103,21 @@ class Estimation:
         follow_up, native = self.study.follow_up, self._plans[0]
         if follow_up is None and self.study.design.weight is None:
             return []
-        horizons = [follow_up and follow_up.horizon_of(score.horizon) for score in self.scores]
+        needs = [
+            (follow_up and follow_up.horizon_of(score.horizon), score.metric.takes == "risks")
+            for score in self.scores
+        ]
         places = {}
-        for horizon in dict.fromkeys(horizons):
-            shares = native.add(
+        for horizon, of_cases in dict.fromkeys(needs):
+            shares = reach = native.add(
                 Encoded("weight_shares", (), None, [], width=2), horizon=horizon, period=0
             )
-            reach = (
-                shares
-                if horizon is None
-                else native.add(Encoded("follow_up", (), None, [], width=2), horizon=horizon)
-            )
-            places[horizon] = shares.start, reach.start
+            if horizon is not None:
+                kernel = "follow_up_of_cases" if of_cases else "follow_up"
+                reach = native.add(Encoded(kernel, (), None, [], width=2), horizon=horizon)
+            places[horizon, of_cases] = shares.start, reach.start
         return [
-            places[horizon]
-            for horizon, score in zip(horizons, self.scores)
+            places[need]
+            for need, score in zip(needs, self.scores)
             for _ in range(score.metric.width)
         ]

@@ -92,7 +92,8 @@ def ci(
         pos_label: The positive class, unless the labels are 0/1, False/True or -1/1.
         nan_policy: "omit" drops, for all models alike, each row with a missing value.
         keep_replicates: False keeps only the summaries, for large reports.
-        n_jobs: As in joblib. None is the cores this process may use, capped by `OMP_NUM_THREADS`.
+        n_jobs: As in joblib. None is `parallel_config`'s, or else the cores this process may use,
+            capped by `OMP_NUM_THREADS`.
         progress: None shows a bar after two seconds in a terminal or notebook.
 
     Returns:

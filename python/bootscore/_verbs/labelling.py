@@ -74,6 +74,11 @@ def setting_of(study: Study, encodings: Iterable[Encoded], **more: Any) -> Setti
         censoring = "reverse Kaplan-Meier" + f" within {columns}" * bool(columns)
         if survival.model is not None:
             censoring = f"{type(survival.model).__name__} on {columns}"
+    notes = [encoded.note for encoded in encodings]
+    if survival is not None:
+        notes.append(survival.describe(in_groups=bool(dataset.keys)))
+    if called := [metric.label for metric in study.metrics if metric.takes == "anything"]:
+        notes.append(f"Computed in Python on each resample: {', '.join(called)}.")
     return Setting(
         cluster=name(dataset.cluster),
         strata=tuple(column.name for column in dataset.strata),
@@ -87,7 +92,7 @@ def setting_of(study: Study, encodings: Iterable[Encoded], **more: Any) -> Setti
         seed=study.seed if study.is_seeded else None,
         omitted=tuple(dataset.omitted_by_column.items()),
         n_before_landmark=int(dataset.n_before_landmark.sum()),
-        signature=next((one.signature for one in encodings if one.signature), None),
+        notes=tuple(dict.fromkeys(filter(None, notes))),
         **more,
     )
 

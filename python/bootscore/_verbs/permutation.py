@@ -36,6 +36,7 @@ from .labelling import (
     setting_of,
     wants_report,
 )
+from .shuffled_weights import FOLLOW_BOTH
 from .trials import Trial, shuffles, swaps
 
 #: The level against which too few arrangements are judged.
@@ -66,10 +67,11 @@ def permutation_test(
 ) -> Any:
     """Test whether a prediction is linked to the outcome, or whether two predictions differ.
 
-    With `a` alone the outcome is shuffled, with its weight, within `strata` and `censor_by`. With
-    `b` the two predictions are swapped within each unit; rank metrics swap ranks. Whole clusters
-    swap, or trade outcomes with clusters of their size. If the distinct arrangements number at most
-    `n_resamples`, all are taken. The other arguments are as in `ci` and `compare`.
+    With `a` alone the outcome is shuffled within `strata` and `censor_by`; weights go with the side
+    that they follow. With `b` the two predictions are swapped within each unit; rank metrics swap
+    ranks. Whole clusters swap, or trade outcomes with clusters of their size. If the distinct
+    arrangements number at most `n_resamples`, all are taken. The other arguments are as in `ci`
+    and `compare`.
 
     Args:
         alternative: "two-sided" (twice the smaller tail; the default with `b`), "greater", "less",
@@ -91,7 +93,7 @@ def permutation_test(
     alternative = alternative or ("better" if b is None else "two-sided")
     metrics, several_metrics = to_metrics(metric)
     study = Study(y_true, {"a": a} if b is None else {"a": a, "b": b}, metrics, options)
-    trials = shuffles(study) if b is None else swaps(study)
+    trials, follow_both = shuffles(study) if b is None else (swaps(study), np.False_)
     tests = [test for trial in trials for test in trial.tests]
     # Trials hold native metrics and functions apart; reports go by model and metric.
     order = np.argsort([test.place for test in tests], kind="stable")
@@ -106,6 +108,9 @@ def permutation_test(
         )
 
     reasons = explain_undefined(study, scores, fields["statistic"])
+    if follow_both.any():
+        reasons = np.full(fields["statistic"].shape, "", object) if reasons is None else reasons
+        reasons[follow_both], fields["p_value"][follow_both] = FOLLOW_BOTH, np.nan
     reasons = None if reasons is None else reasons.ravel()
     is_report = wants_report(study, several_metrics)
     refuse_undefined(study, reasons, is_report)

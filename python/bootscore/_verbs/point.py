@@ -29,7 +29,7 @@ def point_scores(
     )
     plans = study.new_plans()
     ((score, _),) = add_scores(
-        plans, study.encoder, study.dataset.models["the prediction"][0], metric
+        plans, study.encoder, study.dataset.models["the prediction"][0], study.metrics[0]
     )
     scores = np.full(len(sizes), np.nan)
     scores[sizes > 0] = score.estimate(estimates(plans[score.plan])).ravel()

@@ -26,6 +26,10 @@ _NO_SPARE_UNITS = (
 )
 _TOO_FEW_FOR_DELONG = "method='delong' needs at least two rows of each class"
 _DRAW_FOLDS = "to draw whole groups of average_over, pass that column as cluster= too"
+_UNLIKE_FOLDS = (
+    "the sides share only some groups of average_over, so their means are not alike; keep the "
+    "groups that both have, or if each side has its own, add the between column to average_over"
+)
 _VOID_IF_UNDEFINED = (
     "estimate",
     "low",
@@ -78,6 +82,11 @@ def report_comparisons(
             side_reasons[fields["a_row"]],
             side_reasons[fields["b_row"]],
         )
+    if study.dataset.between and study.dataset.average_over:
+        part = estimation.columns.part
+        if (unlike := estimation.columns.units.share_some_folds(part[a], part[b]).ravel()).any():
+            reasons = np.full(len(unlike), "", object) if reasons is None else reasons
+            reasons[unlike] = _UNLIKE_FOLDS
     reasons = void_rows(estimation, fields, reasons)
     refuse_undefined(study, reasons, is_report)
     if "p_adjusted" not in fields:
@@ -114,6 +123,11 @@ def _estimate_rows(estimation: Estimation, fields: Fields) -> tuple[Fields, Arra
         for name, values in score_fields(study, estimation.scores).items()
     }
     labels["part"] = study.part_keys[estimation.columns.part]
+    if reasons is not None and "failure" in fields:
+        failure, reasons = fields["failure"].reshape(reasons.shape), reasons.astype(object)
+        reasons = np.where(
+            (reasons != "") & (failure != ""), reasons + " (" + failure + ")", reasons
+        )
     rows = flatten(fields | labels | common_fields(estimation), *fields["estimate"].shape)
     return rows, void_rows(estimation, rows, None if reasons is None else reasons.ravel())
 
@@ -128,6 +142,8 @@ def void_rows(estimation: Estimation, fields: Fields, reasons: Array | None) -> 
     if study.n_resamples and study.given is None:
         remedy = _DRAW_FOLDS if study.dataset.average_over else "more rows are needed"
         reason = f"the metric is undefined in every resample; {remedy}"
+        if failure := next(filter(None, fields.get("failure", ())), ""):
+            reason = f"the function fails on every resample, first with {failure}"
         lacking[reason] = fields["n_undefined"] == study.n_resamples
     undefined = None if reasons is None else reasons != ""
     for reason, rows in lacking.items():

@@ -1,18 +1,24 @@
 """`bootstrap`, in place of `scipy.stats.bootstrap`."""
 
+import contextlib
+import numbers
+import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from .._inference import cautions
 from .._inference.summary import summarise
-from .._inputs.options import Options, check_choice, check_count, check_share, to_seed
+from .._inputs.indexes import Indexes
+from .._inputs.options import Options, to_seed
+from .._limits import TooLargeError
 from .._replicates.study import Study
 from .._types import Array, Fields
 from ..metrics import mean, median
-from ..metrics._lookup import recognise
 from ..metrics._metric import Metric
+from ..metrics._sklearn import recognise
 from .estimation import Estimation
 from .labelling import explain_undefined, flatten, refuse_undefined
 from .point import positive_label
@@ -52,38 +58,65 @@ def bootstrap(
     if rng is not None and random_state is not None:
         raise TypeError("pass rng or random_state, not both")
     del arguments["rng" if random_state is not None else "random_state"]
-    native = _native_call(data, statistic, paired, axis)
-    if native is None:
-        return stats.bootstrap(**arguments)
-    metric, y_true, columns, shape = native
+    call = _native_call(data, statistic, paired, axis) if _are_usual(arguments) else None
+    if call is not None:
+        try:
+            return _natively(call, statistic, arguments)
+        except TooLargeError:
+            raise
+        except ValueError:
+            if call.y_true is not None and not _has_value(statistic, data):
+                raise
+    # SciPy takes some input that the native metrics refuse, and has its own words for the rest.
+    return stats.bootstrap(**arguments)
 
-    check_choice(
-        "alternative", alternative := str(alternative).lower(), ("two-sided", "less", "greater")
-    )
-    method = method.lower() if isinstance(method, str) else method
-    check_choice("method", method, ("percentile", "basic", "bca"))
-    alpha = (1 - check_share("confidence_level", confidence_level)) * (
-        1 if alternative == "two-sided" else 2
-    )
-    # SciPy takes a whole float, such as 1e4, as a count.
-    n_resamples = (
-        int(n_resamples)
-        if isinstance(n_resamples, float) and n_resamples.is_integer()
-        else n_resamples
-    )
-    if bootstrap_result is None or n_resamples != 0:
-        check_count("n_resamples", n_resamples)
-    if batch is not None:
-        check_count("batch", batch)
-    if bootstrap_result is not None and not hasattr(bootstrap_result, "bootstrap_distribution"):
-        raise ValueError("bootstrap_result must be the result of an earlier call")
 
-    pos_label = None if y_true is None else positive_label(metric, statistic, y_true)
+def _has_value(statistic: Callable[..., Any], data: Any) -> bool:
+    with warnings.catch_warnings(action="ignore"), contextlib.suppress(ValueError, TypeError):
+        return len(data[0]) > 1 and bool(np.isfinite(statistic(*data)))
+    return False
+
+
+def _are_usual(arguments: dict[str, Any]) -> bool:
+    def is_count(value: Any, least: float) -> bool:
+        return isinstance(value, numbers.Real) and float(value).is_integer() and not value < least
+
+    def is_among(name: str, *choices: str) -> bool:
+        return isinstance(arguments[name], str) and arguments[name].lower() in choices
+
+    earlier, level = arguments["bootstrap_result"], arguments["confidence_level"]
+    return (
+        is_among("alternative", "two-sided", "less", "greater")
+        and is_among("method", "percentile", "basic", "bca")
+        and (isinstance(level, numbers.Real) and 0 < float(level) < 1)
+        and (earlier is None or hasattr(earlier, "bootstrap_distribution"))
+        and is_count(arguments["n_resamples"], 1 if earlier is None else 0)
+        and (arguments["batch"] is None or is_count(arguments["batch"], 1))
+        and is_count(arguments["axis"], -np.inf)
+        and arguments["paired"] in (True, False)
+        and arguments["vectorized"] in (True, False, None)
+    )
+
+
+class _Call(NamedTuple):
+    metric: Metric
+    y_true: Any
+    columns: list[Any]
+    #: Those of the result.
+    shape: tuple[int, ...] = ()
+    dtype: Any = np.float64
+
+
+def _natively(call: _Call, statistic: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+    metric, y_true, columns, shape, _ = call
+    method, alternative = arguments["method"].lower(), arguments["alternative"].lower()
+    n_resamples, bootstrap_result = int(arguments["n_resamples"]), arguments["bootstrap_result"]
+    alpha = (1 - float(arguments["confidence_level"])) * (1 if alternative == "two-sided" else 2)
     options = Options(
         n_resamples=max(1, n_resamples),
         method=method,
-        seed=_seed(random_state if rng is None else rng),
-        pos_label=pos_label,
+        seed=_seed(arguments),
+        pos_label=None if y_true is None else positive_label(metric, statistic, y_true),
     )
     study = Study(
         y_true, {"data": dict(enumerate(columns)) if shape else columns[0]}, [metric], options
@@ -111,26 +144,25 @@ def bootstrap(
     cautions.announce(
         found, None, fields | {"n_resamples": np.full(len(columns), replicates.shape[1])}
     )
-    return _result(fields, replicates, shape, alternative)
+    return _result(fields, replicates, call, alternative)
 
 
-def _native_call(
-    data: Any, statistic: Any, paired: bool, axis: int
-) -> tuple[Metric, Any, list[Any], tuple[int, ...]] | None:
-    """The metric, outcome, predictions and shape of the result, if the call can run natively."""
+def _native_call(data: Any, statistic: Any, paired: bool, axis: int) -> _Call | None:
     if not isinstance(data, tuple | list | np.ndarray):
         return None
     if statistic is np.mean or statistic is np.median:
-        if len(data) != 1 or not (sample := np.asanyarray(data[0])).ndim or not sample.size:
+        if len(data) != 1:
             return None
-        if sample.dtype.kind not in "biuf" or not np.isfinite(sample).all():
+        sample = np.asarray(data[0])
+        if np.ma.is_masked(data[0]) or sample.dtype.kind not in "biuf" or not sample.size:
             return None
-        sample = np.moveaxis(sample, axis, -1)
-        return (
-            mean() if statistic is np.mean else median(),
-            None,
-            list(sample.reshape(-1, sample.shape[-1])),
-            sample.shape[:-1],
+        if not -sample.ndim <= axis < sample.ndim or sample.shape[int(axis)] < 2:
+            return None
+        sample = np.moveaxis(sample, int(axis), -1)
+        rows = list(sample.reshape(-1, sample.shape[-1]))
+        dtype = sample.dtype if sample.dtype.kind == "f" else np.float64
+        return _Call(
+            mean() if statistic is np.mean else median(), None, rows, sample.shape[:-1], dtype
         )
     if (metric := recognise(statistic)) is None or len(data) != 2:
         return None
@@ -139,26 +171,39 @@ def _native_call(
             f"{metric.label} scores each prediction against its own outcome, so pass paired=True; "
             "without it the two arrays are resampled apart"
         )
+    indexes = Indexes()
+    for number, sample in enumerate(data):
+        if isinstance(sample, pd.Series | pd.DataFrame):
+            indexes.check(sample.index, f"data[{number}]")
     is_plain = np.ndim(data[0]) == 1 and (axis == 0 or (axis == -1 and np.ndim(data[1]) == 1))
-    return (metric, data[0], [data[1]], ()) if is_plain else None
+    return _Call(metric, data[0], [data[1]]) if is_plain else None
 
 
-def _seed(rng: Any) -> int:
-    if rng is None:
-        # As in SciPy, `numpy.random.seed` then fixes the result.
+def _seed(arguments: dict[str, Any]) -> int:
+    """As in SciPy, `random_state` seeds a `RandomState`, and `rng` a `Generator`."""
+    source = arguments.get("rng", arguments.get("random_state"))
+    if source is None or source is np.random:
+        # `numpy.random.seed` then fixes the result.
         return int(np.random.randint(2**53, dtype=np.int64))  # noqa: NPY002
-    return to_seed(rng if isinstance(rng, np.random.RandomState) else np.random.default_rng(rng))
+    if not isinstance(source, np.random.RandomState | np.random.Generator):
+        source = (
+            np.random.default_rng(source) if "rng" in arguments else np.random.RandomState(source)
+        )
+    return to_seed(source)
 
 
-def _result(fields: Fields, replicates: Array, shape: tuple[int, ...], alternative: str) -> Any:
+def _result(fields: Fields, replicates: Array, call: _Call, alternative: str) -> Any:
     # SciPy documents these classes, but exports them from no public module.
     from scipy.stats._common import ConfidenceInterval
     from scipy.stats._resampling import BootstrapResult
 
-    low = np.full(shape, -np.inf) if alternative == "less" else fields["low"].reshape(shape)
-    high = np.full(shape, np.inf) if alternative == "greater" else fields["high"].reshape(shape)
+    def shaped(values: Any) -> Any:
+        return np.broadcast_to(values, len(call.columns)).astype(call.dtype).reshape(call.shape)[()]
+
+    low = -np.inf if alternative == "less" else fields["low"]
+    high = np.inf if alternative == "greater" else fields["high"]
     return BootstrapResult(
-        confidence_interval=ConfidenceInterval(low[()], high[()]),
-        bootstrap_distribution=replicates.reshape(*shape, -1),
-        standard_error=fields["standard_error"].reshape(shape)[()],
+        confidence_interval=ConfidenceInterval(shaped(low), shaped(high)),
+        bootstrap_distribution=replicates.astype(call.dtype).reshape(*call.shape, -1),
+        standard_error=shaped(fields["standard_error"]),
     )

@@ -8,11 +8,13 @@ import pandas as pd
 from .._design import Design, combine
 from .._inference.ranks import midranks
 from .._inference.units import differs
+from .._inputs.column import Column
 from .._inputs.encoded import Encoded
 from .._replicates.plan import Plan, Request
 from .._replicates.scores import Score, add_scores
 from .._replicates.study import Study
 from .._types import Array
+from .shuffled_weights import weight_roles
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ def _test(place: int, a: Score, b: Score | None, encoded: Encoded) -> Test:
     return Test(place, a, b, replace(encoded, outcome=None, predictions=[]))
 
 
-def shuffles(study: Study) -> list[Trial]:
+def shuffles(study: Study) -> tuple[list[Trial], Array]:
+    """The trials, and by group whether its weights allow no shuffle."""
     if "refits" in study.kinds:
         raise ValueError(
             "permutation_test cannot take refits; use permutation_test_score, which refits"
@@ -64,46 +67,59 @@ def shuffles(study: Study) -> list[Trial]:
             _test(place, score, None, encoded)
             for score, encoded in add_scores(plans, study.encoder, model, metric)
         ]
-    design, kind = _exchangeable(study)
-    request = Request("shuffle", study.n_resamples, 0, study.n_resamples, kind)
+    design, request, follow_both = _exchangeable(study)
     return [
         Trial(
             replace(plan, design=design), request, [test for test in tests if test.a.plan == number]
         )
         for number, plan in enumerate(plans)
         if plan.tasks
-    ]
+    ], follow_both
 
 
-def _exchangeable(study: Study) -> tuple[Design, Array]:
-    """A design whose strata hold units that may trade outcomes; each row's kind of outcome."""
-    design, follow_up = study.design, study.follow_up
-    confines = [] if design.fold is None or design.cluster is not None else [design.fold]
-    outcome = [column.values for column in study.dataset.outcome]
-    if follow_up is not None:
-        confines += [] if follow_up.stratum is None else [follow_up.stratum]
-        confines += (
-            []
-            if follow_up.covariates is None
-            else [column.to_numpy() for _, column in follow_up.covariates.items()]
-        )
-        outcome = [follow_up.time, follow_up.status, *confines]
-    kind = design.within_groups(*outcome, *([] if design.weight is None else [design.weight]))
-    if design.cluster is not None:
-        # A cluster's rows trade in order, so clusters must agree in size and row by row.
-        kind = design.within_groups(_sequences(design.cluster, kind))
-        confines = [
-            _sequences(design.cluster, combine(np.zeros(design.n_rows, np.int64), *confines))
+def _exchangeable(study: Study) -> tuple[Design, Request, Array]:
+    """A design whose strata hold the units that may trade outcomes, and the request to do so."""
+    design, follow_up, dataset = study.design, study.follow_up, study.dataset
+    # Rows trade only with rows that agree in these, whether or not they go by cluster.
+    blocks = [] if design.fold is None or design.cluster is not None else [design.fold]
+    outcome = dataset.outcome
+    if follow_up is not None and dataset.survival is not None:
+        blocks += [] if follow_up.stratum is None else [follow_up.stratum]
+        if follow_up.covariates is not None:
+            blocks += [column.to_numpy() for _, column in follow_up.covariates.items()]
+        outcome = [
+            Column(None, "", values, None, None) for values in (follow_up.time, follow_up.status)
         ]
-    confines += [] if design.stratum is None else [design.stratum]
-    return replace(design, stratum=design.within_groups(*confines) if confines else None), kind
+    strata = [] if design.stratum is None else [design.stratum]
+    travelling = [column.values for column in outcome] + (blocks if follow_up else [])
+    follow_both = np.zeros(design.n_groups, bool)
+    if design.weight is not None:
+        predictions = [
+            columns
+            for model in dataset.models["a"]
+            for members in model.members.values()
+            for columns in members[:1]
+            if columns
+        ]
+        roles = weight_roles(design, outcome, predictions, blocks + strata)
+        stays, follow_both = roles.stay[design.group()], roles.follow_both
+        moving, staying = np.where(stays, 1.0, design.weight), np.where(stays, design.weight, 1.0)
+        design = replace(design, weight=moving, staying_weight=staying)
+        travelling.append(moving)
+    block = None
+    if design.cluster is not None:
+        block = combine(np.zeros(design.n_rows, np.int64), *blocks)
+        blocks = [_contents(design.cluster, block)]
+    stratum = design.within_groups(*blocks, *strata) if blocks or strata else None
+    count = study.n_resamples
+    request = Request("shuffle", count, 0, count, design.within_groups(*travelling), block)
+    return replace(design, stratum=stratum), request, follow_both
 
 
-def _sequences(cluster: Array, codes: Array) -> Array:
-    """For each row, a 64-bit hash of its cluster's codes in order."""
-    position = pd.Series(cluster).groupby(cluster, sort=False).cumcount().to_numpy(np.uint64)
+def _contents(cluster: Array, codes: Array) -> Array:
+    """For each row, a 64-bit hash of its cluster's codes, in any order."""
     sums = np.zeros(int(cluster.max()) + 1, np.uint64)
-    np.add.at(sums, cluster, pd.util.hash_array((position + np.uint64(1)) << np.uint64(32) | codes))
+    np.add.at(sums, cluster, pd.util.hash_array(codes.astype(np.uint64) + np.uint64(1)))
     return sums[cluster]
 
 

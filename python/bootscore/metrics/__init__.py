@@ -2,7 +2,8 @@
 
 Decision metrics take predicted labels, or scores with `threshold=` (positive at or above it).
 With several classes, `average=` is "macro", "micro" or "weighted", and `labels=` gives the classes
-in the order of a prediction's columns; by default they are the sorted labels of the full data.
+in the order of a prediction's columns. By default the columns' names tell, or else they are the
+sorted labels of the full data.
 
 Example:
     >>> import bootscore as bs

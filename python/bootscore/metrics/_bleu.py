@@ -1,31 +1,67 @@
 """BLEU as a function of totals. sacrebleu tokenises and counts."""
 
+import inspect
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 
 from .._types import Floats
 
-_ORDERS = 4
+
+@dataclass(frozen=True)
+class Bleu:
+    """sacrebleu's `BLEU` with some options."""
+
+    options: tuple[tuple[str, Any], ...]
+
+    def __post_init__(self) -> None:
+        known = set(inspect.signature(_sacrebleu()).parameters) - {"references"}
+        if unknown := [name for name, _ in self.options if name not in known]:
+            raise TypeError(f"bleu has no option {unknown[0]!r}; it has {', '.join(sorted(known))}")
+        try:
+            self._scorer()
+        except (AssertionError, KeyError) as error:
+            raise ValueError(f"bleu: sacrebleu refuses {dict(self.options)}: {error}") from None
+
+    def statistics(self, texts: list[str], references: list[list[str]]) -> tuple[list[Floats], str]:
+        """Columns of both lengths, the matched n-grams and all n-grams; and the signature."""
+        # Without smoothing the counts stay raw. The order only silences advice on sentences.
+        counter, scorer = self._scorer(effective_order=True, smooth_method="none"), self._scorer()
+        scores = [counter.sentence_score(text, others) for text, others in zip(texts, references)]
+        rows = [(score.sys_len, score.ref_len, *score.counts, *score.totals) for score in scores]
+        sizes = set(map(len, references))
+        scorer.num_refs = sizes.pop() if len(sizes) == 1 else -1
+        return list(np.array(rows, np.float64).T.copy()), f"sacrebleu: {scorer.get_signature()}"
+
+    def __call__(self, totals: Floats) -> Floats:
+        options = dict(self.options)
+        method, value = options.get("smooth_method", "exp"), options.get("smooth_value")
+        value = _sacrebleu().SMOOTH_DEFAULTS[method] if value is None else value
+        length, reference_length = totals[:, 0], totals[:, 1]
+        matched, possible = np.hsplit(totals[:, 2:].copy(), 2)
+        has_match = (matched > 0).any(axis=1)
+        if method == "add-k":
+            matched[:, 1:] += value
+            possible[:, 1:] += value
+        elif method == "floor":
+            matched[matched == 0] = value
+        elif method == "exp":
+            # The k-th order without a match counts as 2⁻ᵏ of one.
+            matched = np.where(matched > 0, matched, 0.5 ** np.cumsum(matched == 0, axis=1))
+        logs = np.where(possible > 0, np.log(matched / possible), -np.inf)
+        counted = (possible > 0) | (not options.get("effective_order"))
+        precision = np.exp(np.where(counted, logs, 0).sum(axis=1) / counted.sum(axis=1))
+        brevity = np.exp(np.minimum(0, 1 - reference_length / length))
+        return np.where(has_match, 100 * brevity * precision, 0.0)
+
+    def _scorer(self, **overrides: Any) -> Any:
+        return _sacrebleu()(**dict(self.options) | overrides)
 
 
-def sentence_statistics(texts: list[str], references: list[list[str]]) -> tuple[list[Floats], str]:
-    """Columns of both lengths, the matched n-grams and all n-grams; and sacrebleu's signature."""
+def _sacrebleu() -> Any:
     try:
         from sacrebleu.metrics import BLEU
     except ImportError:
         raise ImportError("the bleu metric needs sacrebleu: install bootscore[bleu]") from None
-    # The order changes no count; it only silences sacrebleu's advice on scoring sentences.
-    counter, corpus = BLEU(effective_order=True), BLEU()
-    scores = [counter.sentence_score(text, others) for text, *others in zip(texts, *references)]
-    rows = [(score.sys_len, score.ref_len, *score.counts, *score.totals) for score in scores]
-    corpus.corpus_score(texts[:1], [reference[:1] for reference in references])
-    return list(np.array(rows, np.float64).T.copy()), str(corpus.get_signature())
-
-
-def bleu_from_totals(totals: Floats) -> Floats:
-    length, reference_length = totals[:, 0], totals[:, 1]
-    matched, possible = totals[:, 2 : 2 + _ORDERS], totals[:, 2 + _ORDERS :]
-    # Exponential smoothing: the k-th order without a match counts as 2⁻ᵏ of one.
-    smoothed = np.where(matched > 0, matched, 0.5 ** np.cumsum(matched == 0, axis=1))
-    brevity = np.exp(np.minimum(0, 1 - reference_length / length))
-    score = 100 * brevity * np.exp(np.log(smoothed / possible).mean(axis=1))
-    return np.where((matched == 0).all(axis=1) | (possible == 0).any(axis=1), 0.0, score)
+    return BLEU

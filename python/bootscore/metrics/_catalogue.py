@@ -1,6 +1,5 @@
 """The catalogue: one function for each metric, which checks its settings and describes it."""
 
-import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -9,8 +8,8 @@ import numpy as np
 
 from .._inputs.options import check_choice, check_number, check_share
 from .._types import Floats
-from ._bleu import bleu_from_totals
-from ._metric import Average, Metric, Scale, Support, Takes
+from ._bleu import Bleu
+from ._metric import Average, Metric, Response, Scale, Support, Takes
 
 Factory = TypeVar("Factory", bound=Callable[..., Metric])
 Labels = Sequence[Any] | None
@@ -22,6 +21,11 @@ _CORRELATION = Scale(-1, 1, higher_is_better=True)
 _SKILL = Scale(high=1, higher_is_better=True)
 _LOSS = Scale(low=0, higher_is_better=False)
 _ONE_CLASS = "the outcome has only one class, or lacks one"
+_RESPONSES: dict[Takes, Response] = {
+    "scores": "scores",
+    "probabilities": "probabilities",
+    "odds": "probabilities",
+}
 #: A float for each lane.
 _LANES_BYTES = 512
 
@@ -47,7 +51,9 @@ def _metric(
         if np.ndim(labels) != 1 or not 0 < len(set(labels)) == len(labels):
             raise ValueError(f"labels must be a list of distinct labels, not {labels!r}")
         facts["labels"] = tuple(labels)
-    return Metric(name, f"{name}({text})" if text else name, takes, scale, **facts)
+    response = _RESPONSES.get(takes, "labels" if facts.get("threshold") is None else "scores")
+    label = f"{name}({text})" if text else name
+    return Metric(name, label, takes, scale, response=response, **facts)
 
 
 def _ranking(
@@ -137,7 +143,13 @@ def brier_skill() -> Metric:
 def log_loss(*, labels: Labels = None) -> Metric:
     """The mean negative log likelihood, with probabilities clipped at machine precision."""
     return _metric(
-        "log_loss", "probabilities", _LOSS, mean_power=1, labels=labels, is_multiclass=True
+        "log_loss",
+        "probabilities",
+        _LOSS,
+        clips=True,
+        mean_power=1,
+        labels=labels,
+        is_multiclass=True,
     )
 
 
@@ -173,6 +185,7 @@ def net_benefit(threshold: float) -> Metric:
         "probabilities",
         Scale(-risk / (1 - risk), 1, True),
         parameters=(risk,),
+        cutoffs=(risk,),
         threshold=threshold,
     )
 
@@ -209,9 +222,7 @@ def _per_class(
         average=average,
         labels=labels,
         support=support,
-        undefined=f"a class has no {lacking} (labels= chooses them)"
-        if average
-        else f"there are no {lacking}",
+        undefined="no row holds a class to score" if average else f"there are no {lacking}",
         is_share=True,
         is_proportion=average is None and support != "either_positive",
         **facts,
@@ -399,9 +410,11 @@ def quantile(q: float, *, higher_is_better: bool = True) -> Metric:
 
 
 @_entry
-def bleu() -> Metric:
-    """Corpus BLEU from 0 to 100, with sacrebleu's defaults. `y_true` holds the references."""
-    return _metric("bleu", "texts", Scale(0, 100, True), function=bleu_from_totals)
+def bleu(**options: Any) -> Metric:
+    """Corpus BLEU from 0 to 100, with sacrebleu's options. `y_true` holds the references."""
+    scorer = Bleu(tuple(options.items()))
+    scale = Scale(0, 100, True)
+    return _metric("bleu", "texts", scale, options, function=scorer, statistics=scorer.statistics)
 
 
 @_entry
@@ -460,18 +473,16 @@ def custom(
     """Any `function(y_true, y_pred)`, with a direction. It is called on each resample's rows.
 
     With weights it also gets `sample_weight=`; without `y_true` it gets the prediction alone.
-    From a refitted classifier it gets labels, or with `scores=True` probabilities. By default that
-    follows scikit-learn's naming: probabilities if its second parameter says "score" or "prob".
+    To score a classifier's fits it must say what it needs: `scores=False` for predicted labels, or
+    `scores=True` for probabilities (of the later class, if there are two), or failing those the
+    decision function.
     """
     if not callable(function):
         raise TypeError(f"function must be callable, not {function!r}")
     inner = getattr(function, "func", function)
     label = name or getattr(inner, "__name__", type(inner).__name__)
     undefined = "the function fails, or gives NaN or infinity"
-    if scores is None:
-        code = getattr(inspect.unwrap(inner), "__code__", None)
-        second = "" if code is None or code.co_argcount < 2 else code.co_varnames[1]
-        scores = "score" in second or "prob" in second
+    check_choice("scores", scores, (True, False, None))
     return Metric(
         "function",
         label,
@@ -479,7 +490,7 @@ def custom(
         _directed(higher_is_better),
         undefined=undefined,
         function=function,
-        wants_scores=scores,
+        response=None if scores is None else "scores" if scores else "labels",
         scratch_bytes=_LANES_BYTES,
     )
 

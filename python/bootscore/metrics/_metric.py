@@ -31,6 +31,13 @@ Support: TypeAlias = Literal[
     "either_positive",
     "tail",
 ]
+#: What a classifier is to give a metric.
+Response: TypeAlias = Literal[
+    "labels",  # from `predict`
+    "probabilities",  # from `predict_proba`
+    "margins",  # from `decision_function`
+    "scores",  # probabilities if it has them, and otherwise margins
+]
 Average: TypeAlias = Literal["macro", "micro", "weighted"]
 
 
@@ -73,6 +80,14 @@ class Metric:
     average: Average | None = None
     labels: tuple[Any, ...] | None = None
     pos_label: Any = None
+    #: What a class's score of 0/0 counts as; by default 0 in an average, and otherwise undefined.
+    zero_division: float | None = None
+    #: Whether each of `labels` counts in an average even if no row holds it, as in scikit-learn.
+    counts_absent_labels: bool = False
+    #: The risks, in rising order, with which the pass compares a prediction.
+    cutoffs: tuple[float, ...] = ()
+    #: Whether it keeps probabilities off 0 and 1, by their column's precision.
+    clips: bool = False
     #: A share of successes near 0 and 1, where Wilson's interval is joined to the bootstrap's.
     is_share: bool = False
     #: 1 for a mean of per-row values, 2 for the root of one, and otherwise 0.
@@ -91,9 +106,11 @@ class Metric:
     #: For each of those, the share of the supporting rows that stand behind it, if not all.
     support_by_point: tuple[float, ...] = ()
     function: Callable[..., Any] | None = None
-    #: Whether that function wants a classifier's probabilities.
-    wants_scores: bool = False
-    #: The function of scikit-learn that this stands in for.
+    #: None if a user's function does not say.
+    response: Response | None = "labels"
+    #: From texts and their references to columns of statistics, and a note for the summary.
+    statistics: Callable[..., Any] | None = None
+    #: The function of scikit-learn that this is, or stands in for.
     twin: Callable[..., Any] | None = None
 
     @property
@@ -111,15 +128,6 @@ class Metric:
     @property
     def takes_classes(self) -> bool:
         return self.takes in ("scores", "probabilities", "odds", "labels")
-
-    @property
-    def takes_labels(self) -> bool:
-        """Whether a classifier is to give it labels rather than probabilities."""
-        return (
-            self.threshold is None
-            if self.takes == "labels"
-            else self.takes == "anything" and not self.wants_scores
-        )
 
     @property
     def takes_text(self) -> bool:

@@ -22,6 +22,7 @@ struct Design<'py> {
     offsets: PyReadonlyArray1<'py, i64>,
     seeds: PyReadonlyArray1<'py, u64>,
     weight: Option<Floats<'py>>,
+    staying_weight: Option<Floats<'py>>,
     cluster: Option<Codes<'py>>,
     stratum: Option<Codes<'py>>,
     part: Option<Codes<'py>>,
@@ -55,6 +56,7 @@ struct Task {
 pub struct Request<'py> {
     scheme: String,
     codes: Option<Codes<'py>>,
+    blocks: Option<Codes<'py>>,
     n_resamples: usize,
     start: usize,
     stop: usize,
@@ -75,7 +77,7 @@ impl Plan<'_> {
             "jackknife" => Scheme::Jackknife,
             "given" => Scheme::Given(codes),
             "swap" => Scheme::Swap { differs: codes.iter().map(|&code| code != 0).collect() },
-            "shuffle" => Scheme::Shuffle { kind: codes },
+            "shuffle" => Scheme::Shuffle { kind: codes, block: request.blocks.map(copy) },
             other => return Err(PyValueError::new_err(format!("no scheme is named {other:?}"))),
         };
         Ok(Job {
@@ -83,6 +85,7 @@ impl Plan<'_> {
                 outcomes: self.outcomes.into_iter().map(copy).collect(),
                 predictions: self.predictions.into_iter().map(copy).collect(),
                 weight: design.weight.map(copy),
+                staying_weight: design.staying_weight.map(copy),
                 follow_up: self.follow_up.map(FollowUp::into_core),
                 cluster: design.cluster.map(copy),
                 stratum: design.stratum.map(copy),

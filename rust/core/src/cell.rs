@@ -21,9 +21,10 @@ pub struct Scratch {
 }
 
 impl Cell {
-    /// Row `i` has the outcome and weight of the job's row `outcome_rows[i]`, and reads `line[i]`.
+    /// Row `i` is the job's `rows[i]` with the outcome of `outcome_rows[i]`, and reads `line[i]`.
     pub fn new(
         job: &Job,
+        rows: &[u32],
         outcome_rows: &[u32],
         predictions: &[Column],
         line: &[u32],
@@ -31,7 +32,11 @@ impl Cell {
         let table = &job.table;
         let outcomes: Vec<_> =
             table.outcomes.iter().map(|outcome| pick(outcome, outcome_rows)).collect();
-        let scale = table.weight.as_ref().map(|weight| pick(weight, outcome_rows));
+        let mut scale = table.weight.as_ref().map(|weight| pick(weight, outcome_rows));
+        if let Some((scale, staying)) = scale.as_mut().zip(table.staying_weight.as_ref()) {
+            let own = rows.iter().cycle().map(|&row| staying[row as usize]);
+            scale.iter_mut().zip(own).for_each(|(moving, staying)| *moving *= staying);
+        }
         let sources = Sources { line, scale: scale.as_deref(), slot: None };
         let censoring = table
             .follow_up

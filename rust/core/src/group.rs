@@ -26,7 +26,8 @@ pub struct Analysis {
 /// The rows of one part and fold.
 struct Fold {
     part: usize,
-    /// The line that says how often the fold counts, if that varies.
+    /// The line that says how often the fold counts, if it is drawn whole. One drawn twice is two
+    /// folds, so its own rows count once.
     line: Option<usize>,
     cell: Cell,
     /// The job's rows and their sorted predictions, kept while only outcomes are to move.
@@ -67,11 +68,16 @@ impl Analysis {
             }
             let predictions: Vec<_> = predictions.into_iter().map(Column::new).collect();
             let moves_outcomes = matches!(draw.source, Source::Shuffle(_)) && !draw.is_two_sided();
+            // A permutation moves things about within the folds, and draws none.
+            let is_drawn = job.table.folds_are_drawn && !draw.is_two_sided();
+            let drawn_line = is_drawn.then(|| line[0] as usize);
+            if is_drawn {
+                line.fill(0);
+            }
             Ok(Fold {
                 part: part_of(job, rows[0]),
-                // A permutation moves things about within the folds, and draws none.
-                line: (job.table.folds_are_drawn && !draw.is_two_sided()).then(|| line[0] as usize),
-                cell: Cell::new(job, &outcome_rows, &predictions, &line)?,
+                line: drawn_line,
+                cell: Cell::new(job, &rows, &outcome_rows, &predictions, &line)?,
                 kept: moves_outcomes.then_some((rows, predictions)),
             })
         };
@@ -110,22 +116,22 @@ impl Analysis {
         let mut values = vec![Lanes::ZERO; job.table.n_parts * job.width()];
         for (lane, replicate) in (0..LANES).zip(number * LANES..self.replicates.end) {
             let drawn = self.draw.rows(job, replicate);
-            let alone = |row: u32, outcome_rows: &[u32], predictions: &[Column]| {
-                let cell = Cell::new(job, outcome_rows, predictions, &vec![0; outcome_rows.len()])?;
-                Ok(Fold { part: part_of(job, row), line: None, cell, kept: None })
+            let alone = |rows: &[u32], outcome_rows: &[u32], predictions: &[Column]| {
+                let cell = Cell::new(job, rows, outcome_rows, predictions, &vec![0; rows.len()])?;
+                Ok(Fold { part: part_of(job, rows[0]), line: None, cell, kept: None })
             };
             let folds: Result<Vec<_>, _> = if let Source::Shuffle(_) = self.draw.source {
                 let donor = |row: &u32| self.first_row + drawn[(row - self.first_row) as usize];
                 let kept = self.folds.iter().flat_map(|fold| &fold.kept);
                 kept.map(|(rows, predictions)| {
-                    alone(rows[0], &Vec::from_iter(rows.iter().map(donor)), predictions)
+                    alone(rows, &Vec::from_iter(rows.iter().map(donor)), predictions)
                 })
                 .collect()
             } else {
                 let columns = |rows: &[u32]| {
                     Vec::from_iter(job.table.predictions.iter().map(|x| Column::new(pick(x, rows))))
                 };
-                split(job, drawn).iter().map(|rows| alone(rows[0], rows, &columns(rows))).collect()
+                split(job, drawn).iter().map(|rows| alone(rows, rows, &columns(rows))).collect()
             };
             let folds = folds?;
             let complete = |part: usize| {
@@ -168,14 +174,15 @@ fn average(
     let mut means = vec![Lanes::splat(f64::NAN); job.table.n_parts * width];
     for folds in folds.chunk_by(|a, b| a.part == b.part) {
         let means = &mut means[folds[0].part * width..][..width];
-        if let [only] = folds {
+        if let [only @ Fold { line: None, .. }] = folds {
             only.cell.score(job, tile, number, scratch, means)?;
             continue;
         }
         let (mut values, mut total) = (vec![Lanes::ZERO; width], Lanes::ZERO);
         means.fill(Lanes::ZERO);
         for fold in folds {
-            fold.cell.score(job, tile, number, scratch, &mut values)?;
+            let rows = if fold.line.is_some() { &[Line::splat(1)] } else { tile };
+            fold.cell.score(job, rows, number, scratch, &mut values)?;
             let times = fold.line.map_or(Line::splat(1), |line| tile[line]);
             total.add(|l| f64::from(times[l]));
             for (sum, value) in means.iter_mut().zip(&values) {

@@ -22,6 +22,8 @@ pub struct Table {
     pub outcomes: Vec<Vec<f64>>,
     pub predictions: Vec<Vec<f64>>,
     pub weight: Option<Vec<f64>>,
+    /// In a shuffle `weight` moves with the outcomes, and this factor stays with the predictions.
+    pub staying_weight: Option<Vec<f64>>,
     pub follow_up: Option<FollowUp>,
     pub cluster: Option<Vec<u32>>,
     pub stratum: Option<Vec<u32>>,
@@ -92,9 +94,11 @@ pub enum Scheme {
     Swap {
         differs: Vec<bool>,
     },
-    /// Units trade outcomes within strata. Units of one `kind` (given by row) have equal outcomes.
+    /// Units trade outcomes within strata. Rows of one `kind` have equal outcomes. Two
+    /// clusters' rows are matched in a random order, within each `block`.
     Shuffle {
         kind: Vec<u32>,
+        block: Option<Vec<u32>>,
     },
 }
 

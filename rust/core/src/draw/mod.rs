@@ -1,6 +1,7 @@
 //! Where tiles come from. A draw depends only on the seed, its number and the design.
 
 mod bootstrap;
+mod enumeration;
 mod jackknife;
 mod poisson;
 mod shuffle;
@@ -49,8 +50,9 @@ impl Draw {
             Scheme::Swap { differs } => {
                 Source::Swap(Swap::new(&design, &differs[rows], job.n_resamples))
             }
-            Scheme::Shuffle { kind } => {
-                Source::Shuffle(Shuffle::new(&design, &kind[rows], job.n_resamples))
+            Scheme::Shuffle { kind, block } => {
+                let block = block.as_ref().map(|block| &block[rows.clone()]);
+                Source::Shuffle(Shuffle::new(&design, &kind[rows], block, job.n_resamples))
             }
         };
         Self { seed: group.seed, design, source }

@@ -3,46 +3,69 @@
 //! With two kinds of outcome a shuffle is a reweighting: a row has a line for each kind, and in
 //! each lane one of them is 1. Any other shuffle names the row that donates each row's outcome.
 
+use super::enumeration::Enumeration;
 use super::set_sides;
 use crate::design::{Buckets, Design};
 use crate::random::{Key, Purpose, Stream, Streams, Uniform};
+use crate::sample::pick;
 use crate::tile::Line;
 use crate::{Isa, LANES, Lanes};
 use bytemuck::cast;
 use fearless_simd::{dispatch, prelude::*};
+use std::collections::HashMap;
+use std::ops::Range;
 
 pub struct Shuffle {
     kind_of_unit: Vec<u32>,
-    rows_of_unit: Buckets,
-    /// For each stratum its units by kind, if the arrangements are few enough to try them all.
-    enumerated: Option<Vec<Vec<Vec<u32>>>>,
+    /// By unit, block and kind.
+    rows: Vec<u32>,
+    /// Where each unit's are among `rows`.
+    places: Vec<Range<usize>>,
+    /// The same for each block of a cluster in which the order matters.
+    runs: Vec<Range<usize>>,
+    /// The orders of the units and of their rows, if they are few enough to try them all.
+    enumerated: Option<[Enumeration; 2]>,
     /// A row of each kind, if the shuffle is a reweighting.
     pub examples: Option<[u32; 2]>,
 }
 
 impl Shuffle {
-    pub fn new(design: &Design, kind: &[u32], n_resamples: usize) -> Self {
-        let mut kind_of_unit = vec![0; design.n_units()];
-        for (&unit, &code) in design.unit.iter().zip(kind) {
-            kind_of_unit[unit as usize] = code - kind[0];
+    pub fn new(design: &Design, kind: &[u32], block: Option<&[u32]>, n_resamples: usize) -> Self {
+        let block_of = |row: &u32| block.map(|block| block[*row as usize]);
+        let (mut rows, mut places, mut runs) = (Vec::new(), Vec::new(), Vec::new());
+        for own in Buckets::new(&design.unit).iter() {
+            let mut start = rows.len();
+            rows.extend(own);
+            places.push(start..rows.len());
+            rows[start..].sort_by_key(|row| (block_of(row), kind[*row as usize]));
+            for run in rows[start..].chunk_by(|a, b| block_of(a) == block_of(b)) {
+                if kind[run[0] as usize] != kind[run[run.len() - 1] as usize] {
+                    runs.push(start..start + run.len());
+                }
+                start += run.len();
+            }
         }
-        let enumerated = enumerate(design, &kind_of_unit, n_resamples);
-        let reweighting = enumerated.is_none()
-            && design.n_units() == kind.len()
-            && kind_of_unit.iter().all(|&kind| kind < 2);
+        let are_rows = places.len() == kind.len();
+        let kind_of_unit = if are_rows {
+            rows.iter().map(|&row| kind[row as usize] - kind[0]).collect()
+        } else {
+            numbered(places.iter().map(|places| pick(kind, &rows[places.clone()])))
+        };
+        let units = Vec::from_iter(0..places.len() as u32);
+        let enumerated = Enumeration::new(&units, &design.strata, &kind_of_unit, n_resamples)
+            .and_then(|of_units| {
+                let of_rows = Enumeration::new(&rows, &runs, kind, n_resamples / of_units.count)?;
+                Some([of_units, of_rows])
+            });
+        let reweighting =
+            enumerated.is_none() && are_rows && kind_of_unit.iter().all(|&kind| kind < 2);
         let second = kind.iter().position(|&code| code != kind[0]).filter(|_| reweighting);
-        Self {
-            kind_of_unit,
-            rows_of_unit: Buckets::new(&design.unit),
-            enumerated,
-            examples: second.map(|row| [0, row as u32]),
-        }
+        let examples = second.map(|row| [0, row as u32]);
+        Self { kind_of_unit, rows, places, runs, enumerated, examples }
     }
 
     pub fn n_arrangements(&self) -> Option<usize> {
-        self.enumerated.as_ref().map(|strata| {
-            strata.iter().map(|kinds| orders(kinds.iter().map(Vec::len), usize::MAX)).product()
-        })
+        self.enumerated.as_ref().map(|[of_units, of_rows]| of_units.count * of_rows.count)
     }
 
     pub fn observe(&self, sides: &mut [[Line; 2]]) {
@@ -107,23 +130,23 @@ impl Shuffle {
     /// The row whose outcome each row takes in arrangement `number`.
     pub fn donors(&self, design: &Design, seed: u64, number: usize) -> Vec<u32> {
         let mut units: Vec<u32> = (0..design.n_units() as u32).collect();
-        if let Some(strata) = &self.enumerated {
-            let mut rest = number;
-            for (stratum, kinds) in design.strata.iter().zip(strata) {
-                let count = orders(kinds.iter().map(Vec::len), usize::MAX);
-                unrank(kinds, count, rest % count, &mut units[stratum.clone()]);
-                rest /= count;
-            }
+        let mut given = if self.runs.is_empty() { Vec::new() } else { self.rows.clone() };
+        if let Some([of_units, of_rows]) = &self.enumerated {
+            of_units.arrange(number % of_units.count, &mut units);
+            of_rows.arrange(number / of_units.count, &mut given);
         } else {
             let mut stream = Stream::new(&mut Key::new(seed, Purpose::Shuffle, number));
             design.strata.iter().for_each(|stratum| stream.shuffle(&mut units[stratum.clone()]));
+            self.runs.iter().for_each(|run| stream.shuffle(&mut given[run.clone()]));
         }
         if design.strata.len() == 1 && units.len() == design.unit.len() {
             return units;
         }
+        let given = if self.runs.is_empty() { &self.rows } else { &given };
         let mut donors = vec![0; design.unit.len()];
-        for (rows, &donor) in self.rows_of_unit.iter().zip(&units) {
-            for (&row, &from) in rows.iter().zip(self.rows_of_unit.get(donor as usize)) {
+        for (places, &donor) in self.places.iter().zip(&units) {
+            let from = &given[self.places[donor as usize].clone()];
+            for (&row, &from) in self.rows[places.clone()].iter().zip(from) {
                 donors[row as usize] = from;
             }
         }
@@ -131,48 +154,12 @@ impl Shuffle {
     }
 }
 
-fn enumerate(design: &Design, kind_of_unit: &[u32], limit: usize) -> Option<Vec<Vec<Vec<u32>>>> {
-    let mut total = 1usize;
-    let mut strata = Vec::new();
-    for stratum in &design.strata {
-        let kind = |unit: &u32| kind_of_unit[*unit as usize];
-        let mut units: Vec<u32> = (stratum.start as u32..stratum.end as u32).collect();
-        units.sort_by_key(kind);
-        let kinds = units.chunk_by(|a, b| kind(a) == kind(b));
-        total = total.saturating_mul(orders(kinds.clone().map(<[u32]>::len), limit));
-        if total > limit {
-            return None;
-        }
-        strata.push(kinds.map(Vec::from).collect());
-    }
-    Some(strata)
-}
-
-/// The distinct orders of a multiset with these counts, or some number past `limit`.
-fn orders(counts: impl Iterator<Item = usize>, limit: usize) -> usize {
-    let (mut orders, mut placed) = (1, 0);
-    for alike in counts.flat_map(|count| 1..=count) {
-        placed += 1;
-        orders = orders * placed / alike;
-        if orders > limit {
-            break;
-        }
-    }
-    orders
-}
-
-/// Writes order number `rank` of the `count` distinct ones.
-fn unrank(kinds: &[Vec<u32>], mut count: usize, mut rank: usize, out: &mut [u32]) {
-    let mut left: Vec<usize> = kinds.iter().map(Vec::len).collect();
-    for (place, places_left) in out.iter_mut().zip((1..=left.iter().sum()).rev()) {
-        for (units, left) in kinds.iter().zip(&mut left) {
-            let starting_so = count * *left / places_left;
-            if rank < starting_so {
-                *left -= 1;
-                (*place, count) = (units[*left], starting_so);
-                break;
-            }
-            rank -= starting_so;
-        }
-    }
+/// Numbers the distinct lists in order of first appearance.
+fn numbered(lists: impl Iterator<Item = Vec<u32>>) -> Vec<u32> {
+    let mut numbers = HashMap::new();
+    let number = |list| {
+        let next = numbers.len() as u32;
+        *numbers.entry(list).or_insert(next)
+    };
+    lists.map(number).collect()
 }

@@ -32,8 +32,7 @@ enum Formula {
     Kappa,
 }
 
-/// Names may start with an average, as in `"macro f1"`. The first parameter counts the classes
-/// to score; with 0, they are those that the data hold.
+/// Names may start with an average, as in `"macro f1"`. The parameters start with [`Classes`].
 pub fn prepare(name: &str, parameters: &[f64], sample: Sample) -> Option<Box<dyn Prepared>> {
     let (average, metric) = match name.split_once(' ') {
         None => (Average::Binary, name),
@@ -56,11 +55,30 @@ pub fn prepare(name: &str, parameters: &[f64], sample: Sample) -> Option<Box<dyn
         ("specificity", _) => Formula::PerClass(|c, _| c.tn / (c.tn + c.fp), 0.0, average),
         ("npv", _) => Formula::PerClass(|c, _| c.tn / (c.tn + c.fn_), 0.0, average),
         ("f1", _) => Formula::PerClass(fbeta, 1.0, average),
-        ("fbeta", &[_, beta]) => Formula::PerClass(fbeta, beta, average),
+        ("fbeta", &[.., beta]) => Formula::PerClass(fbeta, beta, average),
         _ => return None,
     };
-    Confusion::new(sample, *parameters.first()? as usize, metric == "balanced_accuracy", formula)
-        .on(sample)
+    let &[n_listed, zero_division, counts_absent, ..] = parameters else { return None };
+    let classes = Classes {
+        n_listed: n_listed as u32,
+        zero_division,
+        counts_absent: counts_absent != 0.0,
+        by_truth: metric == "balanced_accuracy",
+    };
+    Confusion::new(sample, classes, formula).on(sample)
+}
+
+/// Which classes a score is about: by default, those that a resample holds.
+#[derive(Clone, Copy)]
+struct Classes {
+    /// Unless this is 0, the later classes only occur as mistakes.
+    n_listed: u32,
+    /// What a class's score of 0/0 counts as. An average leaves NaN out.
+    zero_division: f64,
+    /// Whether a listed class counts even if no row holds it.
+    counts_absent: bool,
+    /// Whether only true classes count. There must then be two.
+    by_truth: bool,
 }
 
 struct Confusion {
@@ -68,36 +86,37 @@ struct Confusion {
     rows: Rows,
     /// The cells that hold rows: true class, predicted class and rows.
     cells: Vec<(usize, usize, Range<usize>)>,
-    /// Whether the score is about each class. The others only occur as mistakes.
-    scored: Vec<bool>,
+    n_classes: usize,
+    /// How many of the first classes may be scored.
+    n_scored: usize,
+    classes: Classes,
     formula: Formula,
 }
 
 impl Confusion {
-    fn new(sample: Sample, n_scored: usize, by_truth: bool, formula: Formula) -> Self {
+    fn new(sample: Sample, classes: Classes, formula: Formula) -> Self {
         let cell = |row: &u32| {
             (sample.outcome[*row as usize] as u32, sample.prediction()[*row as usize] as u32)
         };
         let mut keyed: Vec<_> = sample.known().iter().map(|row| (cell(row), *row)).collect();
         keyed.sort_by_key(|&(cell, _)| cell);
+        // Numbered again, so that a small group pays nothing for the other groups' classes.
+        let always = if classes.counts_absent { classes.n_listed.max(2) } else { 2 };
+        let in_cells = keyed.chunk_by(|a, b| a.0 == b.0);
+        let held = in_cells.clone().flat_map(|rows| <[u32; 2]>::from(rows[0].0));
+        let mut numbers = Vec::from_iter(held.chain(0..always));
+        numbers.sort_unstable();
+        numbers.dedup();
+        let place = |class: u32| numbers.partition_point(|&number| number < class);
         let mut cells: Vec<(usize, usize, Range<usize>)> = Vec::new();
-        for rows in keyed.chunk_by(|a, b| a.0 == b.0) {
+        for rows in in_cells {
             let ((truth, predicted), start) =
                 (rows[0].0, cells.last().map_or(0, |cell| cell.2.end));
-            cells.push((truth as usize, predicted as usize, start..start + rows.len()));
+            cells.push((place(truth), place(predicted), start..start + rows.len()));
         }
-        let n_classes = cells.iter().map(|cell| cell.0.max(cell.1) + 1).fold(n_scored, usize::max);
         let rows = sample.rows(&Vec::from_iter(keyed.iter().map(|&(_, row)| row)));
-        let mut scored = Vec::from_iter((0..n_classes).map(|class| class < n_scored));
-        for &(truth, predicted, _) in cells.iter().filter(|_| n_scored == 0) {
-            scored[truth] = true;
-            scored[predicted] |= !by_truth;
-        }
-        // One true class alone has no balance to score.
-        if by_truth && scored.iter().filter(|&&scored| scored).count() < 2 {
-            scored.fill(false);
-        }
-        Self { rows, cells, scored, formula }
+        let n_scored = if classes.n_listed == 0 { numbers.len() } else { place(classes.n_listed) };
+        Self { rows, cells, n_classes: numbers.len(), n_scored, classes, formula }
     }
 
     /// One lane's score from each class's hits, misses and false alarms.
@@ -118,35 +137,43 @@ impl Confusion {
             }
             Formula::Kappa => ratio(beyond_chance(), spread(1, 2)),
             Formula::PerClass(score, parameter, average) => {
-                let mut scored = classes
-                    .clone()
-                    .zip(&self.scored)
-                    .filter(|class| *class.1)
-                    .map(|class| cells(class.0));
-                let add = |a: Cells, b: Cells| Cells {
-                    tp: a.tp + b.tp,
-                    fp: a.fp + b.fp,
-                    fn_: a.fn_ + b.fn_,
-                    tn: a.tn + b.tn,
-                };
-                let share =
-                    |c: Cells| if average == Average::Weighted { c.tp + c.fn_ } else { 1.0 };
-                match average {
-                    Average::Binary => {
-                        scored.nth(1).map_or(f64::NAN, |positive| score(positive, parameter))
-                    }
-                    Average::Micro => {
-                        scored.reduce(add).map_or(f64::NAN, |pooled| score(pooled, parameter))
-                    }
-                    Average::Macro | Average::Weighted => {
-                        let counted = scored.filter(|&c| share(c) != 0.0);
-                        let (sum, shares) = counted.fold((0.0, 0.0), |(sum, shares), c| {
-                            (sum + share(c) * score(c, parameter), shares + share(c))
-                        });
-                        sum / shares
-                    }
-                }
+                let listed = classes.clone().take(self.n_scored).map(cells);
+                self.average(listed, |cells| score(cells, parameter), average)
             }
+        }
+    }
+
+    fn average(
+        &self,
+        mut listed: impl Iterator<Item = Cells> + Clone,
+        score: impl Fn(Cells) -> f64,
+        average: Average,
+    ) -> f64 {
+        let Classes { zero_division, counts_absent, by_truth, .. } = self.classes;
+        let or_default = |value: f64| if value.is_nan() { zero_division } else { value };
+        let held = listed
+            .clone()
+            .filter(|c| counts_absent || c.tp + c.fn_ > 0.0 || (!by_truth && c.fp > 0.0));
+        let add = |a: Cells, b: Cells| Cells {
+            tp: a.tp + b.tp,
+            fp: a.fp + b.fp,
+            fn_: a.fn_ + b.fn_,
+            tn: a.tn + b.tn,
+        };
+        let mean = |share: fn(Cells) -> f64| {
+            let scores = held.clone().map(|c| (share(c), or_default(score(c))));
+            let counted = scores.filter(|(_, score)| !score.is_nan());
+            let (sum, shares) = counted.fold((0.0, 0.0), |(sum, shares), (share, score)| {
+                (sum + share * score, shares + share)
+            });
+            sum / shares
+        };
+        match average {
+            Average::Binary => listed.nth(1).map_or(f64::NAN, |c| or_default(score(c))),
+            Average::Micro => held.reduce(add).map_or(f64::NAN, |c| or_default(score(c))),
+            Average::Macro if by_truth && held.clone().nth(1).is_none() => f64::NAN,
+            Average::Weighted if held.clone().any(|c| c.tp + c.fn_ > 0.0) => mean(|c| c.tp + c.fn_),
+            Average::Macro | Average::Weighted => mean(|_| 1.0),
         }
     }
 }
@@ -172,6 +199,6 @@ impl Pass for Confusion {
     }
 
     fn scratch(&self) -> usize {
-        3 * self.scored.len()
+        3 * self.n_classes
     }
 }

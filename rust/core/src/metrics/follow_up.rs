@@ -8,11 +8,10 @@ use crate::sample::{Population, Sample};
 use crate::weights::{Resamples, Rows, Weights};
 
 pub fn prepare(name: &str, _: &[f64], sample: Sample) -> Option<Box<dyn Prepared>> {
+    let follow_up = |ends| FollowUp { cases: sample.uncorrected(&sample.class(1.0)), ends };
     match name {
-        "follow_up" => {
-            FollowUp { cases: sample.uncorrected(&sample.class(1.0)), ends: Ends::of(sample) }
-                .on(sample)
-        }
+        "follow_up" => follow_up(Ends::of(sample)).on(sample),
+        "follow_up_of_cases" => follow_up(Ends::of_cases(sample)).on(sample),
         "weight_shares" => WeightShares(sample.rows(&sample.known())).on(sample),
         _ => None,
     }
@@ -40,6 +39,18 @@ impl Ends {
             last[curve as usize] = last[curve as usize].max(slot);
         }
         Self(last)
+    }
+
+    /// Concordance reads each curve only as far as the last case.
+    fn of_cases(sample: Sample) -> Self {
+        let Some((censoring, _)) = sample.censoring else { return Self(Vec::new()) };
+        let times = sample.class(1.0).into_iter().map(|row| censoring.time.values[row as usize]);
+        let last = times.fold(0.0, f64::max);
+        Self(
+            (0..censoring.n_strata as u32)
+                .map(|curve| censoring.slot_before(curve, last))
+                .collect(),
+        )
     }
 
     fn smallest_survival(&self, resamples: Resamples) -> Lanes {

@@ -34,7 +34,7 @@ const FAMILIES: [Family; 10] = [
 ];
 
 /// Passes that stay defined when censoring leaves nobody at the horizon.
-const HORIZON_FREE: [&str; 3] = ["harrell_c", "uno_c", "follow_up"];
+const HORIZON_FREE: [&str; 4] = ["harrell_c", "uno_c", "follow_up", "follow_up_of_cases"];
 
 pub fn prepare(name: &str, parameters: &[f64], sample: Sample) -> Result<Box<dyn Prepared>, Error> {
     let prepared = FAMILIES.iter().find_map(|family| family(name, parameters, sample));

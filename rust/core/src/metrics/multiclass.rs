@@ -32,25 +32,28 @@ pub fn prepare(name: &str, parameters: &[f64], sample: Sample) -> Option<Box<dyn
         let outcome: Vec<f64> = is_class(class).collect();
         let binary =
             Sample { outcome: &outcome, predictions: &sample.predictions[class..=class], ..sample };
-        let members = (average == "weighted").then(|| sample.rows(&binary.class(1.0)));
-        Some((super::prepare(metric, parameters, binary).ok()?, members))
+        Some((super::prepare(metric, parameters, binary).ok()?, sample.rows(&binary.class(1.0))))
     };
-    Average(classes.map(against_rest).collect::<Option<_>>()?).on(sample)
+    let classes = classes.map(against_rest).collect::<Option<_>>()?;
+    Average { classes, by_weight: average == "weighted" }.on(sample)
 }
 
-/// Each class's metric, and its rows if classes count by their weight.
-struct Average(Vec<(Box<dyn Prepared>, Option<Rows>)>);
+/// The mean over the classes among a resample's outcomes.
+struct Average {
+    /// Each class's metric and rows.
+    classes: Vec<(Box<dyn Prepared>, Rows)>,
+    by_weight: bool,
+}
 
 impl Pass for Average {
     #[inline(always)]
     fn run(&self, weights: impl Weights, scratch: &mut [Lanes], out: &mut [Lanes]) {
         let (mut sum, mut total) = (Lanes::ZERO, Lanes::ZERO);
-        for (metric, members) in &self.0 {
+        for (metric, members) in &self.classes {
             metric.evaluate(weights.resamples(), scratch, out);
-            let share = match members {
-                Some(rows) => weights.total(rows),
-                None => Lanes::splat(1.0),
-            };
+            let size = weights.total(members);
+            let share =
+                if self.by_weight { size } else { Lanes::from_fn(|l| f64::from(size[l] > 0.0)) };
             sum.add(|l| if share[l] > 0.0 { share[l] * out[0][l] } else { 0.0 });
             total.add(|l| share[l]);
         }
@@ -58,6 +61,6 @@ impl Pass for Average {
     }
 
     fn scratch(&self) -> usize {
-        self.0.iter().map(|(metric, _)| metric.scratch()).max().unwrap_or(0)
+        self.classes.iter().map(|(metric, _)| metric.scratch()).max().unwrap_or(0)
     }
 }

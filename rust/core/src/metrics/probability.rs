@@ -5,6 +5,7 @@ use crate::Lanes;
 use crate::design::Buckets;
 use crate::sample::{Population, Sample, pick};
 use crate::weights::{Rows, Weights};
+use std::ops::Range;
 
 pub fn prepare(name: &str, parameters: &[f64], sample: Sample) -> Option<Box<dyn Prepared>> {
     match name {
@@ -85,19 +86,46 @@ impl Pass for ObservedExpected {
 }
 
 /// For bins of about equal size, fixed by the data: the observed risks, then the mean predicted
-/// ones, then the numbers of rows. Tied risks share a bin, so some bins may be empty.
+/// ones, then the numbers of rows. Tied risks share a bin, so with few levels some bins are empty.
 struct Calibration(Vec<Risks>);
 
 impl Calibration {
     fn new(sample: Sample, n_bins: usize) -> Self {
-        let (mut bins, mut below) = (vec![Vec::new(); n_bins], 0);
-        for level in sample.predictions[0].levels() {
-            let known = level.iter().filter(|&&row| !sample.outcome[row as usize].is_nan());
-            bins[(2 * below + level.len()) * n_bins / (2 * sample.len())].extend(known);
-            below += level.len();
-        }
-        Self(bins.iter().map(|rows| Risks::of(sample, rows)).collect())
+        let levels = Vec::from_iter(sample.predictions[0].levels());
+        let sizes = Vec::from_iter(levels.iter().map(|level| level.len()));
+        let mut bins = equal_bins(&sizes, n_bins);
+        bins.resize(n_bins, 0..0);
+        let risks = |bin: Range<usize>| {
+            let mut rows = levels[bin].concat();
+            rows.retain(|&row| !sample.outcome[row as usize].is_nan());
+            Risks::of(sample, &rows)
+        };
+        Self(bins.into_iter().map(risks).collect())
     }
+}
+
+/// Runs of levels, each level by its midrank. A large level takes the place of several bins, so
+/// the largest bins are then halved until there are `n_bins` again.
+fn equal_bins(sizes: &[usize], n_bins: usize) -> Vec<Range<usize>> {
+    let mut below = vec![0];
+    sizes.iter().for_each(|size| below.push(below[below.len() - 1] + size));
+    let twice_midrank = |level: usize| below[level] + below[level + 1];
+    let number = |level: &usize| twice_midrank(*level) * n_bins / (2 * below[sizes.len()]);
+    let levels = Vec::from_iter(0..sizes.len());
+    let runs = levels.chunk_by(|a, b| number(a) == number(b));
+    let mut bins = Vec::from_iter(runs.map(|run| run[0]..run[0] + run.len()));
+    while bins.len() < n_bins {
+        let divisible = (0..bins.len()).filter(|&at| bins[at].len() > 1);
+        let Some(at) = divisible.max_by_key(|&at| below[bins[at].end] - below[bins[at].start])
+        else {
+            break;
+        };
+        let Range { start, end } = bins[at];
+        let lower = levels[start + 1..end - 1]
+            .partition_point(|&level| twice_midrank(level) < below[start] + below[end]);
+        bins.splice(at..=at, [start..start + 1 + lower, start + 1 + lower..end]);
+    }
+    bins
 }
 
 impl Pass for Calibration {

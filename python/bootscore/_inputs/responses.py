@@ -1,0 +1,55 @@
+"""What a fitted estimator gave, and which of that a metric is to get."""
+
+from dataclasses import dataclass
+
+from .._types import Array
+from ..metrics._metric import Metric
+
+_SOURCES = {
+    "probabilities": "predict_proba",
+    "margins": "decision_function",
+    "scores": "predict_proba or decision_function",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class ByClass:
+    """Scores with a column for each of some known classes."""
+
+    scores: Array
+    classes: Array
+
+    def __getitem__(self, rows: Array) -> "ByClass":
+        return ByClass(self.scores[rows], self.classes)
+
+
+@dataclass(frozen=True, eq=False)
+class Responses:
+    """One fit's answers for some rows. Scores have a column for each class, or for each label."""
+
+    predictions: Array
+    probabilities: Array | None = None
+    margins: Array | None = None
+    #: None for a regressor.
+    classes: Array | None = None
+
+    def for_metric(self, metric: Metric) -> Array | ByClass:
+        if self.classes is None and self.predictions.dtype.kind == "f":
+            return self.predictions
+        if metric.response is None and self.classes is not None:
+            raise ValueError(
+                f"{metric.label} does not say what it needs from a classifier; pass "
+                "metrics.custom(f, scores=True) for probabilities, or scores=False for labels"
+            )
+        if metric.response in ("labels", None):
+            return self.predictions
+        scores = self.probabilities if metric.response != "margins" else None
+        if scores is None and metric.response != "probabilities":
+            scores = self.margins
+        if scores is None or self.classes is None:
+            raise ValueError(
+                f"{metric.label} needs a score for each class from {_SOURCES[metric.response]}, "
+                "which the estimator does not give; use one that does (with decision_function_shape"
+                "='ovr', if it has that), or a metric of labels"
+            )
+        return scores if self.predictions.ndim > 1 else ByClass(scores, self.classes)

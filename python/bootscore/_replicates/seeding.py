@@ -1,0 +1,24 @@
+"""Makes an estimator's fit depend on a seed of ours."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+
+def seed_part(part: Any, rng: np.random.Generator) -> None:
+    """Set its own `random_state`, unless the user has."""
+    if part.get_params(deep=False).get("random_state", 0) is None:
+        part.set_params(random_state=int(rng.integers(2**31)))
+
+
+def parts_of(thing: Any) -> Iterator[Any]:
+    """Every estimator within, candidates of a search included."""
+    from sklearn.frozen import FrozenEstimator
+
+    if hasattr(thing, "get_params") and not isinstance(thing, type | FrozenEstimator):
+        yield thing
+        thing = thing.get_params(deep=False)
+    if isinstance(thing, Mapping | list | tuple):
+        for inner in thing.values() if isinstance(thing, Mapping) else thing:
+            yield from parts_of(inner)
