@@ -6,7 +6,6 @@ Prints the tables of docs/coverage.md, and writes every setting's figures to --c
 import argparse
 import warnings
 import zlib
-from functools import partial
 
 import joblib
 import numpy as np
@@ -15,7 +14,6 @@ from scipy.optimize import elementwise
 
 import bootscore as bs
 import populations
-from bootscore._inference.summary import summarise
 
 #: A figure misses its target only by more than this many Monte Carlo errors.
 ERRORS = 2.5
@@ -29,35 +27,30 @@ def within_error(target, sets):
     return ERRORS * np.sqrt(target * (1 - target) / sets)
 
 
-def measure(setting, sets, n_resamples, true_rows=3_000_000):
+def measure(setting, sets, n_resamples, true_rows=3_000_000, compared=None):
     """One setting's coverage and mean width by method, over the data sets that have an interval."""
     warnings.simplefilter("ignore", bs.ResamplingWarning)
     truth, data = populations.true_value(setting, true_rows), data_of(setting, sets)
-    analyse = partial(populations.analyse, setting, data, by="set", n_jobs=1)
-    default = analyse(n_resamples=n_resamples)
-    usable = ~default.to_frame().low.isna().to_numpy()
-    limits = {"default": default.to_frame()[["low", "high"]].to_numpy().T}
-    # The other levels reuse those replicates, through the code that the verbs call.
-    fields = default._fields
-    with np.errstate(all="ignore"):
-        for name, method, level in [
-            ("percentile", "percentile", 0.95),
-            ("at 90%", "expanded", 0.9),
-            ("at 99%", "expanded", 0.99),
-        ]:
-            summary = summarise(fields["estimate"], fields["replicates"], fields, method, 1 - level)
-            limits[name] = np.array([summary["low"], summary["high"]])
-    others = ["bca"] + ["delong"] * (setting.family == "AUC")
-    for method in others:
-        limits[method] = (
-            analyse(n_resamples=n_resamples, method=method, keep_replicates=False)
-            .to_frame()[["low", "high"]]
-            .to_numpy()
-            .T
-        )
+
+    def analyse(**options):
+        options |= {"by": "set", "n_jobs": 1, "n_resamples": n_resamples, "keep_replicates": False}
+        return populations.analyse(setting, data, **options).to_frame()
+
+    default = analyse()
+    usable = default.low.notna().to_numpy()
+    limits = {"default": default[["low", "high"]].to_numpy().T}
+    others = {
+        "percentile": {"method": "percentile"},
+        "at 90%": {"confidence_level": 0.9},
+        "at 99%": {"confidence_level": 0.99},
+        "bca": {"method": "bca"},
+    } | ({"delong": {"method": "delong"}} if setting.family == "AUC" else {})
+    for name, options in others.items():
+        if compared is None or name in compared:
+            limits[name] = analyse(**options)[["low", "high"]].to_numpy().T
     if setting.family == "AUC":
         limits["Hanley-McNeil"] = hanley_mcneil(
-            fields["estimate"], data.groupby("set").y.agg(["sum", "size"]).to_numpy()
+            default.estimate.to_numpy(), data.groupby("set").y.agg(["sum", "size"]).to_numpy()
         )
     if setting.family == "heavy tails":
         losses = data.error.to_numpy().reshape(sets, -1) ** (1 + (setting.call["metric"] == "mse"))

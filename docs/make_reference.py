@@ -67,7 +67,7 @@ def reference():
             for name in names
         ]
     parts += ["## Metrics", prose(bs.metrics)]
-    factories = {name: getattr(bs.metrics, name) for name in dir(bs.metrics) if name != "Metric"}
+    factories = {name: getattr(bs.metrics, name) for name in bs.metrics.__all__ if name != "Metric"}
     brief = {name: one for name, one in factories.items() if "\n" not in one.__doc__}
     rows = [f"| `{signature(name, one)}` | {one.__doc__} |" for name, one in brief.items()]
     parts.append("\n".join(["| Metric | Meaning |", "| --- | --- |", *rows]))

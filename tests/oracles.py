@@ -116,6 +116,7 @@ MULTICLASS_LABELS = [
 ]
 MULTICLASS_SCORES = [
     (m.log_loss(), sk.log_loss),
+    (m.top_k_accuracy(2), partial(sk.top_k_accuracy_score, k=2)),
     (
         m.brier(),
         lambda y, p, sample_weight=None: np.average(

@@ -33,7 +33,7 @@ NULLS = {f"{null.family}: {null.name}": null for null in populations.nulls()}
 )
 def test_the_default_covers(name):
     setting = SETTINGS[name]
-    found = study.measure(setting, SETS, RESAMPLES, true_rows=300_000)
+    found = study.measure(setting, SETS, RESAMPLES, true_rows=300_000, compared=["percentile"])
     assert found["default"] >= setting.target - study.within_error(setting.target, SETS)
     assert not setting.is_large or found["default width"] <= 1.05
 

@@ -9,7 +9,7 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 import bootscore as bs
-from bootscore._replicates import progress
+from bootscore._parallel import progress
 from support import censored_sample, quiet
 
 pytestmark = quiet

@@ -85,15 +85,10 @@ def test_the_reference_is_current_and_complete():
 
 def test_no_stage_imports_a_later_one():
     stages = [
-        "_inputs",
-        "_design",
-        "_replicates",
-        "_inference",
-        "_results",
-        "_display",
-        "_verbs",
+        "_inputs", "_design", "_follow_up", "_study", "_schemes", "_plan", "_draw", "_contrasts",
+        "_inference", "_results", "_reporting", "_display", "_pipeline", "_questions", "_verbs",
         "_training",
-    ]
+    ]  # fmt: skip
     rank = {"metrics": 0} | {name: number for number, name in enumerate(stages)}
     package = ROOT / "python/bootscore"
     for path in package.rglob("*.py"):

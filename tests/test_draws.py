@@ -11,7 +11,8 @@ from scipy import stats
 import bootscore as bs
 import oracles
 from bootscore._design import Design
-from bootscore._replicates.plan import Request, arrangements
+from bootscore._schemes.bootstrap import Bootstrap
+from bootscore._schemes.shuffle import Shuffle
 from support import binary_sample, censored_sample, quiet
 
 pytestmark = quiet
@@ -20,10 +21,9 @@ pytestmark = quiet
 LEVEL = 1e-4
 
 
-def draw(n, count, scheme="bootstrap", codes=None):
-    return arrangements(
-        Design(np.array([0, n]), np.uint64([n])), Request(scheme, 1, 0, count, codes)
-    )
+def draw(n, count, scheme=None):
+    design = Design(np.array([0, n]), np.uint64([n]))
+    return (scheme or Bootstrap(1)).arrangements(design, range(count))
 
 
 def fits(observed, probabilities):
@@ -74,7 +74,7 @@ def test_resamples_are_uncorrelated(n):
 def test_shuffles_are_uniform(n, ones):
     kind = np.uint32(np.arange(n) >= n - ones)
     patterns, observed = np.unique(
-        kind[draw(n, 40_000, "shuffle", kind)], axis=0, return_counts=True
+        kind[draw(n, 40_000, Shuffle(1, kind))], axis=0, return_counts=True
     )
     assert (patterns.sum(axis=1) == ones).all()
     assert len(patterns) == len(list(itertools.combinations(range(n), ones)))

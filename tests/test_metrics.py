@@ -148,7 +148,7 @@ def test_small_equal_weights_leave_a_quantile_alone():
 
 
 def test_every_metric_has_an_oracle():
-    pairs = oracles.BINARY + oracles.REGRESSION
+    pairs = oracles.BINARY + oracles.REGRESSION + oracles.MULTICLASS_SCORES
     elsewhere = {
         "mean",
         "median",

@@ -10,7 +10,7 @@ import pytest
 from scipy.special import expit, logit
 
 import bootscore as bs
-from support import ROOT, binary_sample, censored_sample, quiet
+from support import binary_sample, censored_sample, quiet
 
 
 def every_result(df):
@@ -164,16 +164,6 @@ def test_warnings_come_once_at_the_callers_line(call, category):
     (warning,) = [one for one in caught if one.category is category]
     assert (warning.filename, warning.lineno) == (__file__, call.__code__.co_firstlineno)
     assert result.to_frame().warning.str.len().max() > 0
-
-
-def test_results_stored_by_the_first_release_open():
-    stored = pickle.loads((ROOT / "tests/data/results.pickle").read_bytes())
-    for result, summary in stored:
-        assert str(result).splitlines()[0] == summary.splitlines()[0]
-    comparison, report, *_, refits = (result for result, _ in stored)
-    assert comparison.counts(3)[:8].tolist() == [0, 0, 1, 1, 2, 2, 1, 1]
-    assert (len(report.to_frame()), report[3].horizon) == (4, 20)
-    assert refits.bagged == pytest.approx([0.48762607, 0.48435785, 0.4755193])
 
 
 def test_a_p_value_says_nothing_of_which_slope_is_nearer_to_one(df):

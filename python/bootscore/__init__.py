@@ -16,9 +16,10 @@ from ._results.validation import Validation
 from ._training.importance import importance
 from ._training.permutation_score import permutation_test_score
 from ._training.refit import bootstrap_validate, refit
-from ._verbs.curves import curve
-from ._verbs.intervals import auc_ci, ci, compare
-from ._verbs.permutation import permutation_test
+from ._verbs.ci import auc_ci, ci
+from ._verbs.compare import compare
+from ._verbs.curve import curve
+from ._verbs.permutation_test import permutation_test
 from ._verbs.scipy_bootstrap import bootstrap
 from ._warnings import (
     DominantWeightsWarning,

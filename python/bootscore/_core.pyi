@@ -3,21 +3,23 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ._replicates.plan import Plan, Request
+from ._design import Design
+from ._plan.job import Job
+from ._schemes.base import Request
 
 LANES: int
 JACKKNIFE_SIZE: int
 VERSION: str
 
 def run(
-    plan: Plan, request: Request, threads: int, progress: Callable[[float], None]
+    job: Job, request: Request, threads: int, progress: Callable[[float], None]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Estimates by group, part and value; and replicates, with one more axis. Both are flat."""
 
-def arrangements(plan: Plan, request: Request) -> NDArray[np.uint32]:
+def arrangements(design: Design, request: Request) -> NDArray[np.uint32]:
     """By replicate and row of the first group: its count, whether it is swapped, or its donor."""
 
-def layouts(plan: Plan, request: Request) -> tuple[NDArray[np.uintp], NDArray[np.uint32]]:
+def extents(design: Design, request: Request) -> tuple[NDArray[np.uintp], NDArray[np.uint32]]:
     """Each group's number of exhaustive replicates (0 if random), and their jackknife strata."""
 
 def midranks(
@@ -35,6 +37,14 @@ def outside(
     sorted: NDArray[np.float64], low: NDArray[np.float64], high: NDArray[np.float64]
 ) -> NDArray[np.float64]:
     """For each sorted row, flat: how many values lie below `low`, and how many above `high`."""
+
+def correlations(
+    replicates: NDArray[np.float64], a: NDArray[np.intp], b: NDArray[np.intp]
+) -> NDArray[np.float64]:
+    """By group and pair, flat: that of columns `a[i]` and `b[i]`, where both are finite."""
+
+def drawn_mean(values: NDArray[np.float64], times: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each column's mean, with each value as often as it was drawn."""
 
 def cores() -> int:
     """The cores that this process may use, by its affinity and its container's quota."""

@@ -1,4 +1,4 @@
-"""Stage 2: which rows are drawn together, within what, and which are analysed alone."""
+"""Which rows are drawn together, within what, and which are analysed alone."""
 
 import hashlib
 from collections.abc import Hashable, Sequence
@@ -13,9 +13,11 @@ from ._inputs.dataset import Dataset
 from ._inputs.keys import keys, sorted_combinations, title_of
 from ._inputs.numerals import parse
 from ._inputs.options import SEED_BITS
+from ._storage import stored_as
 from ._types import Array, Floats
 
 
+@stored_as("design")
 @dataclass(frozen=True, eq=False)
 class Design:
     """Rows in order of group. Within a group, codes count up in order of first appearance, so a
@@ -55,6 +57,11 @@ class Design:
 
     def cell(self) -> Array:
         return self.group() if self.part is None else self.group() * self.n_parts + self.part
+
+    def clusters_span_parts(self) -> bool:
+        if self.cluster is None or self.part is None:
+            return False
+        return first_straddler(self.cluster, self.part) is not None
 
     def rows_of(self, groups: range) -> slice:
         return slice(self.offsets[groups.start], self.offsets[groups.stop])

@@ -10,5 +10,6 @@ Floats: TypeAlias = NDArray[np.float64]
 Seed: TypeAlias = "int | np.integer[Any] | np.random.Generator | np.random.RandomState | None"
 #: A column's name, or its values as an array, list or series.
 ColumnLike: TypeAlias = Any
-#: Arrays with one entry for each row of a report, by name.
-Fields: TypeAlias = dict[str, Array]
+
+#: Values this close, relative to their size, differ by rounding alone.
+ROUNDING = 64 * float(np.finfo(np.float64).eps)

@@ -1,4 +1,4 @@
-"""Stage 6: summaries, notebook views and plots. Importing this registers them with the results."""
+"""Summaries, notebook views and plots. Importing this registers them with the results."""
 
 from . import html, plots, report_plots, text
 

@@ -12,6 +12,7 @@ from .._results.permutation import PermutationResult
 from .._results.report import Report
 from .._results.validation import Validation
 from .words import (
+    contrast_of,
     level,
     limits,
     listing,
@@ -80,7 +81,7 @@ def _(result: PermutationResult) -> Outline:
         number(value, result.null_sd)
         for value in (result.statistic, result.null_mean, result.null_sd)
     )
-    confined = result.setting.strata or result.setting.cluster or result.setting.censoring
+    confined = result.provenance.strata or result.provenance.cluster or result.provenance.censoring
     no_link = "no link with the outcome" + " beyond what the shuffle keeps" * bool(confined)
     null = no_link if result.names is None else "the two predictions are exchangeable"
     headline = f"{title(result)}: {statistic}, p = {p_text(result.p_value)}"
@@ -118,8 +119,8 @@ def _(result: Validation) -> Outline:
     return Outline(f"{result.metric} corrected for optimism: {table[1][2]}", table, notes)
 
 
-@outline.register
-def _(report: Report) -> Outline:
+@outline.register(Report)
+def _(report: Report[Any]) -> Outline:
     if not len(report):
         return Outline("An empty report", [], [])
     rows = [_cells(result) for result in report[:_MOST_ROWS]]
@@ -128,13 +129,15 @@ def _(report: Report) -> Outline:
     if len(report) > _MOST_ROWS:
         notes.append(f"The first {_MOST_ROWS} rows are shown; to_frame() has all {len(report):,}.")
     if isinstance(first, Comparison):
+        contrast = contrast_of(first)
         notes.append(
-            "Estimates are a - b. Where an interval includes zero, the data leave the sign open."
+            f"Estimates are a {contrast.sign} b. Where an interval includes "
+            f"{contrast.null_in_words}, the data leave the sign open."
         )
-    if report.setting.adjust:
+    if report.provenance.adjust:
         notes.append(
             "P-values are adjusted over all rows by "
-            f"{report.setting.adjust}{'; limits are not' * isinstance(first, Comparison)}."
+            f"{report.provenance.adjust}{'; limits are not' * isinstance(first, Comparison)}."
         )
     nouns = {
         Estimate: "estimate",
@@ -152,7 +155,7 @@ def _(report: Report) -> Outline:
 
 def _cells(result: Any) -> dict[str, str]:
     cells = {"group": listing(result.group)}
-    if getattr(result, "names", None) is None or result.setting.between is not None:
+    if getattr(result, "names", None) is None or result.provenance.between is not None:
         cells["model"] = str(result.model)
     if getattr(result, "names", None) is not None:
         cells |= {"a": str(result.names[0]), "b": str(result.names[1])}
@@ -167,13 +170,14 @@ def _cells(result: Any) -> dict[str, str]:
     if isinstance(result, Comparison | PermutationResult):
         cells |= {
             "p": p_text(result.p_value),
-            "p adjusted": p_text(result.p_adjusted) * bool(result.setting.adjust),
+            "p adjusted": p_text(result.p_adjusted) * bool(result.provenance.adjust),
         }
     if isinstance(result, Comparison):
         # The p-value is not about which side is nearer an ideal value.
-        lead = result.scale.merit(result.estimate) if result.scale.ideal is None else 0
+        excess = result.estimate - contrast_of(result).null
+        lead = result.scale.merit(excess) if result.scale.ideal is None else 0
         cells["favours"] = "" if pd.isna(lead) or not lead else str(result.names[int(lead < 0)])
-        if result.setting.between is not None and result.setting.paired:
+        if result.provenance.between is not None and result.provenance.paired:
             cells["shared clusters"] = f"{n_shared(result):,} of {result.n_units:,}"
     return cells | {
         "rows": f"{result.n_rows:,}",

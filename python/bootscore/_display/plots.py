@@ -11,7 +11,17 @@ from .._results.permutation import PermutationResult
 from .._results.validation import Validation
 from .._types import Floats
 from .canvas import REFERENCE, axes_or_new, finish, label_rows
-from .words import level, limits, metric_title, number, p_text, sides, title
+from .words import (
+    contrast_of,
+    level,
+    limits,
+    metric_title,
+    number,
+    p_text,
+    sides,
+    title,
+    value_title,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -61,15 +71,11 @@ def _estimate(result: Estimate, ax: "Axes | None") -> "Axes":
         ),
         (edges[0], f"{level(result.confidence_level)} interval {limits(result)}"),
     ]
-    label = metric_title(result)
+    label = value_title(result, metric_title(result))
     if isinstance(result, Comparison):
-        legend.append(
-            (
-                ax.axvline(0, ymax=_BELOW_LEGEND, **REFERENCE | {"linewidth": 2}),
-                f"zero (p = {p_text(result.p_value)})",
-            )
-        )
-        label = f"Difference in {label}"
+        contrast = contrast_of(result)
+        line = ax.axvline(contrast.null, ymax=_BELOW_LEGEND, **REFERENCE | {"linewidth": 2})
+        legend.append((line, f"{contrast.null_in_words} (p = {p_text(result.p_value)})"))
     return finish(
         ax,
         title(result),
@@ -130,7 +136,7 @@ def _permutation(result: PermutationResult, ax: "Axes | None") -> "Axes":
             f"observed {number(result.statistic, result.null_sd)}, p = {p_text(result.p_value)}",
         )
     ]
-    label = f"{'Difference in ' * (result.names is not None)}{metric_title(result)} under the null"
+    label = f"{value_title(result, metric_title(result))} under the null"
     return finish(ax, title(result), label, "Arrangements", legend)
 
 

@@ -12,7 +12,7 @@ from .._results.permutation import PermutationResult
 from .._results.report import Report
 from .._types import Floats
 from .canvas import REFERENCE, axes_or_new, finish, label_rows, styles
-from .words import level, listing, metric_title, p_text, sides
+from .words import contrast_of, level, listing, metric_title, p_text, sides, value_title
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -80,7 +80,7 @@ def _bands(bands: list[Band], ax: "Axes | None") -> "Axes":
 
 
 @draw.register(Report)
-def _report(report: Report, ax: "Axes | None") -> "Axes":
+def _report(report: Report[Any], ax: "Axes | None") -> "Axes":
     if not 0 < len(report) <= _MOST_ROWS:
         raise ValueError(
             f"a plot holds 1 to {_MOST_ROWS} rows, not {len(report):,}; plot a slice, such as "
@@ -107,7 +107,7 @@ def _forest(rows: list[Any], ax: "Axes | None") -> "Axes":
         ).T
         bars = ax.hlines(places, middle - 2 * sd, middle + 2 * sd, color="0.7", linewidth=6)
         names = [f"{name} (p = {p_text(row.p_adjusted)})" for name, row in zip(names, rows)]
-        heading = f"{common}null mean ± 2 SD{', adjusted p' * bool(rows[0].setting.adjust)}"
+        heading = f"{common}null mean ± 2 SD{', adjusted p' * bool(rows[0].provenance.adjust)}"
     else:
         low, high, points = np.array([(row.low, row.high, row.estimate) for row in rows]).T
         bars = ax.hlines(places, low, high, color="black", linewidth=1.5)
@@ -118,7 +118,7 @@ def _forest(rows: list[Any], ax: "Axes | None") -> "Axes":
         ax, [name + " (undefined)" * bool(np.isnan(point)) for name, point in zip(names, points)]
     )
     if getattr(rows[0], "names", None) is not None:
-        ax.axvline(0, **REFERENCE)
+        ax.axvline(contrast_of(rows[0]).null, **REFERENCE)
     return finish(ax, heading, _value_label(rows, {metric_title(row) for row in rows}), "")
 
 
@@ -132,7 +132,7 @@ def _over_horizons(rows: list[Any], ax: "Axes | None") -> "Axes":
         horizon, estimate, low, high = np.array(sorted(points)).T
         legend.append((_line_with_band(ax, horizon, estimate, low, high, style), name))
     if isinstance(rows[0], Comparison):
-        ax.axhline(0, **REFERENCE)
+        ax.axhline(contrast_of(rows[0]).null, **REFERENCE)
     heading = f"{common}pointwise {level(rows[0].confidence_level)} intervals"
     return finish(ax, heading, "Horizon", _value_label(rows, {row.metric for row in rows}), legend)
 
@@ -148,17 +148,22 @@ def _line_with_band(
 
 def _value_label(rows: list[Any], metrics: set[str]) -> str:
     label = next(iter(metrics)) if len(metrics) == 1 else "score"
-    return f"Difference in {label}" if getattr(rows[0], "names", None) is not None else label
+    return value_title(rows[0], label)
 
 
 def _names(rows: Sequence[Row], horizons: bool = True) -> tuple[list[str], str]:
     """Each row by what tells it from the others, or by its model; and a heading of the rest."""
-    is_gap = rows[0].setting.between is not None
+    is_gap = rows[0].provenance.between is not None
     models = [str(row.model) for row in rows]
     parts = [
         [listing(row.group) for row in rows],
         models,
-        [" - ".join(sides(row)) if is_gap and isinstance(row, Comparison) else "" for row in rows],
+        [
+            f" {contrast_of(row).sign} ".join(sides(row))
+            if is_gap and isinstance(row, Comparison)
+            else ""
+            for row in rows
+        ],
         [row.metric for row in rows],
         [f"at {row.horizon:g}" if horizons and row.horizon is not None else "" for row in rows],
     ]

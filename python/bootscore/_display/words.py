@@ -4,9 +4,11 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from .._results.base import Row, Setting
+from .._contrasts.base import Contrast
+from .._results.base import Row
 from .._results.estimate import Comparison, Estimate
 from .._results.permutation import PermutationResult
+from .._results.provenance import Provenance
 
 
 def number(value: float, precision: float = math.nan) -> str:
@@ -42,15 +44,26 @@ def metric_title(result: Row) -> str:
     return name if result.horizon is None else f"{name} at {result.horizon:g}"
 
 
+def contrast_of(result: Row) -> Contrast:
+    assert result.provenance.contrast is not None
+    return result.provenance.contrast
+
+
+def value_title(result: Row, metric: str) -> str:
+    contrast = result.provenance.contrast
+    return metric if contrast is None else f"{contrast.name.capitalize()} in {metric}"
+
+
 def sides(result: Comparison) -> tuple[str, str]:
-    prefix = "" if result.setting.between is None else f"{result.setting.between}="
+    prefix = "" if result.provenance.between is None else f"{result.provenance.between}="
     return f"{prefix}{result.names[0]}", f"{prefix}{result.names[1]}"
 
 
 def title(result: Row) -> str:
     subject = str(result.model)
-    if isinstance(result, Comparison) and result.setting.between is not None:
-        subject = f"{subject}, {' minus '.join(sides(result))}"
+    if isinstance(result, Comparison) and result.provenance.between is not None:
+        a, b = sides(result)
+        subject = f"{subject}, {a} {contrast_of(result).sign_in_words} {b}"
     return f"{metric_title(result)} of {subject}" + (
         f" ({listing(result.group)})" if result.group else ""
     )
@@ -58,48 +71,53 @@ def title(result: Row) -> str:
 
 def verdict(result: Comparison) -> str:
     """Which side the sign favours, and what the interval can say about it."""
-    (a, b), scale = sides(result), result.scale
+    (a, b), scale, contrast = sides(result), result.scale, contrast_of(result)
+    lead, null = result.estimate - contrast.null, contrast.null_in_words
     if math.isnan(result.estimate) or math.isnan(result.low):
         return ""
     if scale.ideal is not None:
         nearer = a if scale.merit(result.a.estimate) > scale.merit(result.b.estimate) else b
         sign = f"The ideal is {scale.ideal:g}" + (
-            f", and the estimate of {nearer} is nearer to it." if result.estimate else "."
+            f", and the estimate of {nearer} is nearer to it." if lead else "."
         )
-        sign += " The interval and p-value are for the difference, not for which is nearer."
+        sign += f" The interval and p-value are for the {contrast.name}, not for which is nearer."
     elif scale.higher_is_better is None:
         sign = (
-            f"A positive difference means that {a} is higher; the metric has no stated direction."
+            f"A {contrast.name} above {null} means that {a} is higher; the metric has no stated "
+            "direction."
         )
     else:
         direction = f"{'higher' if scale.higher_is_better else 'lower'} is better"
-        favoured = a if scale.merit(result.estimate) > 0 else b
-        sign = f"The estimate favours {favoured if result.estimate else 'neither'} ({direction})."
-    if result.low == result.high == 0:
+        favoured = a if scale.merit(lead) > 0 else b
+        sign = f"The estimate favours {favoured if lead else 'neither'} ({direction})."
+    if result.low == result.high == contrast.null:
         return f"{sign} No resample of these rows tells them apart."
-    if result.low <= 0 <= result.high:
-        return f"{sign} The interval includes zero, so the data leave the sign open."
-    return f"{sign} The interval excludes zero."
+    if result.low <= contrast.null <= result.high:
+        return f"{sign} The interval includes {null}, so the data leave the sign open."
+    return f"{sign} The interval excludes {null}."
 
 
 def method_notes(result: Row, in_report: bool = False) -> list[str]:
     """What was resampled, what was held fixed and what was left out. A report leaves out the
     counts, which differ from row to row."""
-    setting = result.setting
-    notes = [_resampled(result, in_report), _scope(setting, isinstance(result, PermutationResult))]
-    if setting.between is not None and not setting.paired:
+    provenance = result.provenance
+    notes = [
+        _resampled(result, in_report),
+        _scope(provenance, isinstance(result, PermutationResult)),
+    ]
+    if provenance.between is not None and not provenance.paired:
         notes.append("The gap is unpaired: the groups share no units.")
-    elif setting.between is not None and isinstance(result, Comparison) and not in_report:
+    elif provenance.between is not None and isinstance(result, Comparison) and not in_report:
         notes.append(_pairing(result))
-    if setting.omitted:
+    if provenance.omitted:
         rows = "Rows" if in_report else f"{result.n_omitted:,} rows"
-        columns = "in all groups, " * bool(result.group) + listing(setting.omitted, ": ")
+        columns = "in all groups, " * bool(result.group) + listing(provenance.omitted, ": ")
         notes.append(f"{rows} omitted for missing values ({columns}).")
-    if setting.n_before_landmark:
-        notes.append(f"{setting.n_before_landmark:,} rows end by their landmark and do not count.")
-    if setting.signature:
-        notes.append(f"sacrebleu: {setting.signature}")
-    notes += setting.notes
+    if provenance.n_before_landmark:
+        notes.append(
+            f"{provenance.n_before_landmark:,} rows end by their landmark and do not count."
+        )
+    notes += provenance.notes
     if isinstance(result, Estimate) and not in_report:
         notes += _events(result)
     if result.n_undefined and not in_report:
@@ -137,43 +155,44 @@ def _events(result: Estimate) -> list[str]:
 
 
 def _resampled(result: Row, in_report: bool) -> str:
-    setting = result.setting
+    provenance = result.provenance
     units = "rows" if in_report else f"{result.n_rows:,} rows"
-    if setting.cluster is not None:
-        clusters = f"clusters of {setting.cluster}"
+    if provenance.cluster is not None:
+        clusters = f"clusters of {provenance.cluster}"
         units = clusters if in_report else f"{result.n_units:,} {clusters} ({units})"
-    if setting.strata:
-        units += f" within {', '.join(map(str, setting.strata))}"
-    seed = "" if result.seed is None else f", seed {setting.seed if in_report else result.seed}"
+    if provenance.strata:
+        units += f" within {', '.join(map(str, provenance.strata))}"
+    seed = "" if result.seed is None else f", seed {provenance.seed if in_report else result.seed}"
     count = f"{result.n_resamples:,}"
     if isinstance(result, PermutationResult):
-        moves = "shuffles of the outcome" if result.names is None else "swaps of the predictions"
+        moves = provenance.scheme.noun
         taken = f"All {count} {moves} (exact)" if result.exact else f"{count} {moves}"
         tail = f"{'' if result.exact else seed}; alternative: {result.alternative}."
         return f"{moves.capitalize() if in_report else taken} over {units}{tail}"
     method = getattr(result, "method", "")
-    if not result.n_resamples:
-        name = "DeLong" if method == "delong" else "Wilson"
-        return f"{name}'s formula, with the {units} taken as independent."
-    resamples = "given resamples" if setting.given_resamples else "resamples"
-    return f"{count} {resamples} of {units}, {method} interval{seed}."
+    if provenance.formula is not None:
+        return f"{provenance.formula}'s formula, with the {units} taken as independent."
+    return f"{count} {provenance.scheme.noun} of {units}, {method} interval{seed}."
 
 
-def _scope(setting: Setting, is_test: bool) -> str:
-    varied = ["Training runs are resampled too."] * (setting.runs and not is_test)
-    varied += ["The model is refitted on resamples of its training rows."] * setting.refits
-    varied += [f"Censoring ({setting.censoring}) is estimated again in each."] * bool(
-        setting.censoring
+def _scope(provenance: Provenance, is_test: bool) -> str:
+    varied = ["Training runs are resampled too."] * (provenance.runs and not is_test)
+    varied += ["The model is refitted on resamples of its training rows."] * provenance.refits
+    varied += [f"Censoring ({provenance.censoring}) is estimated again in each."] * bool(
+        provenance.censoring
     )
-    varied += [f"Weighted by {setting.sample_weight}."] * (setting.sample_weight is not None)
-    varied += [f"Averaged over {setting.average_over}."] * (setting.average_over is not None)
+    varied += [f"Weighted by {provenance.sample_weight}."] * (provenance.sample_weight is not None)
+    varied += [f"Averaged over {provenance.average_over}."] * (provenance.average_over is not None)
     fixed = (
         "the training data"
-        if setting.runs
+        if provenance.runs
         else "the training method"
-        if setting.refits
+        if provenance.refits
         else "the fitted predictions"
     )
     return " ".join(
-        [*varied, f"Held fixed: {fixed}{' and the size of each stratum' * bool(setting.strata)}."]
+        [
+            *varied,
+            f"Held fixed: {fixed}{' and the size of each stratum' * bool(provenance.strata)}.",
+        ]
     )

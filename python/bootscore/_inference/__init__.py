@@ -1,1 +1,1 @@
-"""Stage 4: intervals and p-values, on whole arrays of replicates."""
+"""Infer: from draws to intervals and p-values, on whole arrays by group and column."""

@@ -1,116 +1,66 @@
-"""Bootstrap intervals, each with the p-value at which it reaches zero."""
+"""From draws to intervals."""
 
-import functools
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._types import Fields, Floats
-from .distribution import Distribution
-
-#: The lower and the upper limit's sign.
-SIDES = np.array([[-1.0], [1.0]])
-
-
-@functools.cache
-def special() -> Any:
-    """`scipy.special`, which is imported only when a call needs it."""
-    from scipy import special
-
-    return special
+from .._draw.checks import Checks
+from .._draw.draws import Draws
+from .._inputs.options import Options
+from .._records import Arrays
+from .._types import Array, Floats
+from .diagnostics import BcaTerms, Shape
+from .methods import METHODS
+from .methods.base import IntervalMethod
 
 
-class Evidence(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Intervals(Arrays):
     estimate: Floats
-    replicates: Distribution
-    basis: Fields
+    low: Floats
+    high: Floats
+    standard_error: Floats
+    n_undefined: Array
+    replicates: Floats | None
 
 
-class Percentile:
-    def __init__(self, evidence: Evidence, alpha: float) -> None:
-        self.estimate, self.replicates, self.alpha = evidence.estimate, evidence.replicates, alpha
-        #: The shares of replicates below the lower and the upper limit: shape (2, rows).
-        self.shares = np.array([[alpha / 2], [1 - alpha / 2]]).repeat(len(self.estimate), axis=1)
+@dataclass(frozen=True, eq=False)
+class Estimates(Arrays):
+    """Intervals, and what is known of how far to trust them."""
 
-    def limits(self) -> Floats:
-        return self.replicates.quantile(self.shares)
+    intervals: Intervals
+    effective_units: Floats
+    shape: Shape | None
+    bca: BcaTerms | None
+    checks: Checks
 
-    def p_value(self) -> Floats:
-        return 2 * self.tails(np.zeros(len(self.estimate))).min(axis=0)
 
-    def tails(self, value: Floats) -> Floats:
-        """The shares at or below `value` and at or above it, with one added above and below."""
-        return (self.replicates.count + 1 - self.replicates.beside(value)[::-1]) / (
-            self.replicates.count + 1
+@dataclass(frozen=True)
+class Inference:
+    """The options that inference reads."""
+
+    method: type[IntervalMethod]
+    alpha: float
+    keep_replicates: bool
+
+    @classmethod
+    def of(cls, options: Options) -> "Inference":
+        alpha = 1 - float(options.confidence_level)
+        return cls(METHODS[options.method], alpha, options.keep_replicates)
+
+    def apply(self, draws: Draws, threads: int) -> IntervalMethod:
+        return self.method(draws, self.alpha, threads)
+
+    def estimates(self, applied: IntervalMethod) -> Estimates:
+        draws, checks = applied.draws, applied.draws.checks
+        low, high = np.minimum(np.maximum(applied.limits(), draws.bounds.low), draws.bounds.high)
+        replicates = draws.replicates if self.keep_replicates else None
+        if checks.censoring is not None and not self.keep_replicates:
+            checks = replace(checks, censoring=replace(checks.censoring, flagged=None))
+        intervals = Intervals(
+            draws.estimate, low, high, applied.standard_error, applied.n_undefined, replicates
         )
-
-
-class Basic(Percentile):
-    def limits(self) -> Floats:
-        limits = 2 * self.estimate - super().limits()[::-1]
-        # Rounding must not move a limit off zero.
-        return np.where(np.abs(limits) < 1e-12 * self.replicates.sd, 0.0, limits)
-
-    def p_value(self) -> Floats:
-        return 2 * self.tails(2 * self.estimate).min(axis=0)
-
-
-class Normal(Percentile):
-    def limits(self) -> Floats:
-        return normal_limits(self.estimate, self.replicates.sd, self.alpha)
-
-    def p_value(self) -> Floats:
-        return normal_p_value(self.estimate, self.replicates.sd)
-
-
-class Bca(Percentile):
-    """Efron's bias-corrected and accelerated interval. Ties with the estimate count half."""
-
-    def __init__(self, evidence: Evidence, alpha: float) -> None:
-        super().__init__(evidence, alpha)
-        (below, above), count = self.replicates.beside(self.estimate), self.replicates.count
-        # With every replicate on one side the correction would be infinite.
-        self.z0 = special().ndtri(np.clip((count + below - above) / 2, 0.5, count - 0.5) / count)
-        self.a = evidence.basis["acceleration"]
-        z = self.z0 + special().ndtri(self.shares)
-        self.shares = special().ndtr(self.z0 + z / np.maximum(1 - self.a * z, 0))
-
-    def p_value(self) -> Floats:
-        tails = np.minimum(self.tails(np.zeros(len(self.estimate))), 1 - 1e-12)
-        shifted = -SIDES * special().ndtri(tails) - self.z0
-        z = shifted / np.maximum(1 + self.a * shifted, 0) - self.z0
-        return 2 * special().ndtr(-SIDES * z).min(axis=0)
-
-
-def join(limits: Floats, others: Floats) -> Floats:
-    """The smallest intervals that hold both. NaN gives way."""
-    return np.array([np.fmin(limits[0], others[0]), np.fmax(limits[1], others[1])])
-
-
-def normal_limits(estimate: Floats, standard_error: Floats, alpha: float) -> Floats:
-    return estimate + SIDES * special().ndtri(1 - alpha / 2) * standard_error
-
-
-def normal_p_value(estimate: Floats, standard_error: Floats) -> Floats:
-    no_gap = (estimate == 0) & (standard_error == 0)
-    return np.where(no_gap, 1.0, 2 * special().ndtr(-np.abs(estimate) / standard_error))
-
-
-def wilson_limits(share: Floats, trials: Floats, alpha: float) -> Floats:
-    prior = special().ndtri(1 - alpha / 2) ** 2 / trials
-    half_width = np.sqrt(prior * share * (1 - share) + prior**2 / 4)
-    return join((share + prior / 2 + SIDES * half_width) / (1 + prior), np.stack([share, share]))
-
-
-def acceleration(jackknife: Floats, strata: Any) -> Floats:
-    """BCa's acceleration from rows of jackknife values, each centred within its stratum."""
-    defined = ~np.isnan(jackknife)
-    cell = (np.arange(len(jackknife))[:, None] * jackknife.shape[1] + strata)[defined]
-    values, size = jackknife[defined], np.bincount(cell)[cell]
-    influence = np.zeros(jackknife.shape)
-    influence[defined] = (size - 1) / size * (np.bincount(cell, values)[cell] / size - values)
-    largest = np.abs(influence).max(axis=1, keepdims=True)
-    flat = largest[:, 0] <= 1e-13 * np.abs(np.where(defined, jackknife, 0)).max(axis=1)
-    influence /= largest
-    squares = influence * influence
-    return np.where(flat, 0.0, (squares * influence).sum(axis=1) / (6 * squares.sum(axis=1) ** 1.5))
+        assert draws.census.support is not None
+        return Estimates(
+            intervals, draws.census.support.units, applied.shape(), applied.bca_terms(), checks
+        )

@@ -6,7 +6,6 @@ from typing import TypeAlias
 import numpy as np
 
 from .._types import Array, Floats
-from .intervals import special
 
 #: Gives the null statistics of some rows, which need not all be held at once.
 Null: TypeAlias = Callable[[Array], Floats]
@@ -23,12 +22,6 @@ def adjusted(p_values: Floats, adjust: str | None) -> Floats:
     elif adjust == "fdr_bh":
         out[order] = np.minimum.accumulate((rising * len(order) / rank)[::-1])[::-1]
     return np.minimum(np.maximum(out, p_values), 1)
-
-
-def bootstrap_max_t(p_values: Floats, null: Null) -> Floats:
-    """Romano and Wolf's step-down. Each row's statistic is the normal score of its own p-value,
-    so it keeps that method's allowance for small samples."""
-    return step_down(p_values, -special().ndtri(p_values / 2), null, 1)
 
 
 def step_down(p_values: Floats, observed: Floats, null: Null, added: int) -> Floats:

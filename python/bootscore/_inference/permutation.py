@@ -1,57 +1,70 @@
 """P-values from null distributions."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
-from .._types import Array, Fields, Floats
-from .distribution import ROUNDING, Distribution
+from .._draw.draws import Draws
+from .._records import Arrays
+from .._types import ROUNDING, Array, Floats
+from .distribution import Distribution
 from .multiplicity import step_down
 
 
-def p_values(
-    statistic: Floats,
-    null: Floats,
-    size: Floats,
-    exhaustive: Array,
-    alternative: Array,
-    threads: int,
-) -> Fields:
-    """`size` is that of the numbers behind each statistic, and `exhaustive` the number of
-    arrangements where all were taken."""
-    spread = Distribution(null, threads)
-    slack = ROUNDING * size + 1e-10 * np.nan_to_num(spread.sd)
-    below, above = spread.outside(statistic - slack, statistic + slack)
-    added = exhaustive == 0
-    greater, less = (
-        (spread.count - other + added) / (spread.count + added) for other in (below, above)
-    )
-    p_value = np.select(
-        [alternative == "greater", alternative == "less"],
-        [greater, less],
-        np.minimum(2 * np.minimum(greater, less), 1),
-    )
-    n_resamples = np.where(added, null.shape[1], exhaustive).astype(np.int64)
-    return {
-        "statistic": statistic,
-        "p_value": np.where(np.isnan(statistic) | (spread.count == 0), np.nan, p_value),
-        "exact": ~added,
-        "n_resamples": n_resamples,
-        "n_undefined": (n_resamples - spread.count).astype(np.int64),
-        "null_mean": spread.mean,
-        "null_sd": spread.sd,
-    }
+@dataclass(frozen=True, eq=False)
+class Tests(Arrays):
+    statistic: Floats
+    p_value: Floats
+    #: As `p_value`, until it has been adjusted.
+    p_adjusted: Floats
+    exact: Array
+    n_resamples: Array
+    n_undefined: Array
+    null_mean: Floats
+    null_sd: Floats
+    replicates: Floats | None
 
 
-def max_t(fields: Fields, null: Floats, alternative: Array) -> Floats:
-    """Westfall and Young's step-down, on statistics standardised by their null distributions."""
-    both = np.column_stack([fields["statistic"], null])
+def infer_tests(draws: Draws, side: Array, threads: int) -> Tests:
+    """`side` is by column: 1 to test for a greater statistic, −1 for a smaller, 0 for either."""
+    assert draws.n_exhaustive is not None
+    statistic, null = draws.estimate, Distribution(draws.replicates, threads)
+    magnitude = np.abs(statistic) if draws.magnitude is None else draws.magnitude
+    slack = ROUNDING * magnitude + 1e-10 * np.nan_to_num(null.sd)
+    # Random arrangements may miss the data's own, so it is added.
+    exact = draws.n_exhaustive > 0
+    total = null.count + ~exact
+    at_least, at_most = (total - null.outside(statistic - slack, statistic + slack)) / total
+    either = np.minimum(2 * np.minimum(at_least, at_most), 1)
+    p_value = np.where(side > 0, at_least, np.where(side < 0, at_most, either))
+    p_value[np.isnan(statistic) | (null.count == 0)] = np.nan
+    n_resamples = np.where(exact, draws.n_exhaustive, draws.replicates.shape[-1])
+    n_undefined = (n_resamples - null.count).astype(np.int64)
+    return Tests(
+        statistic,
+        p_value,
+        p_value,
+        exact,
+        n_resamples,
+        n_undefined,
+        null.mean,
+        null.sd,
+        draws.replicates,
+    )
+
+
+def adjust_by_max_t(tests: Tests, side: Array) -> Tests:
+    """Westfall and Young's step-down for one group, on standardised statistics."""
+    assert tests.replicates is not None
+    with_data, is_exact = (
+        np.column_stack([tests.statistic[0], tests.replicates[0]]),
+        tests.exact.all(),
+    )
     # The data count as one of the arrangements, so that they stay exchangeable with the rest.
-    spread = Distribution(null if fields["exact"].all() else both)
-    z = (both - spread.mean[:, None]) / spread.sd[:, None]
-    z = np.where(
-        (alternative == "two-sided")[:, None],
-        np.abs(z),
-        np.where((alternative == "less")[:, None], -z, z),
+    null = Distribution(tests.replicates[0] if is_exact else with_data)
+    z = (with_data - null.mean[:, None]) / null.sd[:, None]
+    z = np.where(side[:, None] == 0, np.abs(z), side[:, None] * z)
+    adjusted = step_down(
+        tests.p_value[0], z[:, 0], lambda rows: z[rows, 1:], added=int(not is_exact)
     )
-    return step_down(
-        fields["p_value"], z[:, 0], lambda rows: z[rows, 1:], int(not fields["exact"].all())
-    )
+    return replace(tests, p_adjusted=adjusted[None])

@@ -1,1 +1,1 @@
-"""Stage 1: from what users pass to checked arrays."""
+"""From what users pass to checked arrays."""

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._types import Floats
+from ..metrics._kernel import Kernel
 from ..metrics._metric import Metric
 from .column import Column
 from .dataset import Dataset
@@ -36,7 +37,8 @@ class ClassEncoder:
             )
         return Labels("y_true", _largest(outcome), labels_in(outcome))
 
-    def graded(self, metric: Metric, columns: list[Column], plain: Encoded) -> Encoded:
+    def graded(self, metric: Metric, columns: list[Column]) -> Encoded:
+        """For two classes the positive one's column, and for more a column for each."""
         matching = self._match(metric, columns)
         columns, classes, note = matching.columns, matching.labels, matching.describe("classes")
 
@@ -47,30 +49,41 @@ class ClassEncoder:
             pair = self._pair(metric, classes)
             column = _positive_column(matching, pair, metric)
             if metric.average is None or len(columns) == 1:
-                outcome = self._outcome(pair)
-                return replace(
-                    plain, outcome=outcome, predictions=[read(column)], n_classes=2, note=note
+                return Encoded(
+                    metric.kernel, self._outcome(pair), [read(column)], 2, metric.width, note=note
                 )
         if not metric.is_multiclass:
             raise ValueError(
                 f"{metric.label} is for two classes, but the prediction has {len(columns)} columns"
             )
         self._check_multiclass(matching)
-        if metric.takes == "scores" and metric.average is None:
-            raise ValueError(
-                f"{metric.name} of several classes needs an average: "
-                f"metrics.{metric.name}(average='macro')"
-            )
+        kernel = metric.kernel
+        if metric.takes == "scores":
+            if metric.average is None:
+                raise ValueError(
+                    f"{metric.name} of several classes needs an average: "
+                    f"metrics.{metric.name}(average='macro')"
+                )
+            kernel = Kernel.of("against_rest", kernel=kernel, average=metric.average)
         # Pooled scores are compared across columns, so each cannot be ranked alone.
-        predictions = [
-            column.floats() if metric.average == "micro" else read(column) for column in columns
-        ]
+        predictions = [one.floats() if metric.average == "micro" else read(one) for one in columns]
         if metric.takes != "scores":
             check_sums(metric, columns)
-        outcome = self._outcome(classes)
-        return Encoded(_kernel(metric), (), outcome, predictions, len(classes), note=note)
+        return Encoded(kernel, self._outcome(classes), predictions, len(classes), note=note)
 
-    def decisions(self, metric: Metric, columns: list[Column], plain: Encoded) -> Encoded:
+    def by_class(self, metric: Metric, columns: list[Column]) -> Encoded:
+        matching = self._match(metric, columns)
+        self._check_multiclass(matching)
+        scores, classes = [column.floats() for column in matching.columns], matching.labels
+        return Encoded(
+            metric.kernel,
+            self._outcome(classes),
+            scores,
+            len(classes),
+            note=matching.describe("classes"),
+        )
+
+    def decisions(self, metric: Metric, columns: list[Column]) -> Encoded:
         matching = self._match(metric, columns)
         if metric.threshold is None:
             labels = self._predicted_labels(metric, matching)
@@ -80,12 +93,16 @@ class ClassEncoder:
             classes, n_listed = self._pair(metric, matching.labels), 2
             scores = _positive_column(matching, classes, metric).meeting([metric.threshold])
             predicted = (scores >= metric.threshold).astype(np.float64)
-        zero_division = metric.zero_division
-        if zero_division is None:
-            zero_division = np.nan if metric.average is None else 0.0
+        zero_division = (
+            0.0 if metric.zero_division is None and metric.average else metric.zero_division
+        )
+        scored = {
+            "n_listed": n_listed,
+            "zero_division": zero_division if zero_division == zero_division else None,
+            "counts_absent": metric.counts_absent_labels,
+        }
         return Encoded(
-            _kernel(metric),
-            (n_listed, zero_division, metric.counts_absent_labels, *plain.parameters),
+            Kernel.of("decisions", formula=metric.kernel, average=metric.average, classes=scored),
             self._outcome(classes),
             [predicted],
             len(classes),
@@ -184,10 +201,6 @@ class ClassEncoder:
                 f"{self._labels.title} ({listed(known)}); {remedy}, or list all in labels="
             )
         return labels
-
-
-def _kernel(metric: Metric) -> str:
-    return f"{metric.average} {metric.name}" if metric.average else metric.name
 
 
 def _others(labels: list[Any], known: list[Any]) -> list[Any]:

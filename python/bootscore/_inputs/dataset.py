@@ -86,6 +86,11 @@ class Dataset:
             for column in used:
                 column.keep(rows)
 
+    @property
+    def has_several_results(self) -> bool:
+        several_horizons = self.survival is not None and self.survival.several_horizons
+        return bool(self.listed or self.keys or self.between or several_horizons)
+
     def weights(self) -> Floats | None:
         if self.sample_weight is None:
             return None

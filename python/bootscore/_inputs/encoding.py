@@ -22,42 +22,42 @@ class Encoder:
         self._dataset, self._classes = dataset, ClassEncoder(dataset, pos_label)
 
     def encode(self, metric: Metric, columns: list[Column]) -> Encoded:
-        plain = Encoded(metric.name, metric.parameters, None, [], width=metric.width)
+        encoded = self._read(metric, columns)
+        if metric.transform is None:
+            return encoded
+        return replace(encoded, predictions=metric.transform(encoded.predictions))
+
+    def _read(self, metric: Metric, columns: list[Column]) -> Encoded:
+        kernel = metric.kernel
         match metric.takes:
             case "scores" | "probabilities" | "odds":
-                return self._classes.graded(metric, columns, plain)
+                return self._classes.graded(metric, columns)
+            case "class_scores":
+                return self._classes.by_class(metric, columns)
             case "labels":
-                return self._classes.decisions(metric, columns, plain)
+                return self._classes.decisions(metric, columns)
             case "risks":
-                return replace(plain, predictions=[only_column(metric, columns).scores()])
+                return Encoded(kernel, None, [only_column(metric, columns).scores()])
             case "numbers":
-                return replace(
-                    plain,
-                    outcome=self._truth(metric).finite(),
-                    predictions=[only_column(metric, columns).finite()],
-                )
+                truth = self._truth(metric).finite()
+                return Encoded(kernel, truth, [only_column(metric, columns).finite()])
             case "ranks":
-                return replace(
-                    plain,
-                    outcome=self._truth(metric).scores(),
-                    predictions=[only_column(metric, columns).scores()],
-                )
+                truth = self._truth(metric).scores()
+                return Encoded(kernel, truth, [only_column(metric, columns).scores()])
             case "values":
-                return replace(plain, predictions=[only_column(metric, columns).finite()])
+                return Encoded(kernel, None, [only_column(metric, columns).finite()])
             case "totals":
-                return Encoded(
-                    "totals", (), None, [column.finite() for column in columns], width=len(columns)
-                )
+                return Encoded(kernel, None, [one.finite() for one in columns], width=len(columns))
             case "texts":
                 assert metric.statistics is not None
                 texts = [text or "" for text in _texts(only_column(metric, columns))]
                 statistics, note = metric.statistics(texts, _references(self._dataset.outcome))
-                return Encoded("totals", (), None, statistics, width=len(statistics), note=note)
+                return Encoded(kernel, None, statistics, width=len(statistics), note=note)
             case "anything":
                 outcome = _as_given(self._dataset.outcome) if self._dataset.outcome else None
                 matching = self._for_function(metric, columns)
                 prediction, note = _as_given(matching.columns), matching.describe("the outcome's")
-                return replace(plain, outcome=outcome, predictions=[prediction], note=note)
+                return Encoded(None, outcome, [prediction], function=metric.function, note=note)
 
     def _for_function(self, metric: Metric, columns: list[Column]) -> Matching:
         """A user's function gets the columns as they are, and scikit-learn's in its own order."""

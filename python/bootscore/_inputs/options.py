@@ -58,26 +58,13 @@ class Options:
         if self.adjust == "max_t" and self.by is not None:
             raise ValueError("adjust='max_t' needs joint replicates, which by= lacks; use 'holm'")
         if self.resamples is not None:
-            self._refuse(
-                "resamples", ("cluster", "strata", "by"), "the resamples are already drawn"
-            )
-        if self.is_analytic:
-            others = ("resamples", "cluster", "strata", "sample_weight", "average_over")
-            self._refuse(f"method={self.method!r}", others, "use the default method")
-            if self.adjust == "max_t":
-                raise ValueError(
-                    f"adjust='max_t' needs replicates, which method={self.method!r} lacks"
-                )
-
-    @property
-    def is_analytic(self) -> bool:
-        return self.method in ("delong", "wilson")
+            self.refuse("resamples", ("cluster", "strata", "by"), "the resamples are already drawn")
 
     def columns(self) -> list[ColumnLike]:
         keys = [self.cluster, self.strata, self.by, self.between, self.average_over]
         return [*keys, self.sample_weight]
 
-    def _refuse(self, option: str, others: Sequence[str], remedy: str) -> None:
+    def refuse(self, option: str, others: Sequence[str], remedy: str) -> None:
         for other in others:
             if getattr(self, other) is not None:
                 raise ValueError(f"{option} cannot be combined with {other}: {remedy}")

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from .._storage import Storable
 from .._types import Array, ColumnLike
 from ..metrics._metric import Metric, Response
 from .column import Column
@@ -41,10 +42,11 @@ class Repeats:
     """Predictions over which a metric is averaged. Unlike runs, they are held fixed."""
 
     predictions: list[Array | ByClass]
+    name: str
 
 
 @dataclass(frozen=True, eq=False)
-class Refits:
+class Refits(Storable):
     """Predictions of the fit on all training rows and of refits on resamples; made by `refit`.
 
     Attributes:
@@ -54,7 +56,7 @@ class Refits:
             each of the sorted classes or for each label; None for a regressor.
         classes: Those classes.
         seed: The seed of the training resamples.
-        index: The index of `X_test`, if it had one. It is checked against the outcome's.
+        index: The index labels of `X_test`, if it had one. They are checked against the outcome's.
         margins: The same from `decision_function`, if the estimator has one.
         has_probabilities: Whether `scores` are from `predict_proba`.
     """
@@ -63,13 +65,13 @@ class Refits:
     scores: tuple[Array | None, ...] | None = field(repr=False)
     classes: Array | None
     seed: int
-    index: pd.Index | None = field(default=None, repr=False)
+    index: Array | None = field(default=None, repr=False)
     margins: tuple[Array | None, ...] | None = field(default=None, repr=False)
     has_probabilities: bool = field(default=True, repr=False)
 
     @classmethod
     def of(cls, fits: list[Responses | None], seed: int, index: pd.Index | None) -> "Refits":
-        full = fits[0]
+        full, labels = fits[0], None if index is None else index.to_numpy()
         assert full is not None
         answers = [
             (None,) * 3 if fit is None else (fit.predictions, fit.probabilities, fit.margins)
@@ -78,8 +80,8 @@ class Refits:
         predictions, probabilities, margins = zip(*answers)
         kept = None if full.margins is None else margins
         if full.probabilities is None:
-            return cls(predictions, kept, full.classes, seed, index, kept, has_probabilities=False)
-        return cls(predictions, probabilities, full.classes, seed, index, kept)
+            return cls(predictions, kept, full.classes, seed, labels, kept, has_probabilities=False)
+        return cls(predictions, probabilities, full.classes, seed, labels, kept)
 
     @property
     def n_refits(self) -> int:
@@ -134,7 +136,10 @@ class Model:
 
     @property
     def width(self) -> int:
-        return max(len(members[0] or ()) for members in self.members.values())
+        return max(map(len, self.first_members()))
+
+    def first_members(self) -> list[list[Column]]:
+        return [members[0] or [] for members in self.members.values()]
 
 
 def read_models(
@@ -162,7 +167,7 @@ def _read(reader: Reader, argument: Any, role: str, name: Hashable, metrics: lis
     by_response = {metric.response: metric for metric in metrics}
     if isinstance(argument, Refits):
         if argument.index is not None:
-            reader.check_index(argument.index, f"the X_test of {role}")
+            reader.check_index(pd.Index(argument.index), f"the X_test of {role}")
         return Model(
             label,
             "refits",
@@ -173,7 +178,7 @@ def _read(reader: Reader, argument: Any, role: str, name: Hashable, metrics: lis
         )
     kind: Kind
     if isinstance(argument, Repeats):
-        kind, members = "repeats", read_all(argument.predictions)
+        label, kind, members = argument.name, "repeats", read_all(argument.predictions)
     elif isinstance(argument, Runs):
         runs = argument.columns
         listed = isinstance(runs, list | tuple | pd.Index) and len(runs) != reader.n_rows

@@ -21,7 +21,10 @@ def check_suitable(y_true: Any, metrics: list[Metric], options: Options) -> None
             if y_true is None and metric.needs_outcome:
                 raise ValueError(f"{metric.label} needs the outcome, y_true")
         elif (
-            not (metric.takes_classes or metric.takes == "risks") or metric.average or metric.labels
+            metric.takes == "class_scores"
+            or not (metric.takes_classes or metric.takes == "risks")
+            or metric.average
+            or metric.labels
         ):
             raise ValueError(
                 f"{metric.label} cannot score a Survival outcome; use a built-in binary metric or "
@@ -30,10 +33,10 @@ def check_suitable(y_true: Any, metrics: list[Metric], options: Options) -> None
         elif survival.horizon is None and metric.takes != "risks":
             raise ValueError(f"{metric.label} needs a horizon: pass Survival(..., horizon=...)")
         elif metric.integrates and np.size(survival.horizon) < 2:  # type: ignore[arg-type]
-            raise ValueError("integrated_brier needs a list of two or more horizons")
-        elif metric.name == "uno_c" and survival.censoring_model is not None:
+            raise ValueError(f"{metric.label} needs a list of two or more horizons")
+        elif metric.censoring_weights == "pairs" and survival.censoring_model is not None:
             raise ValueError(
-                "uno_c cannot take a censoring_model; use censor_by alone, or harrell_c"
+                f"{metric.label} cannot take a censoring_model; use censor_by alone, or harrell_c"
             )
     if y_true is not None and all(metric.takes in ("values", "totals") for metric in metrics):
         raise ValueError(

@@ -1,11 +1,9 @@
 """Censored outcomes."""
 
-from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from datetime import timedelta
 from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
@@ -15,9 +13,17 @@ from .column import Column
 from .reader import Reader
 from .status import CASE, CENSORED, COMPETING, read_status
 
+if TYPE_CHECKING:
+    import typing_extensions
+
+    #: By this, type checkers tell one horizon, and so one result, from several.
+    Horizon = typing_extensions.TypeVar("Horizon", covariant=True, default=None)
+else:
+    Horizon = TypeVar("Horizon", covariant=True)
+
 
 @dataclass(frozen=True, eq=False)
-class Survival:
+class Survival(Generic[Horizon]):
     """A censored outcome, to pass as `y_true`. Predictions are risks of the event by the horizon.
 
     Censoring is estimated again in every replicate, and within each `by` or `between` group.
@@ -47,7 +53,7 @@ class Survival:
     time: ColumnLike
     event: ColumnLike = None
     _: KW_ONLY
-    horizon: float | timedelta | Sequence[float | timedelta] | None = None
+    horizon: Horizon | None = None
     censored: Any = None
     cause: Any = None
     landmark: ColumnLike = None
@@ -62,12 +68,14 @@ def is_record_array(values: Any) -> bool:
 class SurvivalColumns:
     """The columns that a `Survival` names."""
 
-    def __init__(self, survival: Survival, reader: Reader) -> None:
+    def __init__(self, survival: Survival[Any], reader: Reader) -> None:
         self.model, self._survival = survival.censoring_model, survival
         time, event = _time_and_event(survival)
         self.time, self.event = reader.column(time, "time"), reader.column(event, "event")
         self.clock = Clock(self.time)
-        self.several_horizons = np.ndim(survival.horizon) > 0  # type: ignore[arg-type]
+        self.several_horizons = np.iterable(survival.horizon) and not isinstance(
+            survival.horizon, str
+        )
         self.horizons = self._horizons(survival.horizon)
         self.censor_by = reader.keys(survival.censor_by, "censor_by")
         self.landmark: Column | float | None = None
@@ -122,6 +130,12 @@ class SurvivalColumns:
             f"{counts[CENSORED]:,} censored.{' Times are in days.' * self.clock.has_durations}"
         )
 
+    def describe_censoring(self) -> str:
+        columns = ", ".join(str(column.name) for column in self.censor_by)
+        if self.model is not None:
+            return f"{type(self.model).__name__} on {columns}"
+        return "reverse Kaplan-Meier" + f" within {columns}" * bool(columns)
+
     @property
     def _timed(self) -> list[Column]:
         return [self.time, self.landmark] if isinstance(self.landmark, Column) else [self.time]
@@ -144,7 +158,7 @@ class SurvivalColumns:
         return horizons
 
 
-def _time_and_event(survival: Survival) -> tuple[Any, Any]:
+def _time_and_event(survival: Survival[Any]) -> tuple[Any, Any]:
     if survival.event is not None:
         return survival.time, survival.event
     if is_record_array(survival.time):

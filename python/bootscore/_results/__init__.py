@@ -1,1 +1,1 @@
-"""Stage 5: the objects that users get back."""
+"""The objects that users get back."""

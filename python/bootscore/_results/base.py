@@ -3,10 +3,13 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import singledispatch
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import numpy as np
 import pandas as pd
+
+from .._storage import Storable
+from .provenance import Provenance
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,17 +30,8 @@ def draw(result: Any, ax: "Axes | None", **options: Any) -> "Axes":
     raise NotImplementedError(type(result))
 
 
-class Result:
+class Result(Storable):
     """Immutable and picklable. Subclasses are frozen dataclasses."""
-
-    def __post_init__(self) -> None:
-        for value in vars(self).values():
-            if isinstance(value, np.ndarray):
-                value.setflags(write=False)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self.__post_init__()
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and self.to_frame().equals(other.to_frame())
@@ -60,33 +54,8 @@ class Result:
         return draw(self, ax)
 
 
-@dataclass(frozen=True)
-class Setting:
-    """What a call resampled and what it held fixed, for summaries."""
-
-    #: Column names, where those options were used.
-    cluster: Hashable = None
-    strata: tuple[Hashable, ...] = ()
-    sample_weight: Hashable = None
-    average_over: Hashable = None
-    between: Hashable = None
-    #: Whether the two sides of a comparison share units.
-    paired: bool = True
-    given_resamples: bool = False
-    runs: bool = False
-    refits: bool = False
-    #: How censoring was estimated.
-    censoring: str | None = None
-    #: Missing values by column, over the whole call.
-    omitted: tuple[tuple[Hashable, int], ...] = ()
-    n_before_landmark: int = 0
-    #: sacrebleu's signature.
-    signature: str | None = None
-    #: How the input was read, in sentences.
-    notes: tuple[str, ...] = ()
-    adjust: str | None = None
-    #: The call's seed, from which each group's is made.
-    seed: int | None = None
+#: What 0.1.0's pickles call a provenance. `_format1.py` reads its attributes.
+Setting = SimpleNamespace
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -109,7 +78,7 @@ class Row(Result):
     #: None if the resamples were given.
     seed: int | None
     warning: str
-    setting: Setting = field(repr=False)
+    provenance: Provenance = field(repr=False)
 
 
 def to_frame(keys: Mapping[Hashable, Any], columns: Mapping[str, Any]) -> pd.DataFrame:

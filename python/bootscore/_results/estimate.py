@@ -9,15 +9,17 @@ import pandas as pd
 
 from .._design import Design
 from .._inputs.options import check_number
-from .._replicates.plan import Request, arrangements
+from .._storage import stored_as
 from .._types import Array, Floats
 from ..metrics._metric import Scale
 from .base import Row, draw, to_frame
+from .provenance import Provenance
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+@stored_as("diagnostics")
 @dataclass(frozen=True, eq=False)
 class Diagnostics:
     """How far to trust an interval. Fields that do not apply are None.
@@ -98,7 +100,6 @@ class Estimate(Row):
     diagnostics: Diagnostics
     scale: Scale
     _design: Design
-    _given: Array | None
 
     def counts(self, b: int) -> Array:
         """How often each row used is in replicate `b`: weights that give `replicates[b]`.
@@ -107,12 +108,7 @@ class Estimate(Row):
         """
         if not -self.n_resamples <= (b := operator.index(b)) < self.n_resamples:
             raise IndexError(f"there is no replicate {b}: this result has {self.n_resamples:,}")
-        b %= self.n_resamples
-        if self._given is not None:
-            return np.bincount(self._given[b], minlength=self._design.n_rows)
-        return arrangements(self._design, Request("bootstrap", self.n_resamples, b, b + 1))[
-            0
-        ].astype(np.int64)
+        return self.provenance.scheme.counts(self._design, b % self.n_resamples)
 
     def to_frame(self) -> pd.DataFrame:
         return row_frame(self, self.COLUMNS)
@@ -120,12 +116,12 @@ class Estimate(Row):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Comparison(Estimate):
-    """An `Estimate` of a − b on shared resamples.
+    """An `Estimate` of a − b, or another contrast, on shared resamples.
 
     Attributes:
         a: The first model's or group's own `Estimate`.
         b: The second's.
-        p_value: The level at which the interval reaches zero.
+        p_value: The level at which the interval reaches the null, at which a equals b.
         p_adjusted: That p-value adjusted over all rows of the report.
         correlation: The correlation of a's and b's replicates.
         win_rate: The share of resamples in which a is strictly better; NaN without a direction.
@@ -148,7 +144,13 @@ class Comparison(Estimate):
     def no_worse(self, margin: float = 0.0) -> bool:
         """Whether the interval rules out that a is worse than b by more than `margin`."""
         return bool(
-            no_worse(np.array([self.low]), np.array([self.high]), np.array([self.scale]), margin)
+            no_worse(
+                np.array([self.low]),
+                np.array([self.high]),
+                np.array([self.scale]),
+                self.provenance,
+                margin,
+            )
         )
 
     def to_frame(self) -> pd.DataFrame:
@@ -161,7 +163,9 @@ class Comparison(Estimate):
         return draw(self, ax, kind=kind)
 
 
-def no_worse(low: Floats, high: Floats, scales: Array, margin: float) -> bool:
+def no_worse(
+    low: Floats, high: Floats, scales: Array, provenance: Provenance, margin: float
+) -> bool:
     if check_number("margin", margin) < 0:
         raise ValueError(
             f"margin is how much worse a may be, so it cannot be negative, as {margin} is"
@@ -172,7 +176,9 @@ def no_worse(low: Floats, high: Floats, scales: Array, margin: float) -> bool:
             "with bootscore.metrics.custom(f, higher_is_better=...)"
         )
     higher = np.array([scale.higher_is_better for scale in scales])
-    return bool((np.where(higher, low, -high) >= -margin).all())
+    assert provenance.contrast is not None
+    null = provenance.contrast.null
+    return bool((np.where(higher, low - null, null - high) >= -margin).all())
 
 
 def row_frame(row: Row, names: tuple[str, ...], **special: Any) -> pd.DataFrame:

@@ -1,43 +1,60 @@
 """Ranks of models over the resamples."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from .._design import combine
 from .._inference.distribution import Distribution
-from .._types import Array, Fields, Floats
+from .._records import Arrays
+from .._types import Array, Floats
+from .rows import EstimateRows
 
 
-def rank_models(fields: Fields) -> tuple[Array, Fields]:
-    """The rows from best to worst within each contest, and each row's rank fields."""
-    contest = combine(fields["group"], fields["metric"], np.nan_to_num(fields["horizon"]))
+@dataclass(frozen=True, eq=False)
+class Ranks(Arrays):
+    rank: Floats
+    rank_low: Floats
+    rank_high: Floats
+    share_first: Floats
+
+
+def rank_models(rows: EstimateRows) -> tuple[Array, Ranks]:
+    """The rows from best to worst within each contest, and each row's ranks."""
+    heading, replicates = rows.heading, rows.intervals.replicates
+    if replicates is None or not replicates.size:
+        raise ValueError(
+            "ranking needs replicates: use a bootstrap method, with keep_replicates=True"
+        )
+    contest = combine(heading.group, heading.metric, np.nan_to_num(heading.horizon))
     if np.bincount(contest).max() < 2:
         raise ValueError(
             "ranking needs several models in each group; to rank the groups of a column, pass it "
             "to compare() as between="
         )
-    merit = np.column_stack([fields["estimate"], fields["replicates"]])
-    for scale in set(fields["scale"]):
+    merit = np.column_stack([rows.intervals.estimate, replicates])
+    for scale in set(rows.scale):
         if not scale.has_direction:
             raise ValueError(
                 "ranking needs a direction: use bootscore.metrics.custom(f, higher_is_better=...)"
             )
-        rows = fields["scale"] == scale
-        merit[rows] = scale.merit(merit[rows])
+        own = rows.scale == scale
+        merit[own] = scale.merit(merit[own])
 
     best, worst, sizes = np.empty(merit.shape), np.empty(merit.shape), np.bincount(contest)
     by_contest = np.argsort(contest, kind="stable")
     for size in np.unique(sizes):
-        rows = by_contest[sizes[contest[by_contest]] == size].reshape(-1, size)
-        best[rows], worst[rows] = _ranks(merit[rows])
-    alpha = 1 - fields["confidence_level"]
+        rivals = by_contest[sizes[contest[by_contest]] == size].reshape(-1, size)
+        best[rivals], worst[rivals] = _ranks(merit[rivals])
+    alpha = 1 - rows.levels.confidence_level
     with np.errstate(invalid="ignore"):
         firsts = Distribution((best[:, 1:] == 1) / worst[:, 1:]).mean
-    ranks = {
-        "rank": best[:, 0],
-        "rank_low": np.floor(Distribution(best[:, 1:]).quantile(alpha / 2)),
-        "rank_high": np.ceil(Distribution(worst[:, 1:]).quantile(1 - alpha / 2)),
-        "share_first": firsts,
-    }
+    ranks = Ranks(
+        rank=best[:, 0],
+        rank_low=np.floor(Distribution(best[:, 1:]).quantile(alpha / 2)),
+        rank_high=np.ceil(Distribution(worst[:, 1:]).quantile(1 - alpha / 2)),
+        share_first=firsts,
+    )
     return np.lexsort((best[:, 0], contest)), ranks
 
 

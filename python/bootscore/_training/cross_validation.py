@@ -12,8 +12,9 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import indexable
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 
+from .._inputs.positive import positive_label
+from .._questions.point import point_scores
 from .._types import Array, Floats
-from .._verbs.point import point_scores, positive_label
 from ..metrics._sklearn import recognise
 from .rows import column_names, is_pairwise, n_rows, take, with_shuffled
 
@@ -206,9 +207,7 @@ class CrossValidation:
         assert metric is not None
         try:
             y, response = map(np.concatenate, zip(*folds))
-            return self._sign * point_scores(
-                y, response, metric, sizes, positive_label(metric, function, y)
-            )
+            return self._sign * point_scores(y, response, metric, sizes, positive_label(metric, y))
         except ValueError:
             return np.full(len(folds), np.nan)
 

@@ -5,17 +5,22 @@ from typing import Any
 
 import numpy as np
 
+from .._contrasts.difference import Difference
 from .._design import derive_seed
+from .._inference.intervals import Inference
 from .._inputs.options import N_RESAMPLES, Adjust, Method, NanPolicy, Options, check_count, to_seed
 from .._inputs.predictions import Repeats
 from .._inputs.responses import ByClass
-from .._replicates.progress import progress_bar
-from .._replicates.study import Study
-from .._replicates.workers import Workers
+from .._parallel.progress import progress_bar
+from .._parallel.workers import Workers
+from .._pipeline import answer
+from .._questions.comparisons import Comparing
+from .._records import objects
+from .._results.estimate import Comparison
 from .._results.report import Report
+from .._results.rows import Names
+from .._study import Call, Study
 from .._types import Array, ColumnLike, Seed
-from .._verbs.estimation import Estimation
-from .._verbs.reporting import report_comparisons
 from ..metrics._lookup import to_metric
 from ..metrics._metric import Metric
 from .responding import respond
@@ -44,7 +49,7 @@ def importance(
     keep_replicates: bool = True,
     n_jobs: int | None = None,
     progress: bool | None = None,
-) -> Report:
+) -> Report[Comparison]:
     """The score that a fitted estimator loses on test rows when each column of `X` is shuffled.
 
     A row's `model` is the column. Its estimate is the mean loss over `n_repeats` shuffles, positive
@@ -76,16 +81,23 @@ def importance(
         shuffled = Workers.of(n_jobs).spread(
             _shuffled, (estimator, X, metric, n_repeats, seed), range(len(names)), bar
         )
-    predictions = dict(zip([_INTACT, *range(len(names))], [intact, *map(Repeats, shuffled)]))
-    study = Study(y, {"the prediction": predictions}, [metric], options)
-    models = study.dataset.models["the prediction"]
-    models[1:] = [
-        dataclasses.replace(model, name=f"{name} shuffled")
-        for model, name in zip(models[1:], names)
-    ]
-    sides = [np.zeros(len(names), np.intp), 1 + np.arange(len(names))]
-    a, b = sides if metric.higher_is_better else sides[::-1]
-    return report_comparisons(Estimation(study, models), a, b, True, names)
+    repeats = [Repeats(one, f"{name} shuffled") for one, name in zip(shuffled, names)]
+    predictions = dict(zip([_INTACT, *range(len(names))], [intact, *repeats]))
+    question = _Importance(Inference.of(options), Difference(), adjust, tuple(names))
+    return answer(question, Call(y, {"the prediction": predictions}, metric, options))
+
+
+@dataclasses.dataclass(frozen=True)
+class _Importance(Comparing):
+    columns: tuple[Any, ...]
+
+    def sides(self, study: Study) -> tuple[Array, Array]:
+        """In the order that makes a loss positive."""
+        intact, shuffled = np.zeros(len(self.columns), np.intp), 1 + np.arange(len(self.columns))
+        return (intact, shuffled) if study.metrics[0].higher_is_better else (shuffled, intact)
+
+    def subjects(self, study: Study, names: Names, of_a: Array) -> Array:
+        return objects(self.columns)
 
 
 def _shuffled(shared: tuple[Any, Any, Metric, int, int], column: int) -> list[Array | ByClass]:

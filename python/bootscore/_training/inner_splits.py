@@ -18,7 +18,7 @@ from sklearn.model_selection import (
 )
 from sklearn.preprocessing import TargetEncoder
 
-from .._replicates.seeding import parts_of, seed_part
+from .._seeding import parts_of, seed_part
 from .._types import Array
 from .rows import n_rows, take
 

@@ -6,8 +6,8 @@ from typing import Any, Literal
 import numpy as np
 
 from .._inputs.options import check_choice, check_count
-from .._replicates.progress import progress_bar
-from .._replicates.workers import Workers
+from .._parallel.progress import progress_bar
+from .._parallel.workers import Workers
 from .._types import Floats
 from .rows import is_pairwise
 

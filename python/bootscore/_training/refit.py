@@ -8,11 +8,11 @@ import pandas as pd
 from .._inputs.options import check_count, to_seed
 from .._inputs.predictions import Refits
 from .._limits import check_memory
-from .._replicates.progress import progress_bar
-from .._replicates.workers import Workers
+from .._parallel.progress import progress_bar
+from .._parallel.workers import Workers
+from .._questions.point import point_scores
 from .._results.validation import Validation
 from .._types import Array, ColumnLike, Floats, Seed
-from .._verbs.point import point_scores
 from .._warnings import UndefinedWarning, warn
 from ..metrics._lookup import to_metric
 from ..metrics._metric import Metric

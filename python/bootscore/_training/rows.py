@@ -8,7 +8,7 @@ import pandas as pd
 from .._design import Design, build_design, derive_seed
 from .._inputs.dataset import Dataset
 from .._inputs.options import Options
-from .._replicates.plan import Request, drawn_rows
+from .._schemes.bootstrap import Bootstrap
 from .._types import Array
 
 
@@ -86,4 +86,4 @@ def training_design(X: Any, y: Any, cluster: Any, strata: Any, seed: int) -> Des
 
 def resample(design: Design, number: int) -> Array:
     """The rows of one resample, in order, so that a row's copies are adjacent."""
-    return next(drawn_rows(design, Request("bootstrap", number + 1, number, number + 1)))
+    return next(Bootstrap(number + 1).resamples(design, range(number, number + 1))).rows

@@ -1,1 +1,1 @@
-"""The public functions, which lead a call through the stages."""
+"""The public functions: each is a signature, a docstring and a question."""

@@ -9,19 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._inference import cautions
-from .._inference.summary import summarise
+from .._inference.intervals import Inference, Intervals
+from .._inference.methods import METHODS
 from .._inputs.indexes import Indexes
 from .._inputs.options import Options, to_seed
+from .._inputs.positive import positive_label
 from .._limits import TooLargeError
-from .._replicates.study import Study
-from .._types import Array, Fields
+from .._pipeline import answer
+from .._questions.scipy_interval import AsInScipy
+from .._study import Call
 from ..metrics import mean, median
 from ..metrics._metric import Metric
 from ..metrics._sklearn import recognise
-from .estimation import Estimation
-from .labelling import explain_undefined, flatten, refuse_undefined
-from .point import positive_label
 
 
 def bootstrap(
@@ -61,7 +60,7 @@ def bootstrap(
     call = _native_call(data, statistic, paired, axis) if _are_usual(arguments) else None
     if call is not None:
         try:
-            return _natively(call, statistic, arguments)
+            return _natively(call, arguments)
         except TooLargeError:
             raise
         except ValueError:
@@ -98,7 +97,7 @@ def _are_usual(arguments: dict[str, Any]) -> bool:
     )
 
 
-class _Call(NamedTuple):
+class _Native(NamedTuple):
     metric: Metric
     y_true: Any
     columns: list[Any]
@@ -107,47 +106,28 @@ class _Call(NamedTuple):
     dtype: Any = np.float64
 
 
-def _natively(call: _Call, statistic: Callable[..., Any], arguments: dict[str, Any]) -> Any:
-    metric, y_true, columns, shape, _ = call
-    method, alternative = arguments["method"].lower(), arguments["alternative"].lower()
-    n_resamples, bootstrap_result = int(arguments["n_resamples"]), arguments["bootstrap_result"]
+def _natively(native: _Native, arguments: dict[str, Any]) -> Any:
+    metric, y_true, columns = native.metric, native.y_true, native.columns
+    alternative, n_resamples = arguments["alternative"].lower(), int(arguments["n_resamples"])
     alpha = (1 - float(arguments["confidence_level"])) * (1 if alternative == "two-sided" else 2)
     options = Options(
         n_resamples=max(1, n_resamples),
-        method=method,
         seed=_seed(arguments),
-        pos_label=None if y_true is None else positive_label(metric, statistic, y_true),
+        pos_label=None if y_true is None else positive_label(metric, y_true),
     )
-    study = Study(
-        y_true, {"data": dict(enumerate(columns)) if shape else columns[0]}, [metric], options
+    earlier = getattr(arguments["bootstrap_result"], "bootstrap_distribution", ())
+    question = AsInScipy(
+        Inference(METHODS[arguments["method"].lower()], alpha, keep_replicates=True),
+        np.reshape(earlier, (1, len(columns), -1)).astype(np.float64),
+        n_resamples,
     )
-    if study.design.n_rows < 2:
-        raise ValueError("each sample in data must have two or more observations")
-    estimation = Estimation(study, study.dataset.models["data"])
-    fields = flatten(estimation.run()[0], 1, len(columns))
-    reasons = explain_undefined(study, estimation.scores, fields["estimate"][None])
-    refuse_undefined(study, None if reasons is None else reasons.ravel(), False)
-
-    replicates = fields["replicates"][:, :n_resamples]
-    if bootstrap_result is not None:
-        replicates = np.hstack(
-            [np.reshape(bootstrap_result.bootstrap_distribution, (len(columns), -1)), replicates]
-        )
-    # SciPy knows no range to clip to.
-    fields |= {"lowest": np.full(len(columns), -np.inf), "highest": np.full(len(columns), np.inf)}
-    with np.errstate(all="ignore"):
-        fields = summarise(fields["estimate"], replicates, fields, method, alpha)
-    found = {
-        cautions.UNDEFINED: fields["n_undefined"] > 0,
-        cautions.ZERO_WIDTH: fields["standard_error"] == 0,
-    }
-    cautions.announce(
-        found, None, fields | {"n_resamples": np.full(len(columns), replicates.shape[1])}
+    call = Call(
+        y_true, {"data": dict(enumerate(columns)) if native.shape else columns[0]}, metric, options
     )
-    return _result(fields, replicates, call, alternative)
+    return _result(answer(question, call), native, alternative)
 
 
-def _native_call(data: Any, statistic: Any, paired: bool, axis: int) -> _Call | None:
+def _native_call(data: Any, statistic: Any, paired: bool, axis: int) -> _Native | None:
     if not isinstance(data, tuple | list | np.ndarray):
         return None
     if statistic is np.mean or statistic is np.median:
@@ -161,7 +141,7 @@ def _native_call(data: Any, statistic: Any, paired: bool, axis: int) -> _Call | 
         sample = np.moveaxis(sample, int(axis), -1)
         rows = list(sample.reshape(-1, sample.shape[-1]))
         dtype = sample.dtype if sample.dtype.kind == "f" else np.float64
-        return _Call(
+        return _Native(
             mean() if statistic is np.mean else median(), None, rows, sample.shape[:-1], dtype
         )
     if (metric := recognise(statistic)) is None or len(data) != 2:
@@ -176,7 +156,7 @@ def _native_call(data: Any, statistic: Any, paired: bool, axis: int) -> _Call | 
         if isinstance(sample, pd.Series | pd.DataFrame):
             indexes.check(sample.index, f"data[{number}]")
     is_plain = np.ndim(data[0]) == 1 and (axis == 0 or (axis == -1 and np.ndim(data[1]) == 1))
-    return _Call(metric, data[0], [data[1]]) if is_plain else None
+    return _Native(metric, data[0], [data[1]]) if is_plain else None
 
 
 def _seed(arguments: dict[str, Any]) -> int:
@@ -192,7 +172,7 @@ def _seed(arguments: dict[str, Any]) -> int:
     return to_seed(source)
 
 
-def _result(fields: Fields, replicates: Array, call: _Call, alternative: str) -> Any:
+def _result(intervals: Intervals, call: _Native, alternative: str) -> Any:
     # SciPy documents these classes, but exports them from no public module.
     from scipy.stats._common import ConfidenceInterval
     from scipy.stats._resampling import BootstrapResult
@@ -200,10 +180,12 @@ def _result(fields: Fields, replicates: Array, call: _Call, alternative: str) ->
     def shaped(values: Any) -> Any:
         return np.broadcast_to(values, len(call.columns)).astype(call.dtype).reshape(call.shape)[()]
 
-    low = -np.inf if alternative == "less" else fields["low"]
-    high = np.inf if alternative == "greater" else fields["high"]
+    low = -np.inf if alternative == "less" else intervals.low
+    high = np.inf if alternative == "greater" else intervals.high
     return BootstrapResult(
         confidence_interval=ConfidenceInterval(shaped(low), shaped(high)),
-        bootstrap_distribution=replicates.astype(call.dtype).reshape(*call.shape, -1),
-        standard_error=shaped(fields["standard_error"]),
+        bootstrap_distribution=np.asarray(intervals.replicates)
+        .astype(call.dtype)
+        .reshape(*call.shape, -1),
+        standard_error=shaped(intervals.standard_error),
     )

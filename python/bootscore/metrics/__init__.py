@@ -11,10 +11,84 @@ Example:
     <metric f1(threshold=0.3)>
 """
 
-from ._catalogue import *  # noqa: F403 (so that a new metric is listed in one place)
-from ._catalogue import CATALOGUE as _CATALOGUE
-from ._metric import Metric as Metric
+from ._censored import harrell_c, integrated_brier, uno_c
+from ._corpus import bleu, from_totals
+from ._decisions import (
+    accuracy,
+    balanced_accuracy,
+    f1,
+    fbeta,
+    kappa,
+    mcc,
+    npv,
+    precision,
+    recall,
+    sensitivity,
+    specificity,
+)
+from ._functions import custom
+from ._metric import Metric
+from ._probability import (
+    brier,
+    brier_skill,
+    calibration_intercept,
+    calibration_slope,
+    log_loss,
+    net_benefit,
+    observed_expected,
+)
+from ._ranking import (
+    auc,
+    average_precision,
+    partial_auc,
+    roc_auc,
+    sensitivity_at_specificity,
+    specificity_at_sensitivity,
+)
+from ._regression import mae, mse, pearson, r2, rmse, spearman
+from ._top_k import top_k_accuracy
+from ._values import mean, median, quantile
 
-
-def __dir__() -> list[str]:
-    return ["Metric", "custom", "from_totals", *_CATALOGUE]
+__all__ = [
+    "Metric",
+    "accuracy",
+    "auc",
+    "average_precision",
+    "balanced_accuracy",
+    "bleu",
+    "brier",
+    "brier_skill",
+    "calibration_intercept",
+    "calibration_slope",
+    "custom",
+    "f1",
+    "fbeta",
+    "from_totals",
+    "harrell_c",
+    "integrated_brier",
+    "kappa",
+    "log_loss",
+    "mae",
+    "mcc",
+    "mean",
+    "median",
+    "mse",
+    "net_benefit",
+    "npv",
+    "observed_expected",
+    "partial_auc",
+    "pearson",
+    "precision",
+    "quantile",
+    "r2",
+    "recall",
+    "rmse",
+    "roc_auc",
+    "sensitivity",
+    "sensitivity_at_specificity",
+    "spearman",
+    "specificity",
+    "specificity_at_sensitivity",
+    "top_k_accuracy",
+    "uno_c",
+]

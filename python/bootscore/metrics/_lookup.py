@@ -3,11 +3,10 @@
 import difflib
 import functools
 import inspect
-from dataclasses import replace
 from typing import Any
 
-from . import _catalogue as catalogue
 from ._catalogue import CATALOGUE
+from ._functions import custom
 from ._metric import Metric
 from ._sklearn import as_function, recognise
 
@@ -15,7 +14,7 @@ from ._sklearn import as_function, recognise
 def to_metrics(argument: Any) -> tuple[list[Metric], bool]:
     """The metrics in an argument, and whether it was a list or dict of them."""
     if isinstance(argument, dict):
-        metrics = [replace(to_metric(one), label=str(label)) for label, one in argument.items()]
+        metrics = [to_metric(one).renamed(str(label)) for label, one in argument.items()]
     elif isinstance(argument, list | tuple):
         metrics = [to_metric(one) for one in argument]
     else:
@@ -25,8 +24,7 @@ def to_metrics(argument: Any) -> tuple[list[Metric], bool]:
     labels = [metric.label for metric in metrics]
     repeats = [labels[:at].count(label) for at, label in enumerate(labels)]
     return [
-        replace(one, label=f"{one.label} #{n + 1}") if n else one
-        for one, n in zip(metrics, repeats)
+        one.renamed(f"{one.label} #{n + 1}") if n else one for one, n in zip(metrics, repeats)
     ], True
 
 
@@ -46,7 +44,7 @@ def to_metric(argument: Any) -> Metric:
         raise ValueError("weights inside metric would not follow their rows; pass sample_weight=")
     if argument in CATALOGUE.values():
         return _named(argument.__name__)
-    return recognise(argument) or as_function(argument) or catalogue.custom(argument)
+    return recognise(argument) or as_function(argument) or custom(argument)
 
 
 @functools.lru_cache(128)

@@ -1,16 +1,23 @@
 """What the rest of the package needs to know about a metric."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
+
+from .._storage import stored_as
+from .._types import Floats
+from ._kernel import Kernel
+
+NO_ROWS = "there are no rows with a positive weight"
 
 #: What the outcome and the prediction must be.
 Takes: TypeAlias = Literal[
     "scores",  # classes; anything ordered
     "probabilities",  # classes; from 0 to 1
     "odds",  # two classes; strictly between 0 and 1
+    "class_scores",  # classes; a column of numbers for each class
     "labels",  # classes; classes, or scores and a threshold
     "risks",  # a censored outcome; anything ordered
     "numbers",  # finite numbers, both
@@ -29,7 +36,6 @@ Support: TypeAlias = Literal[
     "called_positive",
     "called_negative",
     "either_positive",
-    "tail",
 ]
 #: What a classifier is to give a metric.
 Response: TypeAlias = Literal[
@@ -41,6 +47,7 @@ Response: TypeAlias = Literal[
 Average: TypeAlias = Literal["macro", "micro", "weighted"]
 
 
+@stored_as("scale")
 @dataclass(frozen=True)
 class Scale:
     """A metric's range and direction. Results keep this, and never a user's function."""
@@ -63,19 +70,30 @@ class Scale:
 
 
 @dataclass(frozen=True)
+class Curve:
+    """Where a curve's points are: at `x`, or where another kernel puts them on the data."""
+
+    n_points: int
+    x: tuple[float, ...] = ()
+    x_kernel: Kernel | None = None
+    sizes: Kernel | None = None
+
+
+@dataclass(frozen=True)
 class Metric:
     """A metric with its settings, as the functions of `bootscore.metrics` give it."""
 
-    #: The name of the native pass.
-    name: str
     #: The name and settings, as results show them.
     label: str
     takes: Takes
     scale: Scale
-    support: Support = "all"
+    #: None for a Python function.
+    kernel: Kernel | None
     #: When the metric is undefined, to follow "it is undefined: ".
-    undefined: str = "there are no rows with a positive weight"
-    parameters: tuple[float, ...] = ()
+    undefined: str = NO_ROWS
+    _: KW_ONLY
+
+    # How its columns are read.
     threshold: float | None = None
     average: Average | None = None
     labels: tuple[Any, ...] | None = None
@@ -88,30 +106,72 @@ class Metric:
     cutoffs: tuple[float, ...] = ()
     #: Whether it keeps probabilities off 0 and 1, by their column's precision.
     clips: bool = False
+    #: Whether it takes a column for each of several classes, and its scale if that then differs.
+    is_multiclass: bool = False
+    multiclass_scale: Scale | None = None
+    #: The same whichever class is positive.
+    is_symmetric: bool = False
+
+    # What Python does before and after the pass, or in its place.
+    #: From the prediction's columns to those that the kernel reads, each row on its own.
+    transform: Callable[[list[Floats]], list[Floats]] | None = None
+    #: From texts and their references to columns of statistics, and a note for the summary.
+    statistics: Callable[..., Any] | None = None
+    #: From the totals of such columns to the score.
+    of_totals: Callable[..., Any] | None = None
+    function: Callable[..., Any] | None = None
+    #: What a classifier is to give that function; None if it does not say.
+    function_needs: Response | None = None
+    #: The function of scikit-learn that this is, or stands in for.
+    twin: Callable[..., Any] | None = None
+
+    # What kind of number it is.
+    #: Exactly successes over trials.
+    is_proportion: bool = False
+    #: The mean of the prediction, so that its values tell its range.
+    is_mean_of_values: bool = False
+    #: An interval wholly below this suggests that the score is upside down.
+    reversed_below: float = -np.inf
+    #: Averaged over all of a censored outcome's horizons.
+    integrates: bool = False
+    #: What it weights by the inverse chance of escaping censoring.
+    censoring_weights: Literal["rows", "pairs"] | None = "rows"
+    curve: Curve | None = None
+    #: Working memory in each thread, per row.
+    scratch_bytes: int = 0
+    _name: str | None = None
+
+    support: Support = "all"
     #: A share of successes near 0 and 1, where Wilson's interval is joined to the bootstrap's.
     is_share: bool = False
     #: 1 for a mean of per-row values, 2 for the root of one, and otherwise 0.
     mean_power: int = 0
-    #: Exactly successes over trials.
-    is_proportion: bool = False
-    is_multiclass: bool = False
-    #: The same whichever class is positive.
-    is_symmetric: bool = False
-    #: Averaged over all of a censored outcome's horizons.
-    integrates: bool = False
-    #: Working memory in each thread, per row.
-    scratch_bytes: int = 0
-    #: How many values the pass gives.
-    width: int = 1
-    #: For each of those, the share of the supporting rows that stand behind it, if not all.
+    tail_share: float = 1.0
+    #: For each point, the share of the supporting rows that stand behind it, if not all.
     support_by_point: tuple[float, ...] = ()
-    function: Callable[..., Any] | None = None
-    #: None if a user's function does not say.
-    response: Response | None = "labels"
-    #: From texts and their references to columns of statistics, and a note for the summary.
-    statistics: Callable[..., Any] | None = None
-    #: The function of scikit-learn that this is, or stands in for.
-    twin: Callable[..., Any] | None = None
+
+    @property
+    def name(self) -> str:
+        """That of its function in `bootscore.metrics`."""
+        return self._name or self.label.partition("(")[0]
+
+    def renamed(self, label: str) -> "Metric":
+        return replace(self, label=label, _name=self.name)
+
+    @property
+    def width(self) -> int:
+        """How many values it has."""
+        return 1 if self.curve is None else self.curve.n_points
+
+    @property
+    def response(self) -> Response | None:
+        """What a classifier is to give it."""
+        if self.takes == "anything":
+            return self.function_needs
+        if self.takes in ("probabilities", "odds"):
+            return "probabilities"
+        is_graded = self.takes in ("scores", "class_scores") or self.threshold is not None
+        return "scores" if is_graded else "labels"
 
     @property
     def higher_is_better(self) -> bool | None:
@@ -127,7 +187,7 @@ class Metric:
 
     @property
     def takes_classes(self) -> bool:
-        return self.takes in ("scores", "probabilities", "odds", "labels")
+        return self.takes in ("scores", "probabilities", "odds", "class_scores", "labels")
 
     @property
     def takes_text(self) -> bool:

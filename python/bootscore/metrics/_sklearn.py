@@ -7,9 +7,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from . import _catalogue as catalogue
 from ._catalogue import CATALOGUE
+from ._functions import custom
 from ._metric import Metric, Response
+from ._ranking import partial_auc
 
 _TWINS = {
     "roc_auc_score": "auc",
@@ -91,7 +92,7 @@ def _factory(name: str, settings: dict[str, Any]) -> Callable[..., Metric] | Non
     ):
         return None
     if name == "roc_auc_score" and "max_fpr" in settings:
-        return catalogue.partial_auc
+        return partial_auc
     if name == "roc_auc_score" and settings.get("multi_class") != "ovr":
         settings.pop("average", None)
     elif name in ("roc_auc_score", "average_precision_score"):
@@ -112,8 +113,8 @@ def as_function(function: Callable[..., Any]) -> Metric | None:
     if name is None:
         return None
     return replace(
-        catalogue.custom(function, _DIRECTIONS.get(name.rpartition("_")[2])),
-        response=_RESPONSES.get(name, "labels"),
+        custom(function, _DIRECTIONS.get(name.rpartition("_")[2])),
+        function_needs=_RESPONSES.get(name, "labels"),
         pos_label=settings.get("pos_label"),
         labels=None if settings.get("labels") is None else tuple(settings["labels"]),
         twin=function,

@@ -1,15 +1,16 @@
-//! From the attributes of Python's `Plan` and `Request` to a job that owns its data.
+//! From the attributes of Python's `Job` and `Request` to a job that owns its data.
 
-use bootscore_core::{self as core, Error, Isa, Job, LANES, Lanes, Schedule, Scheme, Table};
+use bootscore_core::{self as core, Error, Isa, LANES, Lanes, Table};
 use numpy::{Element, PyReadonlyArray1};
 use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 
 type Floats<'py> = PyReadonlyArray1<'py, f64>;
 type Codes<'py> = PyReadonlyArray1<'py, u32>;
 
 #[derive(FromPyObject)]
-pub struct Plan<'py> {
+pub struct Job<'py> {
     design: Design<'py>,
     outcomes: Vec<Floats<'py>>,
     predictions: Vec<Floats<'py>>,
@@ -18,7 +19,7 @@ pub struct Plan<'py> {
 }
 
 #[derive(FromPyObject)]
-struct Design<'py> {
+pub struct Design<'py> {
     offsets: PyReadonlyArray1<'py, i64>,
     seeds: PyReadonlyArray1<'py, u64>,
     weight: Option<Floats<'py>>,
@@ -42,45 +43,64 @@ struct FollowUp<'py> {
 
 #[derive(FromPyObject)]
 struct Task {
-    kernel: String,
-    parameters: Vec<f64>,
+    kernel: Kernel,
     width: usize,
     outcome: Option<usize>,
     predictions: Vec<usize>,
     horizon: Option<usize>,
+    schedule: Schedule,
+}
+
+#[derive(FromPyObject)]
+struct Kernel {
+    json: PyBackedStr,
+}
+
+#[derive(FromPyObject)]
+struct Schedule {
     period: usize,
     phase: usize,
 }
 
 #[derive(FromPyObject)]
 pub struct Request<'py> {
-    scheme: String,
-    codes: Option<Codes<'py>>,
-    blocks: Option<Codes<'py>>,
+    scheme: Bound<'py, PyAny>,
     n_resamples: usize,
     start: usize,
     stop: usize,
-    isa: String,
+    isa: PyBackedStr,
 }
 
-impl Plan<'_> {
-    pub fn job(self, request: Request) -> PyResult<Job> {
+/// Each kind of scheme has attributes of its own.
+fn scheme(scheme: &Bound<PyAny>) -> PyResult<core::Scheme> {
+    let codes = |name| scheme.getattr(name)?.extract::<Codes>().map(copy);
+    Ok(match &*scheme.getattr("kind")?.extract::<PyBackedStr>()? {
+        "bootstrap" => core::Scheme::Bootstrap,
+        "jackknife" => core::Scheme::Jackknife,
+        "given" => core::Scheme::Given(codes("rows")?),
+        "swap" => core::Scheme::Swap { differs: copy(scheme.getattr("differs")?.extract()?) },
+        "shuffle" => core::Scheme::Shuffle {
+            kind: codes("outcome_kinds")?,
+            block: scheme.getattr("blocks")?.extract::<Option<Codes>>()?.map(copy),
+        },
+        other => return Err(PyValueError::new_err(format!("Rust has no scheme {other:?}"))),
+    })
+}
+
+impl<'py> Job<'py> {
+    /// Enough to draw, with nothing to score.
+    pub fn of(design: Design<'py>) -> Self {
+        Self { design, outcomes: vec![], predictions: vec![], follow_up: None, tasks: vec![] }
+    }
+
+    pub fn into_core(self, request: Request) -> PyResult<core::Job> {
         let design = self.design;
         let (offsets, seeds) = (copy(design.offsets), copy(design.seeds));
         let groups = offsets
             .windows(2)
             .zip(seeds)
             .map(|(ends, seed)| core::Group { rows: ends[0] as usize..ends[1] as usize, seed });
-        let codes = request.codes.map(copy).unwrap_or_default();
-        let scheme = match request.scheme.as_str() {
-            "bootstrap" => Scheme::Bootstrap,
-            "jackknife" => Scheme::Jackknife,
-            "given" => Scheme::Given(codes),
-            "swap" => Scheme::Swap { differs: codes.iter().map(|&code| code != 0).collect() },
-            "shuffle" => Scheme::Shuffle { kind: codes, block: request.blocks.map(copy) },
-            other => return Err(PyValueError::new_err(format!("no scheme is named {other:?}"))),
-        };
-        Ok(Job {
+        Ok(core::Job {
             table: Table {
                 outcomes: self.outcomes.into_iter().map(copy).collect(),
                 predictions: self.predictions.into_iter().map(copy).collect(),
@@ -95,8 +115,8 @@ impl Plan<'_> {
                 folds_are_drawn: design.folds_are_drawn,
             },
             groups: groups.collect(),
-            tasks: self.tasks.into_iter().map(Task::into_core).collect(),
-            scheme,
+            tasks: self.tasks.into_iter().map(Task::into_core).collect::<PyResult<_>>()?,
+            scheme: scheme(&request.scheme)?,
             n_resamples: request.n_resamples,
             replicates: request.start..request.stop,
             isa: Isa::named(&request.isa).map_err(to_python_error)?,
@@ -119,20 +139,16 @@ impl FollowUp<'_> {
 }
 
 impl Task {
-    fn into_core(self) -> core::Task {
-        let Self {
-            kernel: metric,
-            parameters,
-            width,
-            outcome,
-            predictions,
-            horizon,
-            period,
-            phase,
-        } = self;
-        let schedule =
-            if period == 0 { Schedule::Never } else { Schedule::Every { period, phase } };
-        core::Task { metric, parameters, width, outcome, predictions, horizon, schedule }
+    fn into_core(self) -> PyResult<core::Task> {
+        let Self { kernel, width, outcome, predictions, horizon, schedule } = self;
+        let kernel = serde_json::from_str(&kernel.json).map_err(|error| {
+            PyValueError::new_err(format!("Rust has no kernel {}: {error}", kernel.json))
+        })?;
+        let schedule = match schedule {
+            Schedule { period: 0, .. } => core::Schedule::Never,
+            Schedule { period, phase } => core::Schedule::Every { period, phase },
+        };
+        Ok(core::Task { kernel, width, outcome, predictions, horizon, schedule })
     }
 }
 

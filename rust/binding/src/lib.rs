@@ -4,8 +4,11 @@
 mod convert;
 
 use bootscore_core as core;
-use convert::{Plan, Request, to_python_error};
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use convert::{Design, Job, Request, to_python_error};
+use numpy::{
+    IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3,
+    PyUntypedArrayMethods,
+};
 use pyo3::prelude::*;
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
@@ -13,12 +16,12 @@ type Array<'py, T> = Bound<'py, PyArray1<T>>;
 #[pyfunction]
 fn run<'py>(
     py: Python<'py>,
-    plan: Plan<'py>,
+    job: Job<'py>,
     request: Request<'py>,
     threads: usize,
     progress: Py<PyAny>,
 ) -> PyResult<(Array<'py, f64>, Array<'py, f64>)> {
-    let job = plan.job(request)?;
+    let job = job.into_core(request)?;
     let mut raised = None;
     let proceed = |done: f64| {
         raised = Python::attach(|py| {
@@ -34,23 +37,23 @@ fn run<'py>(
 #[pyfunction]
 fn arrangements<'py>(
     py: Python<'py>,
-    plan: Plan<'py>,
+    design: Design<'py>,
     request: Request<'py>,
 ) -> PyResult<Array<'py, u32>> {
-    let job = plan.job(request)?;
+    let job = Job::of(design).into_core(request)?;
     Ok(py.detach(|| core::arrangements(&job)).map_err(to_python_error)?.into_pyarray(py))
 }
 
 #[pyfunction]
-fn layouts<'py>(
+fn extents<'py>(
     py: Python<'py>,
-    plan: Plan<'py>,
+    design: Design<'py>,
     request: Request<'py>,
 ) -> PyResult<(Array<'py, usize>, Array<'py, u32>)> {
-    let job = plan.job(request)?;
-    let layouts = py.detach(|| core::layouts(&job));
-    let sizes: Vec<_> = layouts.iter().map(|layout| layout.exhaustive.unwrap_or(0)).collect();
-    let strata: Vec<_> = layouts.into_iter().flat_map(|layout| layout.strata).collect();
+    let job = Job::of(design).into_core(request)?;
+    let extents = py.detach(|| core::extents(&job));
+    let sizes: Vec<_> = extents.iter().map(|extent| extent.exhaustive.unwrap_or(0)).collect();
+    let strata: Vec<_> = extents.into_iter().flat_map(|extent| extent.strata).collect();
     Ok((sizes.into_pyarray(py), strata.into_pyarray(py)))
 }
 
@@ -100,6 +103,39 @@ fn quantiles<'py>(
 }
 
 #[pyfunction]
+fn correlations<'py>(
+    py: Python<'py>,
+    replicates: PyReadonlyArray3<f64>,
+    a: PyReadonlyArray1<isize>,
+    b: PyReadonlyArray1<isize>,
+) -> PyResult<Array<'py, f64>> {
+    let &[_, n_columns, width] = replicates.shape() else { unreachable!("it has three axes") };
+    let (a, b) = (a.as_array(), b.as_array());
+    let of_group = |group: &[f64]| {
+        let column = |number: &isize| &group[*number as usize * width..][..width];
+        Vec::from_iter(a.iter().zip(b).map(|(a, b)| core::correlation(column(a), column(b))))
+    };
+    Ok(Vec::from_iter(replicates.as_slice()?.chunks(n_columns * width).flat_map(of_group))
+        .into_pyarray(py))
+}
+
+#[pyfunction]
+fn drawn_mean<'py>(
+    py: Python<'py>,
+    values: PyReadonlyArray2<f64>,
+    times: PyReadonlyArray2<f64>,
+) -> PyResult<Array<'py, f64>> {
+    let width = values.shape()[1];
+    let mut mean = core::DrawnMean::new(width);
+    for (values, times) in
+        values.as_slice()?.chunks(width.max(1)).zip(times.as_slice()?.chunks(width.max(1)))
+    {
+        mean.add(values, times);
+    }
+    Ok(Vec::from_iter(mean.means()).into_pyarray(py))
+}
+
+#[pyfunction]
 fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
@@ -113,7 +149,8 @@ fn random_bits(cells: usize) -> i8 {
 mod _core {
     #[pymodule_export]
     use super::{
-        arrangements, cores, layouts, midranks, moments, outside, quantiles, random_bits, run,
+        arrangements, cores, correlations, drawn_mean, extents, midranks, moments, outside,
+        quantiles, random_bits, run,
     };
 
     #[pymodule_export]

@@ -97,27 +97,19 @@ impl Censoring {
         self.slot_before(self.curves.len() as u32 - 1, self.time.values[row as usize])
     }
 
-    /// The binary outcome by horizon `number` (NaN where unknown), and each row's slot.
-    pub fn at_horizon(&self, follow_up: &FollowUp, number: usize) -> (Vec<f64>, Vec<u32>) {
-        let horizon = follow_up.horizons[number];
-        let row = |row: usize| {
-            let time = self.time.values[row];
-            let outcome = match self.status[row] {
-                _ if time > horizon => 0.0,
-                CENSORED => f64::NAN,
-                status => f64::from(status == CASE),
-            };
-            let slot = match &self.modelled_rows {
-                Some(rows) => (self.n_slots() + number * follow_up.time.len()) as u32 + rows[row],
-                // A censored row reads the end of the curve too, so diagnostics see where it ends.
-                None if outcome.is_nan() => {
-                    self.slot_before(self.curve_of_row[row], horizon.next_up())
-                }
-                None => self.slot_before(self.curve_of_row[row], time.min(horizon.next_up())),
-            };
-            (outcome, slot)
+    /// Each row's slot at horizon `number`.
+    pub fn slots(&self, follow_up: &FollowUp, number: usize) -> Vec<u32> {
+        if let Some(rows) = &self.modelled_rows {
+            let first = (self.n_slots() + number * follow_up.time.len()) as u32;
+            return rows.iter().map(|row| first + row).collect();
+        }
+        let beyond = follow_up.horizons[number].next_up();
+        let slot = |row: usize| {
+            // A censored row reads the end of the curve too, so diagnostics see where it ends.
+            let time = if self.status[row] == CENSORED { beyond } else { self.time.values[row] };
+            self.slot_before(self.curve_of_row[row], time.min(beyond))
         };
-        (0..self.status.len()).map(row).unzip()
+        (0..self.status.len()).map(slot).collect()
     }
 
     /// Writes 1/G for every slot. Where G reaches 0 it writes 0: no row is left to carry that weight,

@@ -28,6 +28,30 @@ pub fn moments(sorted: &[f64]) -> [f64; 4] {
     [n, centre + unit * mean, unit * (variance * n / (n - 1.0)).sqrt(), skewness]
 }
 
+/// Pearson's correlation of two unsorted rows, over the places at which both are finite.
+pub fn correlation(a: &[f64], b: &[f64]) -> f64 {
+    let is_finite = |x: f64, y: f64| x.is_finite() && y.is_finite();
+    let Some((&from_a, &from_b)) = a.iter().zip(b).find(|(x, y)| is_finite(**x, **y)) else {
+        return f64::NAN;
+    };
+    // About the first pair, squares do not cancel. Four sums of each kind run side by side.
+    let mut sums = [[0.0; 4]; 6];
+    let mut add = |a: &[f64], b: &[f64]| {
+        for (k, (&x, &y)) in a.iter().zip(b).enumerate() {
+            let (count, x, y) =
+                if is_finite(x, y) { (1.0, x - from_a, y - from_b) } else { (0.0, 0.0, 0.0) };
+            for (sum, term) in sums.iter_mut().zip([count, x, y, x * x, y * y, x * y]) {
+                sum[k] += term;
+            }
+        }
+    };
+    let ((quartets, rest), (others, other_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    quartets.iter().zip(others).for_each(|(a, b)| add(a, b));
+    add(rest, other_rest);
+    let [n, x, y, xx, yy, xy] = sums.map(|sum| sum.iter().sum::<f64>());
+    ((xy - x * y / n) / (xx - x * x / n).sqrt() / (yy - y * y / n).sqrt()).clamp(-1.0, 1.0)
+}
+
 /// NumPy's linear quantile, to the bit.
 pub fn quantile(sorted: &[f64], share: f64) -> f64 {
     let values = defined(sorted);

@@ -3,7 +3,7 @@
 //! Threads are made for each job, so a forked child inherits no pool. They own the job, so an
 //! interrupted call returns at once and leaves them to stop after their current tile.
 
-use crate::draw::Laws;
+use crate::draw::PoissonTables;
 use crate::group::{Analysis, Workspace};
 use crate::{Error, Job, LANES};
 use std::ops::Range;
@@ -29,12 +29,12 @@ struct Piece {
     group: usize,
     steps: Range<usize>,
     /// Prepared by the first thread that needs it, and freed by the last.
-    analysis: Arc<OnceLock<Option<Analysis>>>,
+    analysis: Arc<OnceLock<Analysis>>,
 }
 
 struct Shared {
     job: Job,
-    laws: Laws,
+    tables: PoissonTables,
     n_steps: usize,
     /// What is left of the current group.
     queue: Mutex<Piece>,
@@ -66,7 +66,7 @@ pub fn run(
         .max(1);
     let shared = Arc::new(Shared {
         job,
-        laws: Laws::default(),
+        tables: PoissonTables::default(),
         n_steps,
         queue: Mutex::new(Piece { group: 0, steps: 0..n_steps, analysis: Arc::default() }),
         output: Mutex::new(output),
@@ -120,8 +120,7 @@ impl Shared {
         let mut workspace = Workspace::default();
         while let Some(piece) = self.next_piece() {
             let group = &self.job.groups[piece.group];
-            let prepare = || Analysis::new(&self.job, group).map_err(|error| self.fail(error)).ok();
-            let Some(analysis) = piece.analysis.get_or_init(prepare) else { return };
+            let analysis = piece.analysis.get_or_init(|| Analysis::new(&self.job, group));
             for step in piece.steps.clone().take_while(|_| !self.stopped.load(Relaxed)) {
                 if let Err(error) = self.take_step(piece.group, analysis, step, &mut workspace) {
                     self.fail(error);
@@ -145,7 +144,7 @@ impl Shared {
             return Ok(());
         }
         let values =
-            analysis.score(&self.job, &self.laws, first.map(|first| first / LANES), workspace)?;
+            analysis.score(&self.job, &self.tables, first.map(|first| first / LANES), workspace)?;
         let mut output = lock(&self.output);
         for (row, lanes) in (group * values.len()..).zip(&values) {
             let Some(first) = first else {

@@ -4,7 +4,6 @@ use std::fmt;
 
 #[derive(Debug, PartialEq)]
 pub enum Error {
-    UnknownMetric(String),
     UnknownIsa(String),
     OutOfMemory { bytes: usize },
     Interrupted,
@@ -13,7 +12,6 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::UnknownMetric(name) => write!(f, "no native metric is named {name:?}"),
             Self::UnknownIsa(name) => {
                 write!(
                     f,

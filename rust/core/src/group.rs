@@ -1,11 +1,11 @@
-//! One group's analysis: its draws, its cells, and their values tile by tile.
+//! One group's analysis: its draws, its folds, and their values tile by tile.
 
-use crate::cell::{Cell, Scratch};
-use crate::draw::{Draw, Laws, Layout, Source};
+use crate::draw::{Draw, Extent, PoissonTables, Source};
 use crate::order::Column;
 use crate::sample::pick;
+use crate::scorer::{Scorer, Scratch};
 use crate::tile::{Buffer, Line};
-use crate::{Error, Group, Job, LANES, Lanes};
+use crate::{DrawnMean, Error, Group, Job, LANES, Lanes};
 use std::ops::Range;
 
 /// A thread's memory, kept from tile to tile and from group to group.
@@ -29,13 +29,13 @@ struct Fold {
     /// The line that says how often the fold counts, if it is drawn whole. One drawn twice is two
     /// folds, so its own rows count once.
     line: Option<usize>,
-    cell: Cell,
+    scorer: Scorer,
     /// The job's rows and their sorted predictions, kept while only outcomes are to move.
     kept: Option<(Vec<u32>, Vec<Column>)>,
 }
 
 impl Analysis {
-    pub fn new(job: &Job, group: &Group) -> Result<Self, Error> {
+    pub fn new(job: &Job, group: &Group) -> Self {
         let draw = Draw::new(job, group);
         let first_row = group.rows.start as u32;
         let fold = |rows: Vec<u32>| {
@@ -74,26 +74,26 @@ impl Analysis {
             if is_drawn {
                 line.fill(0);
             }
-            Ok(Fold {
+            Fold {
                 part: part_of(job, rows[0]),
                 line: drawn_line,
-                cell: Cell::new(job, &rows, &outcome_rows, &predictions, &line)?,
+                scorer: Scorer::new(job, &rows, &outcome_rows, &predictions, &line),
                 kept: moves_outcomes.then_some((rows, predictions)),
-            })
+            }
         };
         let folds = split(job, (first_row..group.rows.end as u32).collect())
             .into_iter()
             .map(fold)
-            .collect::<Result<_, _>>()?;
-        let end = job.replicates.end.min(draw.layout().exhaustive.unwrap_or(usize::MAX));
-        Ok(Self { draw, first_row, replicates: job.replicates.start..end, folds })
+            .collect();
+        let end = job.replicates.end.min(draw.extent().exhaustive.unwrap_or(usize::MAX));
+        Self { draw, first_row, replicates: job.replicates.start..end, folds }
     }
 
     /// The values of every part and task in tile `number`, or on the data as they are.
     pub fn score(
         &self,
         job: &Job,
-        laws: &Laws,
+        tables: &PoissonTables,
         number: Option<usize>,
         workspace: &mut Workspace,
     ) -> Result<Vec<Lanes>, Error> {
@@ -101,7 +101,7 @@ impl Analysis {
         let tile = tile.take(self.draw.n_lines())?;
         match number {
             None => self.draw.observe(tile),
-            Some(number) if self.draw.fill(job, laws, number, tile) => {}
+            Some(number) if self.draw.fill(job, tables, number, tile) => {}
             Some(number) => return self.score_one_by_one(job, number, scratch),
         }
         average(job, &self.folds, tile, number, scratch)
@@ -117,10 +117,11 @@ impl Analysis {
         for (lane, replicate) in (0..LANES).zip(number * LANES..self.replicates.end) {
             let drawn = self.draw.rows(job, replicate);
             let alone = |rows: &[u32], outcome_rows: &[u32], predictions: &[Column]| {
-                let cell = Cell::new(job, rows, outcome_rows, predictions, &vec![0; rows.len()])?;
-                Ok(Fold { part: part_of(job, rows[0]), line: None, cell, kept: None })
+                let scorer =
+                    Scorer::new(job, rows, outcome_rows, predictions, &vec![0; rows.len()]);
+                Fold { part: part_of(job, rows[0]), line: None, scorer, kept: None }
             };
-            let folds: Result<Vec<_>, _> = if let Source::Shuffle(_) = self.draw.source {
+            let folds: Vec<_> = if let Source::Shuffle(_) = self.draw.source {
                 let donor = |row: &u32| self.first_row + drawn[(row - self.first_row) as usize];
                 let kept = self.folds.iter().flat_map(|fold| &fold.kept);
                 kept.map(|(rows, predictions)| {
@@ -133,7 +134,6 @@ impl Analysis {
                 };
                 split(job, drawn).iter().map(|rows| alone(rows, rows, &columns(rows))).collect()
             };
-            let folds = folds?;
             let complete = |part: usize| {
                 [&folds, &self.folds].map(|all| all.iter().filter(|fold| fold.part == part).count())
             };
@@ -175,40 +175,39 @@ fn average(
     for folds in folds.chunk_by(|a, b| a.part == b.part) {
         let means = &mut means[folds[0].part * width..][..width];
         if let [only @ Fold { line: None, .. }] = folds {
-            only.cell.score(job, tile, number, scratch, means)?;
+            only.scorer.score(job, tile, number, scratch, means)?;
             continue;
         }
-        let (mut values, mut total) = (vec![Lanes::ZERO; width], Lanes::ZERO);
-        means.fill(Lanes::ZERO);
+        let mut values = vec![Lanes::ZERO; width];
+        let mut drawn = Vec::from_iter(values.iter().map(|_| DrawnMean::new(LANES)));
         for fold in folds {
             let rows = if fold.line.is_some() { &[Line::splat(1)] } else { tile };
-            fold.cell.score(job, rows, number, scratch, &mut values)?;
-            let times = fold.line.map_or(Line::splat(1), |line| tile[line]);
-            total.add(|l| f64::from(times[l]));
-            for (sum, value) in means.iter_mut().zip(&values) {
-                sum.add(|l| if times[l] > 0 { f64::from(times[l]) * value[l] } else { 0.0 });
-            }
+            fold.scorer.score(job, rows, number, scratch, &mut values)?;
+            let times = fold.line.map_or(Line::splat(1), |line| tile[line]).map(f64::from);
+            drawn.iter_mut().zip(&values).for_each(|(mean, value)| mean.add(&value[..], &times));
         }
-        means.iter_mut().for_each(|sum| *sum = Lanes::from_fn(|l| sum[l] / total[l]));
+        for (lanes, mean) in means.iter_mut().zip(&drawn) {
+            lanes.iter_mut().zip(mean.means()).for_each(|(lane, mean)| *lane = mean);
+        }
     }
     Ok(means)
 }
 
-pub fn layouts(job: &Job) -> Vec<Layout> {
-    job.groups.iter().map(|group| Draw::new(job, group).layout()).collect()
+pub fn extents(job: &Job) -> Vec<Extent> {
+    job.groups.iter().map(|group| Draw::new(job, group).extent()).collect()
 }
 
 /// The job's replicates of its first group, a value for each row, for scoring elsewhere: how often
 /// the row is drawn, whether it is swapped, or which row donates its outcome.
 pub fn arrangements(job: &Job) -> Result<Vec<u32>, Error> {
     let draw = Draw::new(job, &job.groups[0]);
-    let (laws, mut buffer, mut out) = (Laws::default(), Buffer::default(), Vec::new());
+    let (tables, mut buffer, mut out) = (PoissonTables::default(), Buffer::default(), Vec::new());
     let tile = buffer.take::<Line>(draw.n_lines())?;
     let mut in_tile = false;
     for replicate in job.replicates.clone() {
         let lane = replicate % LANES;
         if lane == 0 || replicate == job.replicates.start {
-            in_tile = draw.fill(job, &laws, replicate / LANES, tile);
+            in_tile = draw.fill(job, &tables, replicate / LANES, tile);
         }
         let units = draw.design.unit.iter().map(|&unit| unit as usize);
         match &draw.source {

@@ -1,6 +1,6 @@
 //! The description of a job: checked data, the passes to run and the way to resample.
 
-use crate::{Isa, LANES, Lanes};
+use crate::{Isa, Kernel, LANES, Lanes};
 use std::ops::Range;
 
 pub struct Job {
@@ -18,7 +18,8 @@ pub struct Job {
 /// Columns of equal length. Within a group, codes are consecutive in order of first appearance.
 #[derive(Default)]
 pub struct Table {
-    /// The outcome, in each encoding that a task needs: 0/1, class numbers or plain values.
+    /// The outcome, in each encoding that a task needs: 0/1, class numbers or plain values. At a
+    /// horizon it is NaN for a row that was censored by then.
     pub outcomes: Vec<Vec<f64>>,
     pub predictions: Vec<Vec<f64>>,
     pub weight: Option<Vec<f64>>,
@@ -56,8 +57,7 @@ pub struct Group {
 
 /// One pass of one metric.
 pub struct Task {
-    pub metric: String,
-    pub parameters: Vec<f64>,
+    pub kernel: Kernel,
     /// How many values the pass gives: one, or the points of a curve.
     pub width: usize,
     pub outcome: Option<usize>,

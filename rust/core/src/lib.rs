@@ -3,11 +3,11 @@
 //!
 //! A [`Job`] describes the work, and [`run`] spreads it over threads.
 
-mod cell;
 mod censoring;
 mod describe;
 mod design;
 mod draw;
+mod drawn_mean;
 mod driver;
 mod error;
 mod group;
@@ -17,17 +17,20 @@ mod metrics;
 mod order;
 mod random;
 mod sample;
+mod scorer;
 mod simd;
 mod tile;
 mod weights;
 
-pub use describe::{moments, outside, quantile};
-pub use draw::{JACKKNIFE_SIZE, Layout};
+pub use describe::{correlation, moments, outside, quantile};
+pub use draw::{Extent, JACKKNIFE_SIZE};
+pub use drawn_mean::DrawnMean;
 pub use driver::{Output, run};
 pub use error::Error;
-pub use group::{arrangements, layouts};
+pub use group::{arrangements, extents};
 pub use job::{FollowUp, Group, Job, Schedule, Scheme, Table, Task};
 pub use lanes::{LANES, Lanes};
+pub use metrics::Kernel;
 pub use order::midranks;
 pub use random::random_bits;
 pub use simd::Isa;

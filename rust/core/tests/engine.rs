@@ -1,6 +1,8 @@
 //! The promises of the engine, through its public interface.
 
-use bootscore_core::{Error, Group, Isa, Job, Schedule, Scheme, Table, Task, arrangements, run};
+use bootscore_core::{
+    Error, Group, Isa, Job, Kernel, Schedule, Scheme, Table, Task, arrangements, run,
+};
 
 const ISAS: [&str; 3] = ["best", "baseline", "portable"];
 
@@ -16,8 +18,7 @@ fn job(n: usize, stratum_size: usize, n_resamples: usize, seed: u64) -> Job {
     };
     let schedule = Schedule::Every { period: 1, phase: 0 };
     let auc = Task {
-        metric: "auc".into(),
-        parameters: vec![],
+        kernel: Kernel::Auc,
         width: 1,
         outcome: Some(0),
         predictions: vec![0],
@@ -94,13 +95,6 @@ fn work_splits_anywhere() {
 fn a_job_can_be_interrupted() {
     let endless = job(100_000, 100_000, 5_000_000, 0);
     assert_eq!(run(endless, 2, |_| false).err(), Some(Error::Interrupted));
-}
-
-#[test]
-fn an_unknown_metric_is_an_error() {
-    let mut job = job(10, 10, 10, 0);
-    job.tasks[0].metric = "nonsense".into();
-    assert_eq!(run(job, 1, |_| true).err(), Some(Error::UnknownMetric("nonsense".into())));
 }
 
 #[test]

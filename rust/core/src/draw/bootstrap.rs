@@ -3,7 +3,7 @@
 //! Given their total, Poisson counts are multinomial. Adding uniform draws, or removing drawn
 //! items uniformly, keeps them so, and about √n of those bring a lane to exactly n.
 
-use super::poisson::{BLOCK, LARGEST_COUNT, Laws};
+use super::poisson::{BLOCK, LARGEST_COUNT, PoissonTables};
 use crate::random::{Key, Purpose, Stream, Streams, Uniform};
 use crate::simd::{AHEAD, prefetch};
 use crate::tile::Line;
@@ -17,20 +17,20 @@ const TINY: usize = 30;
 
 pub fn fill(
     isa: Isa,
-    laws: &Laws,
+    tables: &PoissonTables,
     strata: &[Range<usize>],
     seed: u64,
     number: usize,
     tile: &mut [Line],
 ) {
     let mut key = Key::new(seed, Purpose::Bootstrap, number);
-    dispatch!(isa.0, simd => fill_strata(simd, laws, strata, &mut key, tile));
+    dispatch!(isa.0, simd => fill_strata(simd, tables, strata, &mut key, tile));
 }
 
 #[inline(always)]
 fn fill_strata<S: Simd>(
     simd: S,
-    laws: &Laws,
+    tables: &PoissonTables,
     strata: &[Range<usize>],
     key: &mut Key,
     tile: &mut [Line],
@@ -44,7 +44,7 @@ fn fill_strata<S: Simd>(
             fill_tiny(lines, &mut streams, &mut draws);
             continue;
         }
-        let law = laws.for_size(lines.len());
+        let law = tables.for_size(lines.len());
         let (mut totals, mut bound) = (Lanes::<u32>::zero(), 0);
         let mut rest = &mut *lines;
         while !rest.is_empty() {

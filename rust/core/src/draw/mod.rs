@@ -8,7 +8,7 @@ mod shuffle;
 mod swap;
 
 pub use jackknife::JACKKNIFE_SIZE;
-pub use poisson::Laws;
+pub use poisson::PoissonTables;
 
 use crate::design::Design;
 use crate::tile::Line;
@@ -32,7 +32,7 @@ pub enum Source {
 }
 
 /// What a caller must know to read a group's replicates.
-pub struct Layout {
+pub struct Extent {
     /// How many replicates there are, if the scheme runs through all that are possible.
     pub exhaustive: Option<usize>,
     /// For a jackknife, the stratum of each replicate.
@@ -58,7 +58,7 @@ impl Draw {
         Self { seed: group.seed, design, source }
     }
 
-    pub fn layout(&self) -> Layout {
+    pub fn extent(&self) -> Extent {
         let (exhaustive, strata) = match &self.source {
             Source::Bootstrap | Source::Given => (None, Vec::new()),
             Source::Jackknife(sets) => {
@@ -67,7 +67,7 @@ impl Draw {
             Source::Swap(swap) => (swap.n_arrangements(), Vec::new()),
             Source::Shuffle(shuffle) => (shuffle.n_arrangements(), Vec::new()),
         };
-        Layout { exhaustive, strata }
+        Extent { exhaustive, strata }
     }
 
     /// Whether each unit has two lines, one for each of the two things it can be.
@@ -92,11 +92,17 @@ impl Draw {
 
     /// Fills tile `number`. Returns false if bytes cannot express it, so that each of its
     /// replicates must be scored on its own rows.
-    pub fn fill(&self, job: &Job, laws: &Laws, number: usize, tile: &mut [Line]) -> bool {
+    pub fn fill(
+        &self,
+        job: &Job,
+        tables: &PoissonTables,
+        number: usize,
+        tile: &mut [Line],
+    ) -> bool {
         let (isa, seed) = (job.isa, self.seed);
         match &self.source {
             Source::Bootstrap => {
-                bootstrap::fill(isa, laws, &self.design.strata, seed, number, tile)
+                bootstrap::fill(isa, tables, &self.design.strata, seed, number, tile)
             }
             Source::Jackknife(jackknife) => jackknife.fill(number, tile),
             Source::Given => return self.scatter(job, number, tile),

@@ -25,15 +25,15 @@ const UNDECIDED: u8 = u8::MAX;
 const NIBBLES_FROM: usize = 1 << 12;
 
 /// A law for each class of stratum sizes, made on first use.
-pub struct Laws([OnceLock<Box<Poisson>>; 128]);
+pub struct PoissonTables([OnceLock<Box<Poisson>>; 128]);
 
-impl Default for Laws {
+impl Default for PoissonTables {
     fn default() -> Self {
         Self([const { OnceLock::new() }; 128])
     }
 }
 
-impl Laws {
+impl PoissonTables {
     /// Sizes with the same three leading bits make a class.
     pub fn for_size(&self, size: usize) -> &Poisson {
         let shift = size.ilog2() as usize - 2;
@@ -239,8 +239,8 @@ mod tests {
     #[test]
     fn the_mixture_is_the_poisson_law() {
         for class in 4..32 {
-            let laws = Laws::default();
-            let law = laws.for_size(1 << class);
+            let tables = PoissonTables::default();
+            let law = tables.for_size(1 << class);
             let rate = rate(1 << class);
             let kept = (-law.hits_per_line / LANES as f64).exp();
             let mut cumulative = 0.0;

@@ -5,7 +5,7 @@
 //! Chebyshev nodes, each weighted by the rows' Lagrange coefficients. One pass makes those weights,
 //! and the iterations then cost nothing per row. A fit too steep for the bins is redone on the rows.
 
-use super::{Pass, Prepared};
+use super::Pass;
 use crate::lanes::{Number, any_lane};
 use crate::sample::Sample;
 use crate::weights::{Rows, Weights};
@@ -19,18 +19,10 @@ const NODES: usize = 8;
 /// The most by which the fitted log odds may change across a bin, for an error of about 1e-10.
 const MOST_RISE: f64 = 0.75;
 
-pub fn prepare(name: &str, _: &[f64], sample: Sample) -> Option<Box<dyn Prepared>> {
-    match name {
-        "calibration_slope" => Recalibration::new(sample, true).on(sample),
-        "calibration_intercept" => Recalibration::new(sample, false).on(sample),
-        _ => None,
-    }
-}
-
 /// The standardised log odds, and the outcome as ±1.
 type Point = [f64; 2];
 
-struct Recalibration {
+pub struct Recalibration {
     rows: Rows,
     points: Vec<Point>,
     /// Each bin's rows and their coefficients. There are no bins if they would save little.
@@ -45,7 +37,7 @@ struct Recalibration {
 }
 
 impl Recalibration {
-    fn new(sample: Sample, free_slope: bool) -> Self {
+    pub fn new(sample: Sample, free_slope: bool) -> Self {
         let log_odds = |p: f64| libm::log(p / (1.0 - p));
         let (rows, mut points) = sample
             .terms(|row| [log_odds(sample.prediction()[row]), 2.0 * sample.outcome[row] - 1.0]);

@@ -16,18 +16,7 @@ use bytemuck::cast_slice_mut;
 /// The bytes of a tree that can be counted on to stay in a near cache.
 const CACHED: usize = 1 << 19;
 
-pub fn prepare(name: &str, _: &[f64], sample: Sample) -> Option<Box<dyn Prepared>> {
-    let corrected = match name {
-        "harrell_c" => false,
-        "uno_c" => true,
-        _ => return None,
-    };
-    let (censoring, horizon) = sample.censoring?;
-    let sample = Sample { sources: Sources { slot: None, ..sample.sources }, ..sample };
-    Concordance::new(sample, censoring, horizon, corrected).on(sample)
-}
-
-struct Concordance {
+pub struct Concordance {
     /// One sweep for each censoring curve that the later rows may follow.
     later: Vec<Sweep>,
     competing: Option<Sweep>,
@@ -53,6 +42,13 @@ struct Query {
 }
 
 impl Concordance {
+    pub fn prepare(sample: Sample, corrected: bool) -> Box<dyn Prepared> {
+        let (censoring, horizon) = sample.censoring.expect("a concordance has a censored outcome");
+        // Pairs have censoring weights of their own.
+        let sample = Sample { sources: Sources { slot: None, ..sample.sources }, ..sample };
+        Self::new(sample, censoring, horizon, corrected).on(sample)
+    }
+
     fn new(sample: Sample, censoring: &Censoring, horizon: f64, corrected: bool) -> Self {
         let (time, status) = (&censoring.time.values, &censoring.status);
         let is_case = |row: u32| status[row as usize] == CASE && time[row as usize] <= horizon;

@@ -1,87 +1,49 @@
 //! Metrics of predicted labels, from each class's cells of the confusion matrix.
 
-use super::{Pass, Prepared, ratio};
+use super::multiclass::Average;
+use super::{Pass, ratio};
 use crate::Lanes;
 use crate::sample::Sample;
 use crate::weights::{Rows, Weights};
+use serde::Deserialize;
 use std::ops::Range;
 
 /// One class against the rest.
 #[derive(Clone, Copy)]
-struct Cells {
+struct Tally {
     tp: f64,
     fp: f64,
     fn_: f64,
     tn: f64,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Average {
-    Binary,
-    Micro,
-    Macro,
-    Weighted,
-}
-
-#[derive(Clone, Copy)]
-enum Formula {
-    /// A score for each class, and its parameter.
-    PerClass(fn(Cells, f64) -> f64, f64, Average),
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Formula {
     Accuracy,
+    BalancedAccuracy,
     Mcc,
     Kappa,
-}
-
-/// Names may start with an average, as in `"macro f1"`. The parameters start with [`Classes`].
-pub fn prepare(name: &str, parameters: &[f64], sample: Sample) -> Option<Box<dyn Prepared>> {
-    let (average, metric) = match name.split_once(' ') {
-        None => (Average::Binary, name),
-        Some(("micro", metric)) => (Average::Micro, metric),
-        Some(("macro", metric)) => (Average::Macro, metric),
-        Some((_, metric)) => (Average::Weighted, metric),
-    };
-    let recall = |c: Cells, _| c.tp / (c.tp + c.fn_);
-    let fbeta = |c: Cells, beta: f64| {
-        let hits = (1.0 + beta * beta) * c.tp;
-        hits / (hits + beta * beta * c.fn_ + c.fp)
-    };
-    let formula = match (metric, parameters) {
-        ("accuracy", _) => Formula::Accuracy,
-        ("mcc", _) => Formula::Mcc,
-        ("kappa", _) => Formula::Kappa,
-        ("balanced_accuracy", _) => Formula::PerClass(recall, 0.0, Average::Macro),
-        ("precision", _) => Formula::PerClass(|c, _| c.tp / (c.tp + c.fp), 0.0, average),
-        ("recall", _) => Formula::PerClass(recall, 0.0, average),
-        ("specificity", _) => Formula::PerClass(|c, _| c.tn / (c.tn + c.fp), 0.0, average),
-        ("npv", _) => Formula::PerClass(|c, _| c.tn / (c.tn + c.fn_), 0.0, average),
-        ("f1", _) => Formula::PerClass(fbeta, 1.0, average),
-        ("fbeta", &[.., beta]) => Formula::PerClass(fbeta, beta, average),
-        _ => return None,
-    };
-    let &[n_listed, zero_division, counts_absent, ..] = parameters else { return None };
-    let classes = Classes {
-        n_listed: n_listed as u32,
-        zero_division,
-        counts_absent: counts_absent != 0.0,
-        by_truth: metric == "balanced_accuracy",
-    };
-    Confusion::new(sample, classes, formula).on(sample)
+    Precision,
+    Recall,
+    Specificity,
+    Npv,
+    Fbeta { beta: f64 },
 }
 
 /// Which classes a score is about: by default, those that a resample holds.
-#[derive(Clone, Copy)]
-struct Classes {
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Classes {
     /// Unless this is 0, the later classes only occur as mistakes.
     n_listed: u32,
-    /// What a class's score of 0/0 counts as. An average leaves NaN out.
-    zero_division: f64,
+    /// What a class's score of 0/0 counts as. Without this it is undefined, and left out.
+    zero_division: Option<f64>,
     /// Whether a listed class counts even if no row holds it.
     counts_absent: bool,
-    /// Whether only true classes count. There must then be two.
-    by_truth: bool,
 }
 
-struct Confusion {
+pub struct Confusion {
     /// Sorted by cell.
     rows: Rows,
     /// The cells that hold rows: true class, predicted class and rows.
@@ -91,10 +53,16 @@ struct Confusion {
     n_scored: usize,
     classes: Classes,
     formula: Formula,
+    average: Option<Average>,
 }
 
 impl Confusion {
-    fn new(sample: Sample, classes: Classes, formula: Formula) -> Self {
+    pub fn new(
+        sample: Sample,
+        formula: Formula,
+        average: Option<Average>,
+        classes: Classes,
+    ) -> Self {
         let cell = |row: &u32| {
             (sample.outcome[*row as usize] as u32, sample.prediction()[*row as usize] as u32)
         };
@@ -116,65 +84,79 @@ impl Confusion {
         }
         let rows = sample.rows(&Vec::from_iter(keyed.iter().map(|&(_, row)| row)));
         let n_scored = if classes.n_listed == 0 { numbers.len() } else { place(classes.n_listed) };
-        Self { rows, cells, n_classes: numbers.len(), n_scored, classes, formula }
+        Self { rows, cells, n_classes: numbers.len(), n_scored, classes, formula, average }
     }
 
     /// One lane's score from each class's hits, misses and false alarms.
     fn score(&self, classes: impl Iterator<Item = [f64; 3]> + Clone, total: f64) -> f64 {
-        let sum = |term: &dyn Fn([f64; 3]) -> f64| classes.clone().map(term).sum::<f64>();
         // With float weights a true zero may be left as a rounding error, of either sign.
         let remainder = |x: f64| if x.abs() <= 8.0 * f64::EPSILON * total { 0.0 } else { x };
-        let cells =
-            |[tp, fn_, fp]: [f64; 3]| Cells { tp, fp, fn_, tn: remainder(total - tp - fn_ - fp) };
-        let spread = |first: usize, second: usize| {
-            sum(&|c| (c[0] + c[first]) * remainder(total - c[0] - c[second]))
-        };
-        let beyond_chance = || spread(1, 2) - total * sum(&|c| c[1]);
+        let tallies = classes.map(|[tp, fn_, fp]| Tally {
+            tp,
+            fp,
+            fn_,
+            tn: remainder(total - tp - fn_ - fp),
+        });
+        let sum = |term: &dyn Fn(Tally) -> f64| tallies.clone().map(term).sum::<f64>();
+        // The weights of pairs of rows that differ in these labels.
+        let in_truth = || sum(&|c| (c.tp + c.fn_) * remainder(total - c.tp - c.fn_));
+        let in_calls = || sum(&|c| (c.tp + c.fp) * remainder(total - c.tp - c.fp));
+        let by_chance = || sum(&|c| (c.tp + c.fn_) * remainder(total - c.tp - c.fp));
+        let beyond_chance = || by_chance() - total * sum(&|c| c.fn_);
+        let listed = tallies.clone().take(self.n_scored);
+        let recall = |c: Tally| c.tp / (c.tp + c.fn_);
         match self.formula {
-            Formula::Accuracy => sum(&|c| c[0]) / (sum(&|c| c[0]) + sum(&|c| c[1])),
+            Formula::Accuracy => sum(&|c| c.tp) / (sum(&|c| c.tp) + sum(&|c| c.fn_)),
             Formula::Mcc => {
-                ratio(beyond_chance(), (spread(1, 1) * spread(2, 2)).sqrt()).clamp(-1.0, 1.0)
+                ratio(beyond_chance(), (in_truth() * in_calls()).sqrt()).clamp(-1.0, 1.0)
             }
-            Formula::Kappa => ratio(beyond_chance(), spread(1, 2)),
-            Formula::PerClass(score, parameter, average) => {
-                let listed = classes.clone().take(self.n_scored).map(cells);
-                self.average(listed, |cells| score(cells, parameter), average)
+            Formula::Kappa => ratio(beyond_chance(), by_chance()),
+            Formula::BalancedAccuracy => {
+                let recalls = listed.filter(|c| c.tp + c.fn_ > 0.0).map(recall);
+                let (sum, count) =
+                    recalls.fold((0.0, 0.0), |(sum, count), recall| (sum + recall, count + 1.0));
+                // One true class alone has no balance to score.
+                if count > 1.0 { sum / count } else { f64::NAN }
             }
+            Formula::Precision => self.per_class(listed, |c| c.tp / (c.tp + c.fp)),
+            Formula::Recall => self.per_class(listed, recall),
+            Formula::Specificity => self.per_class(listed, |c| c.tn / (c.tn + c.fp)),
+            Formula::Npv => self.per_class(listed, |c| c.tn / (c.tn + c.fn_)),
+            Formula::Fbeta { beta } => self.per_class(listed, |c| {
+                let hits = (1.0 + beta * beta) * c.tp;
+                hits / (hits + beta * beta * c.fn_ + c.fp)
+            }),
         }
     }
 
-    fn average(
+    fn per_class(
         &self,
-        mut listed: impl Iterator<Item = Cells> + Clone,
-        score: impl Fn(Cells) -> f64,
-        average: Average,
+        mut listed: impl Iterator<Item = Tally> + Clone,
+        formula: impl Fn(Tally) -> f64,
     ) -> f64 {
-        let Classes { zero_division, counts_absent, by_truth, .. } = self.classes;
-        let or_default = |value: f64| if value.is_nan() { zero_division } else { value };
-        let held = listed
-            .clone()
-            .filter(|c| counts_absent || c.tp + c.fn_ > 0.0 || (!by_truth && c.fp > 0.0));
-        let add = |a: Cells, b: Cells| Cells {
+        let Classes { zero_division, counts_absent, .. } = self.classes;
+        let score = |c: Tally| Some(formula(c)).filter(|score| !score.is_nan()).or(zero_division);
+        let held = listed.clone().filter(|c| counts_absent || c.tp + c.fn_ + c.fp > 0.0);
+        let add = |a: Tally, b: Tally| Tally {
             tp: a.tp + b.tp,
             fp: a.fp + b.fp,
             fn_: a.fn_ + b.fn_,
             tn: a.tn + b.tn,
         };
-        let mean = |share: fn(Cells) -> f64| {
-            let scores = held.clone().map(|c| (share(c), or_default(score(c))));
-            let counted = scores.filter(|(_, score)| !score.is_nan());
-            let (sum, shares) = counted.fold((0.0, 0.0), |(sum, shares), (share, score)| {
+        let mean = |share: fn(Tally) -> f64| {
+            let scores = held.clone().filter_map(|c| Some((share(c), score(c)?)));
+            let (sum, shares) = scores.fold((0.0, 0.0), |(sum, shares), (share, score)| {
                 (sum + share * score, shares + share)
             });
-            sum / shares
+            (shares > 0.0).then(|| sum / shares)
         };
-        match average {
-            Average::Binary => listed.nth(1).map_or(f64::NAN, |c| or_default(score(c))),
-            Average::Micro => held.reduce(add).map_or(f64::NAN, |c| or_default(score(c))),
-            Average::Macro if by_truth && held.clone().nth(1).is_none() => f64::NAN,
-            Average::Weighted if held.clone().any(|c| c.tp + c.fn_ > 0.0) => mean(|c| c.tp + c.fn_),
-            Average::Macro | Average::Weighted => mean(|_| 1.0),
-        }
+        let value = match self.average {
+            None => listed.nth(1).and_then(score),
+            Some(Average::Micro) => held.reduce(add).and_then(score),
+            Some(Average::Macro) => mean(|_| 1.0),
+            Some(Average::Weighted) => mean(|c| c.tp + c.fn_).or_else(|| mean(|_| 1.0)),
+        };
+        value.unwrap_or(f64::NAN)
     }
 }
 

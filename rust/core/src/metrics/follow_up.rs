@@ -7,16 +7,6 @@ use crate::lanes::Number;
 use crate::sample::{Population, Sample};
 use crate::weights::{Resamples, Rows, Weights};
 
-pub fn prepare(name: &str, _: &[f64], sample: Sample) -> Option<Box<dyn Prepared>> {
-    let follow_up = |ends| FollowUp { cases: sample.uncorrected(&sample.class(1.0)), ends };
-    match name {
-        "follow_up" => follow_up(Ends::of(sample)).on(sample),
-        "follow_up_of_cases" => follow_up(Ends::of_cases(sample)).on(sample),
-        "weight_shares" => WeightShares(sample.rows(&sample.known())).on(sample),
-        _ => None,
-    }
-}
-
 /// Makes a score undefined where a censoring curve reaches 0 by the horizon.
 pub fn within(score: Box<dyn Prepared>, sample: Sample) -> Box<dyn Prepared> {
     Box::new(Within { score, ends: Ends::of(sample) })
@@ -84,9 +74,16 @@ impl Prepared for Within {
 }
 
 /// The cases drawn, and the smallest censoring survival.
-struct FollowUp {
+pub struct FollowUp {
     cases: Population,
     ends: Ends,
+}
+
+impl FollowUp {
+    pub fn new(sample: Sample, to_last_case: bool) -> Self {
+        let ends = if to_last_case { Ends::of_cases(sample) } else { Ends::of(sample) };
+        Self { cases: sample.uncorrected(&sample.class(1.0)), ends }
+    }
 }
 
 impl Pass for FollowUp {
@@ -98,7 +95,13 @@ impl Pass for FollowUp {
 }
 
 /// Kish's effective number of rows, and the largest row's share of the weight.
-struct WeightShares(Rows);
+pub struct WeightShares(Rows);
+
+impl WeightShares {
+    pub fn new(sample: Sample) -> Self {
+        Self(sample.rows(&sample.known()))
+    }
+}
 
 impl Pass for WeightShares {
     #[inline(always)]

@@ -1,11 +1,10 @@
 //! The metrics, one file to a family. Each is a pass over row weights, NaN where undefined.
-//!
-//! A family's `prepare` matches a name and its parameters, and does all that the resamples share.
 
 mod calibration;
 mod concordance;
 mod decisions;
 mod follow_up;
+mod kernel;
 mod means;
 mod multiclass;
 mod probability;
@@ -14,37 +13,11 @@ mod ranked;
 mod ranking;
 mod regression;
 
+pub use kernel::Kernel;
+
+use crate::Lanes;
 use crate::sample::Sample;
 use crate::weights::{Resamples, Weighting, Weights, with_weights};
-use crate::{Error, Lanes};
-
-type Family = fn(&str, &[f64], Sample) -> Option<Box<dyn Prepared>>;
-
-const FAMILIES: [Family; 10] = [
-    ranking::prepare,
-    means::prepare,
-    decisions::prepare,
-    probability::prepare,
-    regression::prepare,
-    quantile::prepare,
-    calibration::prepare,
-    concordance::prepare,
-    follow_up::prepare,
-    multiclass::prepare,
-];
-
-/// Passes that stay defined when censoring leaves nobody at the horizon.
-const HORIZON_FREE: [&str; 4] = ["harrell_c", "uno_c", "follow_up", "follow_up_of_cases"];
-
-pub fn prepare(name: &str, parameters: &[f64], sample: Sample) -> Result<Box<dyn Prepared>, Error> {
-    let prepared = FAMILIES.iter().find_map(|family| family(name, parameters, sample));
-    let prepared = prepared.ok_or_else(|| Error::UnknownMetric(name.into()))?;
-    Ok(if sample.censoring.is_some() && !HORIZON_FREE.contains(&name) {
-        follow_up::within(prepared, sample)
-    } else {
-        prepared
-    })
-}
 
 /// A metric, written once for any weights. `run` must be `#[inline(always)]` to be vectorised.
 trait Pass: Send + Sync + Sized + 'static {
@@ -57,8 +30,8 @@ trait Pass: Send + Sync + Sized + 'static {
         Self::SCRATCH
     }
 
-    fn on(self, sample: Sample) -> Option<Box<dyn Prepared>> {
-        Some(Box::new((self, sample.sources.weighting())))
+    fn on(self, sample: Sample) -> Box<dyn Prepared> {
+        Box::new((self, sample.sources.weighting()))
     }
 }
 

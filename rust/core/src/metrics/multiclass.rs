@@ -1,51 +1,58 @@
 //! Any binary metric of scores for several classes, each against the rest.
 
-use super::{Pass, Prepared};
+use super::{Kernel, Pass, Prepared};
 use crate::Lanes;
 use crate::order::Column;
 use crate::sample::{Sample, Sources};
 use crate::weights::{Rows, Weights};
+use serde::Deserialize;
 
-/// Names are `"macro auc"`, `"micro average_precision"` and so on.
-pub fn prepare(name: &str, parameters: &[f64], sample: Sample) -> Option<Box<dyn Prepared>> {
-    let (average, metric) = name.split_once(' ')?;
-    let is_class = |class: usize| sample.outcome.iter().map(move |&y| f64::from(y == class as f64));
-    let classes = 0..sample.predictions.len();
-    if average == "micro" {
-        let outcome: Vec<f64> = classes.clone().flat_map(is_class).collect();
-        let scores = Column::new(
-            sample.predictions.iter().flat_map(|column| &column.values).copied().collect(),
-        );
-        let (line, scale) = (
-            sample.sources.line.repeat(classes.len()),
-            sample.sources.scale.map(|scale| scale.repeat(classes.len())),
-        );
-        let sources = Sources { line: &line, scale: scale.as_deref(), slot: None };
-        return super::prepare(
-            metric,
-            parameters,
-            Sample { sources, outcome: &outcome, predictions: &[&scores], censoring: None },
-        )
-        .ok();
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Average {
+    Micro,
+    Macro,
+    Weighted,
+}
+
+pub fn against_rest(sample: Sample, kernel: &Kernel, average: Average) -> Box<dyn Prepared> {
+    if average == Average::Micro {
+        return pooled(sample, kernel);
     }
-    let against_rest = |class: usize| {
-        let outcome: Vec<f64> = is_class(class).collect();
+    let of_class = |class: usize| {
+        let outcome = Vec::from_iter(is_class(sample, class));
         let binary =
             Sample { outcome: &outcome, predictions: &sample.predictions[class..=class], ..sample };
-        Some((super::prepare(metric, parameters, binary).ok()?, sample.rows(&binary.class(1.0))))
+        (kernel.prepare(binary), sample.rows(&binary.class(1.0)))
     };
-    let classes = classes.map(against_rest).collect::<Option<_>>()?;
-    Average { classes, by_weight: average == "weighted" }.on(sample)
+    let classes = (0..sample.predictions.len()).map(of_class).collect();
+    ClassMean { classes, by_weight: average == Average::Weighted }.on(sample)
+}
+
+/// One problem of two classes, with a row for each row and class.
+fn pooled(sample: Sample, kernel: &Kernel) -> Box<dyn Prepared> {
+    let n_classes = sample.predictions.len();
+    let outcome = Vec::from_iter((0..n_classes).flat_map(|class| is_class(sample, class)));
+    let scores =
+        Column::new(sample.predictions.iter().flat_map(|column| &column.values).copied().collect());
+    let line = sample.sources.line.repeat(n_classes);
+    let scale = sample.sources.scale.map(|scale| scale.repeat(n_classes));
+    let sources = Sources { line: &line, scale: scale.as_deref(), slot: None };
+    kernel.prepare(Sample { sources, outcome: &outcome, predictions: &[&scores], censoring: None })
+}
+
+fn is_class(sample: Sample<'_>, class: usize) -> impl Iterator<Item = f64> {
+    sample.outcome.iter().map(move |&y| f64::from(y == class as f64))
 }
 
 /// The mean over the classes among a resample's outcomes.
-struct Average {
+struct ClassMean {
     /// Each class's metric and rows.
     classes: Vec<(Box<dyn Prepared>, Rows)>,
     by_weight: bool,
 }
 
-impl Pass for Average {
+impl Pass for ClassMean {
     #[inline(always)]
     fn run(&self, weights: impl Weights, scratch: &mut [Lanes], out: &mut [Lanes]) {
         let (mut sum, mut total) = (Lanes::ZERO, Lanes::ZERO);

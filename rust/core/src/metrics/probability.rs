@@ -1,44 +1,36 @@
 //! Metrics that set predicted risks against the share of positives. Plain losses are in `means`.
 
-use super::{Pass, Prepared, ratio};
+use super::{Pass, ratio};
 use crate::Lanes;
 use crate::design::Buckets;
 use crate::sample::{Population, Sample, pick};
 use crate::weights::{Rows, Weights};
+use serde::Deserialize;
 use std::ops::Range;
 
-pub fn prepare(name: &str, parameters: &[f64], sample: Sample) -> Option<Box<dyn Prepared>> {
-    match name {
-        "brier_skill" => {
-            let (rows, terms) =
-                sample.terms(|row| [(sample.prediction()[row] - sample.outcome[row]).powi(2)]);
-            let (positives, negatives) =
-                (sample.rows(&sample.class(1.0)), sample.rows(&sample.class(0.0)));
-            BrierSkill {
-                rows,
-                terms,
-                positives,
-                negatives,
-                marginal: sample.marginal_positives(),
-                population: sample.population(),
-            }
-            .on(sample)
-        }
-        "observed_expected" => ObservedExpected(Risks::of(sample, &sample.known())).on(sample),
-        "calibration" => Calibration::new(sample, *parameters.first()? as usize).on(sample),
-        "net_benefit" => NetBenefit::new(sample, parameters).on(sample),
-        _ => None,
-    }
-}
-
 /// One minus the Brier score's share of that of the marginal risk.
-struct BrierSkill {
+pub struct BrierSkill {
     rows: Rows,
     terms: Vec<[f64; 1]>,
     positives: Rows,
     negatives: Rows,
     marginal: Rows,
     population: Population,
+}
+
+impl BrierSkill {
+    pub fn new(sample: Sample) -> Self {
+        let (rows, terms) =
+            sample.terms(|row| [(sample.prediction()[row] - sample.outcome[row]).powi(2)]);
+        Self {
+            rows,
+            terms,
+            positives: sample.rows(&sample.class(1.0)),
+            negatives: sample.rows(&sample.class(0.0)),
+            marginal: sample.marginal_positives(),
+            population: sample.population(),
+        }
+    }
 }
 
 impl Pass for BrierSkill {
@@ -75,7 +67,13 @@ impl Risks {
     }
 }
 
-struct ObservedExpected(Risks);
+pub struct ObservedExpected(Risks);
+
+impl ObservedExpected {
+    pub fn new(sample: Sample) -> Self {
+        Self(Risks::of(sample, &sample.known()))
+    }
+}
 
 impl Pass for ObservedExpected {
     #[inline(always)]
@@ -85,12 +83,23 @@ impl Pass for ObservedExpected {
     }
 }
 
-/// For bins of about equal size, fixed by the data: the observed risks, then the mean predicted
-/// ones, then the numbers of rows. Tied risks share a bin, so with few levels some bins are empty.
-struct Calibration(Vec<Risks>);
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BinValue {
+    ObservedRisk,
+    PredictedRisk,
+    Rows,
+}
 
-impl Calibration {
-    fn new(sample: Sample, n_bins: usize) -> Self {
+/// Bins of risk of about equal size, fixed by the data. Tied risks share a bin, so with few levels
+/// some bins are empty.
+pub struct Bins {
+    bins: Vec<Risks>,
+    value: BinValue,
+}
+
+impl Bins {
+    pub fn new(sample: Sample, n_bins: usize, value: BinValue) -> Self {
         let levels = Vec::from_iter(sample.predictions[0].levels());
         let sizes = Vec::from_iter(levels.iter().map(|level| level.len()));
         let mut bins = equal_bins(&sizes, n_bins);
@@ -100,7 +109,7 @@ impl Calibration {
             rows.retain(|&row| !sample.outcome[row as usize].is_nan());
             Risks::of(sample, &rows)
         };
-        Self(bins.into_iter().map(risks).collect())
+        Self { bins: bins.into_iter().map(risks).collect(), value }
     }
 }
 
@@ -128,20 +137,22 @@ fn equal_bins(sizes: &[usize], n_bins: usize) -> Vec<Range<usize>> {
     bins
 }
 
-impl Pass for Calibration {
+impl Pass for Bins {
     #[inline(always)]
     fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
-        for (number, bin) in self.0.iter().enumerate() {
+        for (bin, out) in self.bins.iter().zip(out) {
             let [observed, expected, size] = weights.dot(&bin.rows, &bin.terms);
-            out[number] = Lanes::from_fn(|l| observed[l] / size[l]);
-            out[self.0.len() + number] = Lanes::from_fn(|l| expected[l] / size[l]);
-            out[2 * self.0.len() + number] = Lanes::splat(bin.terms.len() as f64);
+            *out = match self.value {
+                BinValue::ObservedRisk => Lanes::from_fn(|l| observed[l] / size[l]),
+                BinValue::PredictedRisk => Lanes::from_fn(|l| expected[l] / size[l]),
+                BinValue::Rows => Lanes::splat(bin.terms.len() as f64),
+            };
         }
     }
 }
 
 /// Vickers and Elkin's net benefit of treating at or above each of some rising thresholds.
-struct NetBenefit {
+pub struct NetBenefit {
     thresholds: Vec<f64>,
     /// The negatives and the positives from each threshold up to the next.
     bands: Vec<[Rows; 2]>,
@@ -149,7 +160,7 @@ struct NetBenefit {
 }
 
 impl NetBenefit {
-    fn new(sample: Sample, thresholds: &[f64]) -> Self {
+    pub fn new(sample: Sample, thresholds: &[f64]) -> Self {
         let known = sample.known();
         let code = |&row: &u32| {
             let reached = thresholds

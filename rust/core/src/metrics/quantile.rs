@@ -3,35 +3,32 @@
 //! For whole weights that is NumPy's linear interpolation on the repeated rows. Smaller weights
 //! narrow the window to the smallest of them.
 
-use super::{Pass, Prepared};
+use super::Pass;
 use crate::lanes::any_lane;
 use crate::sample::Sample;
 use crate::weights::{Rows, SHORT_RUN, Weights};
 use crate::{LANES, Lanes};
 use std::ops::Range;
 
-pub fn prepare(name: &str, parameters: &[f64], sample: Sample) -> Option<Box<dyn Prepared>> {
-    let share = match (name, parameters) {
-        ("median", _) => 0.5,
-        ("quantile", &[share]) => share,
-        _ => return None,
-    };
-    let mut levels: Vec<(f64, Range<usize>)> = Vec::new();
-    for rows in sample.predictions[0].levels() {
-        let start = levels.last().map_or(0, |level| level.1.end);
-        levels.push((sample.prediction()[rows[0] as usize], start..start + rows.len()));
-    }
-    let scale = sample.sources.scale.unwrap_or_default();
-    let window = scale.iter().copied().filter(|&weight| weight > 0.0).fold(1.0, f64::min);
-    Quantile { rows: sample.rows(sample.predictions[0].order()), levels, share, window }.on(sample)
-}
-
-struct Quantile {
+pub struct Quantile {
     rows: Rows,
     /// Each distinct value and its rows.
     levels: Vec<(f64, Range<usize>)>,
     share: f64,
     window: f64,
+}
+
+impl Quantile {
+    pub fn new(sample: Sample, share: f64) -> Self {
+        let mut levels: Vec<(f64, Range<usize>)> = Vec::new();
+        for rows in sample.predictions[0].levels() {
+            let start = levels.last().map_or(0, |level| level.1.end);
+            levels.push((sample.prediction()[rows[0] as usize], start..start + rows.len()));
+        }
+        let scale = sample.sources.scale.unwrap_or_default();
+        let window = scale.iter().copied().filter(|&weight| weight > 0.0).fold(1.0, f64::min);
+        Self { rows: sample.rows(sample.predictions[0].order()), levels, share, window }
+    }
 }
 
 impl Pass for Quantile {

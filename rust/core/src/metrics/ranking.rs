@@ -2,7 +2,7 @@
 //! them.
 
 use super::ranked::{Ranked, Step};
-use super::{Pass, Prepared, ratio};
+use super::{Pass, ratio};
 use crate::lanes::any_lane;
 use crate::sample::Sample;
 use crate::weights::Weights;
@@ -12,34 +12,15 @@ use std::ops::ControlFlow::{Break, Continue};
 /// A rate such as 1 − 0.9 must reach the vertex at 0.1, which rounding puts a hair beyond it.
 const REACH: f64 = 1e-12;
 
-pub fn prepare(name: &str, parameters: &[f64], sample: Sample) -> Option<Box<dyn Prepared>> {
-    let ranked = |mirrored| Ranked::new(sample, mirrored);
-    match (name, parameters) {
+pub struct Auc(Ranked);
+
+impl Auc {
+    pub fn new(sample: Sample) -> Self {
         // Only the positives are multiplied, so the rarer class takes that part.
-        ("auc", _) => {
-            Auc(ranked(2 * sample.outcome.iter().filter(|&&y| y == 1.0).count() > sample.len()))
-                .on(sample)
-        }
-        ("average_precision", _) => AveragePrecision(ranked(false)).on(sample),
-        ("partial_auc", &[max_fpr, standardized]) => {
-            PartialAuc { ranked: ranked(false), max_fpr, standardized: standardized != 0.0 }
-                .on(sample)
-        }
-        ("sensitivity_at_specificity", &[specificity]) => {
-            Roc { ranked: ranked(false), rates: vec![1.0 - specificity] }.on(sample)
-        }
-        ("specificity_at_sensitivity", &[sensitivity]) => {
-            Roc { ranked: ranked(true), rates: vec![1.0 - sensitivity] }.on(sample)
-        }
-        ("roc", rates) => Roc { ranked: ranked(false), rates: rates.to_vec() }.on(sample),
-        ("precision_recall", recalls) => {
-            PrecisionRecall { ranked: ranked(false), recalls: recalls.to_vec() }.on(sample)
-        }
-        _ => None,
+        let positives = sample.outcome.iter().filter(|&&y| y == 1.0).count();
+        Self(Ranked::new(sample, 2 * positives > sample.len()))
     }
 }
-
-struct Auc(Ranked);
 
 impl Pass for Auc {
     const SCRATCH: usize = Ranked::SCRATCH;
@@ -50,7 +31,13 @@ impl Pass for Auc {
     }
 }
 
-struct AveragePrecision(Ranked);
+pub struct AveragePrecision(Ranked);
+
+impl AveragePrecision {
+    pub fn new(sample: Sample) -> Self {
+        Self(Ranked::new(sample, false))
+    }
+}
 
 impl Pass for AveragePrecision {
     const SCRATCH: usize = Ranked::SCRATCH;
@@ -81,10 +68,16 @@ impl Pass for AveragePrecision {
     }
 }
 
-struct PartialAuc {
+pub struct PartialAuc {
     ranked: Ranked,
     max_fpr: f64,
     standardized: bool,
+}
+
+impl PartialAuc {
+    pub fn new(sample: Sample, max_fpr: f64, standardized: bool) -> Self {
+        Self { ranked: Ranked::new(sample, false), max_fpr, standardized }
+    }
 }
 
 impl Pass for PartialAuc {
@@ -123,9 +116,15 @@ impl Pass for PartialAuc {
 }
 
 /// Sensitivity at rising false positive rates, on the straight-line curve; at a vertical edge, its top.
-struct Roc {
+pub struct Roc {
     ranked: Ranked,
     rates: Vec<f64>,
+}
+
+impl Roc {
+    pub fn new(sample: Sample, rates: &[f64], mirrored: bool) -> Self {
+        Self { ranked: Ranked::new(sample, mirrored), rates: rates.to_vec() }
+    }
 }
 
 impl Pass for Roc {
@@ -159,9 +158,15 @@ impl Pass for Roc {
 }
 
 /// Precision at the highest threshold that reaches each of some rising recalls.
-struct PrecisionRecall {
+pub struct PrecisionRecall {
     ranked: Ranked,
     recalls: Vec<f64>,
+}
+
+impl PrecisionRecall {
+    pub fn new(sample: Sample, recalls: &[f64]) -> Self {
+        Self { ranked: Ranked::new(sample, false), recalls: recalls.to_vec() }
+    }
 }
 
 impl Pass for PrecisionRecall {

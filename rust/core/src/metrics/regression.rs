@@ -1,6 +1,6 @@
 //! Shares of variance and correlations. Plain errors are in `means`.
 
-use super::{Pass, Prepared, ratio};
+use super::{Pass, ratio};
 use crate::lanes::Number;
 use crate::order::Column;
 use crate::sample::{Population, Sample, pick};
@@ -8,33 +8,6 @@ use crate::simd::{WIDE_AHEAD, prefetch};
 use crate::weights::{Rows, Weights};
 use crate::{LANES, Lanes};
 use std::ops::Range;
-
-pub fn prepare(name: &str, _: &[f64], sample: Sample) -> Option<Box<dyn Prepared>> {
-    match name {
-        "r2" => {
-            let ((centre, scale), y) = (location_and_scale(sample.outcome), sample.outcome);
-            let (rows, terms) = sample.terms(|row| {
-                let (y, error) =
-                    ((y[row] - centre) / scale, (y[row] - sample.prediction()[row]) / scale);
-                [y, y * y, error * error]
-            });
-            R2 { rows, terms, population: sample.population() }.on(sample)
-        }
-        "pearson" => {
-            let [of_x, of_y] = [sample.prediction(), sample.outcome].map(location_and_scale);
-            let (rows, terms) = sample.terms(|row| {
-                let (x, y) = (
-                    (sample.prediction()[row] - of_x.0) / of_x.1,
-                    (sample.outcome[row] - of_y.0) / of_y.1,
-                );
-                [x, y, x * x, y * y, x * y]
-            });
-            Pearson { rows, terms, population: sample.population() }.on(sample)
-        }
-        "spearman" => Spearman::new(sample).on(sample),
-        _ => None,
-    }
-}
 
 /// A median of a few values spread through the data, and the largest distance from it. Sums of
 /// squares about that neither cancel nor overflow, and those of a constant are exactly zero.
@@ -52,10 +25,22 @@ fn variation(sum: f64, squares: f64, size: f64) -> f64 {
     if variation > 1e-13 * squares { variation } else { f64::NAN }
 }
 
-struct R2 {
+pub struct R2 {
     rows: Rows,
     terms: Vec<[f64; 3]>,
     population: Population,
+}
+
+impl R2 {
+    pub fn new(sample: Sample) -> Self {
+        let ((centre, scale), y) = (location_and_scale(sample.outcome), sample.outcome);
+        let (rows, terms) = sample.terms(|row| {
+            let (y, error) =
+                ((y[row] - centre) / scale, (y[row] - sample.prediction()[row]) / scale);
+            [y, y * y, error * error]
+        });
+        Self { rows, terms, population: sample.population() }
+    }
 }
 
 impl Pass for R2 {
@@ -67,10 +52,22 @@ impl Pass for R2 {
     }
 }
 
-struct Pearson {
+pub struct Pearson {
     rows: Rows,
     terms: Vec<[f64; 5]>,
     population: Population,
+}
+
+impl Pearson {
+    pub fn new(sample: Sample) -> Self {
+        let [of_x, of_y] = [sample.prediction(), sample.outcome].map(location_and_scale);
+        let (rows, terms) = sample.terms(|row| {
+            let x = (sample.prediction()[row] - of_x.0) / of_x.1;
+            let y = (sample.outcome[row] - of_y.0) / of_y.1;
+            [x, y, x * x, y * y, x * y]
+        });
+        Self { rows, terms, population: sample.population() }
+    }
 }
 
 impl Pass for Pearson {
@@ -87,7 +84,7 @@ impl Pass for Pearson {
 }
 
 /// Pearson's correlation of the midranks that rows have within each resample.
-struct Spearman {
+pub struct Spearman {
     by_outcome: Sorted,
     by_prediction: Sorted,
     /// The outcome's level for each row of `by_prediction`.
@@ -135,7 +132,7 @@ impl Sorted {
 }
 
 impl Spearman {
-    fn new(sample: Sample) -> Self {
+    pub fn new(sample: Sample) -> Self {
         let outcome = Column::new(sample.outcome.to_vec());
         let mut level_of_row = vec![0; sample.len()];
         for (rows, level) in outcome.levels().zip(0..) {

@@ -1,0 +1,5 @@
+"""Contrast: from two columns of draws to one. Importing a contrast here makes it a choice."""
+
+from . import difference
+
+__all__ = ["difference"]

@@ -1,0 +1,111 @@
+"""What every contrast says about itself, and how it is applied to draws."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from .._draw.draws import Draws
+from .._inputs.options import check_choice
+from .._plan.census import Bounds
+from .._plan.plan import Pairs
+from .._storage import stored_as
+from .._types import ROUNDING, Array, Floats
+from ..metrics._metric import Metric
+
+#: About what the replicates of a block of pairs take, so that they stay in the cache.
+_BLOCK_BYTES = 4 << 20
+#: A power of two too small for its square to count.
+_STEP = 2.0**-400
+
+_CONTRASTS: dict[str, type["Contrast"]] = {}
+
+
+@dataclass(frozen=True)
+class Contrast(ABC):
+    """A function of a and b that rises with a, and falls with b."""
+
+    #: Its value of `compare(contrast=)`, and its name in summaries and stored results.
+    name: ClassVar[str]
+    #: Its value when a equals b, and that in a word.
+    null: ClassVar[float]
+    null_in_words: ClassVar[str]
+    #: What stands between a and b, as a sign and in a word.
+    sign: ClassVar[str]
+    sign_in_words: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        _CONTRASTS[cls.name] = stored_as(cls.name)(cls)
+
+    @staticmethod
+    def named(name: str) -> "Contrast":
+        check_choice("contrast", name, tuple(_CONTRASTS))
+        return _CONTRASTS[name]()
+
+    @abstractmethod
+    def combine(self, a: Any, b: Any) -> Any:
+        """In plain arithmetic on arrays, which may be complex."""
+
+    @abstractmethod
+    def bounds(self, a: Bounds, b: Bounds) -> Bounds:
+        """The values that it can take."""
+
+    def check(self, metric: Metric) -> None:  # noqa: B027 (most suit any metric)
+        """Raise a ValueError if it makes no sense for this metric."""
+
+    def slopes(self, a: Floats, b: Floats) -> tuple[Floats, Floats]:
+        """Its derivatives by a and by b, exact to rounding through a complex step."""
+        return self.combine(a + _STEP * 1j, b).imag / _STEP, self.combine(
+            a, b + _STEP * 1j
+        ).imag / _STEP
+
+
+@dataclass(frozen=True, eq=False)
+class Contrasts:
+    """The draws of each pair's contrast. They are made on demand, since pairs can be many."""
+
+    sides: Draws
+    contrast: Contrast
+    pairs: Pairs
+
+    @classmethod
+    def of(cls, sides: Draws, contrast: Contrast | None, pairs: Pairs | None) -> "Contrasts | None":
+        return None if contrast is None or pairs is None else cls(sides, contrast, pairs)
+
+    def blocks(self) -> Iterator[slice]:
+        step = max(1, _BLOCK_BYTES // max(1, self.sides.replicates[:, 0].nbytes))
+        return (slice(start, start + step) for start in range(0, len(self.pairs), step))
+
+    @np.errstate(all="ignore")
+    def draws(self, which: slice | Array) -> Draws:
+        sides, contrast, a, b = self.sides, self.contrast, self.pairs.a[which], self.pairs.b[which]
+        of_a, of_b = sides.estimate[:, a], sides.estimate[:, b]
+        by_a, by_b = contrast.slopes(of_a, of_b)
+        magnitude = np.maximum(np.abs(by_a * of_a), np.abs(by_b * of_b))
+
+        def combined(values: Floats) -> Floats:
+            """Exactly the null where the sides differ only by rounding."""
+            result = contrast.combine(values[:, a], values[:, b])
+            distance = np.abs(result - contrast.null if contrast.null else result)
+            np.putmask(result, distance <= ROUNDING * magnitude[..., None], contrast.null)
+            return result
+
+        variance = None
+        if sides.variance is not None and sides.influence is not None:
+            own = by_a**2 * sides.variance[:, a] + by_b**2 * sides.variance[:, b]
+            variance = np.maximum(own + 2 * by_a * by_b * sides.influence.covariance(a, b), 0)
+        return Draws(
+            sides.layout.take(a),
+            combined(sides.estimate[..., None])[..., 0],
+            sides.disturbed.map(combined),
+            contrast.bounds(sides.bounds.columns(a), sides.bounds.columns(b)),
+            self.pairs.census.columns(which),
+            sides.checks.of_pairs(a, b),
+            jackknife_strata=sides.jackknife_strata,
+            variance=variance,
+            n_exhaustive=None if sides.n_exhaustive is None else sides.n_exhaustive[:, a],
+            null=contrast.null,
+            magnitude=magnitude,
+        )

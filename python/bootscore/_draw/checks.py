@@ -1,0 +1,142 @@
+"""What a score's asides show of the data behind it, by group and column."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._plan.job import Task
+from .._plan.layout import Score
+from .._plan.plan import Plan
+from .._records import Arrays
+from .._types import Array, Floats
+from .output import Output, by_column
+
+#: A replicate whose censoring survival falls below this has weights of over 20.
+EXTREME_SURVIVAL = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class WeightChecks(Arrays):
+    effective_n: Floats
+    largest_weight_share: Floats
+
+    def worse(self, a: Array, b: Array) -> "WeightChecks":
+        return WeightChecks(
+            _either(np.minimum, self.effective_n, a, b),
+            _either(np.maximum, self.largest_weight_share, a, b),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class CensoringChecks(Arrays):
+    min_censoring_survival: Floats
+    n_without_events: Array
+    n_extreme_weights: Array
+    #: By replicate, whether it is of one of those two kinds.
+    flagged: Array | None
+
+    def worse(self, a: Array, b: Array) -> "CensoringChecks":
+        return CensoringChecks(
+            _either(np.minimum, self.min_censoring_survival, a, b),
+            _either(np.maximum, self.n_without_events, a, b),
+            _either(np.maximum, self.n_extreme_weights, a, b),
+            None if self.flagged is None else _either(np.maximum, self.flagged, a, b),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Arrays):
+    """Of a curve."""
+
+    x: Floats
+    prevalence: Floats
+    sizes: Floats | None
+
+
+@dataclass(frozen=True, eq=False)
+class Checks(Arrays):
+    weights: WeightChecks | None
+    censoring: CensoringChecks | None
+    points: Points | None
+    #: The first error that a Python function raised; or "".
+    failure: Array | None
+
+    def of_pairs(self, a: Array, b: Array) -> "Checks":
+        failure = self.failure
+        return Checks(
+            self.weights and self.weights.worse(a, b),
+            self.censoring and self.censoring.worse(a, b),
+            self.points and self.points.columns(a),
+            None
+            if failure is None
+            else np.where(failure[:, a] == "", failure[:, b], failure[:, a]),
+        )
+
+
+def read_checks(plan: Plan, outputs: dict[int, Output]) -> Checks:
+    scores, native = plan.layout.scores, next(iter(outputs.values()))
+    asides = scores[0].asides
+    has_functions = any(output.failures is not None for output in outputs.values())
+    return Checks(
+        None if asides.weights is None else _weights(plan, native),
+        None if asides.follow_up is None else _censoring(plan, native),
+        None if asides.prevalence is None else _points(plan, native),
+        by_column([_failure(score, outputs[score.job]) for score in scores])
+        if has_functions
+        else None,
+    )
+
+
+def _weights(plan: Plan, output: Output) -> WeightChecks:
+    tasks = [score.asides.weights for score in plan.layout.scores]
+    return WeightChecks(*(_value(plan, output.estimates, tasks, number) for number in (0, 1)))
+
+
+def _censoring(plan: Plan, output: Output) -> CensoringChecks:
+    layout = plan.layout
+    tasks = [score.asides.follow_up for score in layout.scores]
+    cases, survival = (_value(plan, output.replicates, tasks, number) for number in (0, 1))
+    is_weighted = layout.by_column(
+        [bool(score.metric.censoring_weights) for score in layout.scores], bool
+    )
+    eventless, extreme = cases == 0, (survival < EXTREME_SURVIVAL) & is_weighted[:, None]
+    smallest = np.fmin.reduce(survival, axis=-1)
+    return CensoringChecks(
+        smallest, eventless.sum(axis=-1), extreme.sum(axis=-1), eventless | extreme
+    )
+
+
+def _points(plan: Plan, output: Output) -> Points:
+    scores, estimates = plan.layout.scores, output.estimates
+
+    def x_of(score: Score) -> Floats:
+        if score.asides.x is not None:
+            return estimates[:, :, score.asides.x.values]
+        assert score.metric.curve is not None
+        return np.tile(score.metric.curve.x, (*estimates.shape[:2], 1))
+
+    prevalence = _value(plan, estimates, [score.asides.prevalence for score in scores], 0)
+    sizes = [estimates[:, :, score.asides.sizes.values] for score in scores if score.asides.sizes]
+    return Points(
+        by_column([x_of(score) for score in scores]),
+        prevalence,
+        by_column(sizes) if sizes else None,
+    )
+
+
+def _failure(score: Score, output: Output) -> Array:
+    failure = np.full((*output.estimates.shape[:2], score.metric.width), "", object)
+    for terms in score.members:
+        if terms and output.failures is not None:
+            failure = np.where(failure == "", output.failures[:, :, terms[0].task.values], failure)
+    return failure
+
+
+def _value(plan: Plan, values: Floats, tasks: list[Task | None], number: int) -> Floats:
+    """For each column, that value of its score's task."""
+    places = plan.layout.by_column([task.values.start + number for task in tasks if task], int)
+    return values[:, plan.layout.part, places]
+
+
+def _either(worse: np.ufunc, values: Array, a: Array, b: Array) -> Array:
+    return worse(values[:, a], values[:, b])

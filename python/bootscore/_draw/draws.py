@@ -1,0 +1,45 @@
+"""Everything that inference may use."""
+
+from dataclasses import dataclass
+
+from .._plan.census import Bounds, Census
+from .._plan.layout import Layout
+from .._records import Arrays
+from .._types import Array, Floats
+from .checks import Checks
+from .influence import Influence
+
+
+@dataclass(frozen=True, eq=False)
+class Disturbed(Arrays):
+    """By group, column and disturbance. A contrast treats each kind as it does the estimate."""
+
+    replicates: Floats
+    #: With one unit, or set of units, left out.
+    jackknife: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """Arrays are by group and column."""
+
+    layout: Layout
+    estimate: Floats
+    disturbed: Disturbed
+    bounds: Bounds
+    census: Census
+    checks: Checks
+    #: By group, the stratum of each value of the jackknife.
+    jackknife_strata: Array | None = None
+    #: For a formula: the estimate's variance, and for scores the rows' influence behind it.
+    variance: Floats | None = None
+    influence: Influence | None = None
+    #: For a permutation: how many arrangements there are if all were taken, and otherwise 0.
+    n_exhaustive: Array | None = None
+    #: For a contrast: its value when the sides are equal, and the size of the numbers behind it.
+    null: float | None = None
+    magnitude: Floats | None = None
+
+    @property
+    def replicates(self) -> Floats:
+        return self.disturbed.replicates

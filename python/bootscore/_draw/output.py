@@ -1,0 +1,46 @@
+"""The values of a job's tasks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._plan.job import Job
+from .._records import Arrays
+from .._types import Array, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Output(Arrays):
+    """By group, part and value."""
+
+    estimates: Floats
+    #: With the replicate as one more axis.
+    replicates: Floats
+    #: For Python functions, the first error that each raised; or "".
+    failures: Array | None = None
+
+    @classmethod
+    def undefined(cls, job: Job, n_replicates: int) -> "Output":
+        shape = (job.design.n_groups, job.design.n_parts, job.width)
+        failures = None if job.is_native else np.full(shape, "", object)
+        return cls(np.full(shape, np.nan), np.full((*shape, n_replicates), np.nan), failures)
+
+    @classmethod
+    def of_pieces(cls, pieces: list["Output"]) -> "Output":
+        """From runs of consecutive replicates, the first of which has the estimates."""
+        failures = pieces[0].failures
+        for piece in pieces[1:]:
+            if failures is not None and piece.failures is not None:
+                failures = np.where(failures == "", piece.failures, failures)
+        replicates = np.concatenate([piece.replicates for piece in pieces], axis=-1)
+        return cls(pieces[0].estimates, replicates, failures)
+
+    def put(self, groups: range, part: "Output") -> None:
+        for (_, target), (_, source) in zip(self.leaves(), part.leaves(), strict=True):
+            target[groups.start : groups.stop] = source
+
+
+def by_column(by_score: list[Array]) -> Array:
+    """From each score's array by group, part and point, to one by group and column."""
+    joined = by_score[0] if len(by_score) == 1 else np.concatenate(by_score, axis=2)
+    return joined.reshape(len(joined), joined.shape[1] * joined.shape[2], *joined.shape[3:])

@@ -1,0 +1,105 @@
+"""What every interval method says about itself."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+import numpy as np
+
+from ..._draw.draws import Draws
+from ..._plan.census import Census
+from ..._plan.plan import Needs, Plan
+from ..._study import Study
+from ..._types import Array, Floats
+from ..diagnostics import SIDES, BcaTerms, Shape, shape_of
+from ..distribution import Distribution
+
+
+class IntervalMethod(ABC):
+    """One method applied to some draws. Limits have the lower and the upper as their first axis."""
+
+    needs: ClassVar[Needs] = Needs()
+    #: Whose formula it is, if it draws nothing.
+    formula: ClassVar[str | None] = None
+
+    standard_error: Floats
+    n_undefined: Array
+
+    def __init__(self, draws: Draws, alpha: float, threads: int) -> None:
+        self.draws, self.estimate, self.alpha = draws, draws.estimate, alpha
+
+    @classmethod  # noqa: B027 (most can do anything)
+    def check(cls, study: Study, plan: Plan) -> None:
+        """Raise a ValueError for a call that it cannot serve."""
+
+    @classmethod
+    def obstacles(cls, census: Census, standard_error: Floats) -> dict[str, Array]:
+        """Reasons for which an estimate has no interval, each with where it holds."""
+        return {}
+
+    @abstractmethod
+    def limits(self) -> Floats: ...
+
+    @abstractmethod
+    def p_value(self, null: float) -> Floats:
+        """The level at which the limits reach `null`."""
+
+    def shape(self) -> Shape | None:
+        return None
+
+    def bca_terms(self) -> BcaTerms | None:
+        return None
+
+    def for_contrast(self, draws: Draws, a: Array, b: Array) -> Draws:
+        return draws
+
+
+class FromReplicates(IntervalMethod):
+    def __init__(self, draws: Draws, alpha: float, threads: int) -> None:
+        super().__init__(draws, alpha, threads)
+        self.replicates = Distribution(draws.replicates, threads)
+        self.standard_error = self.replicates.sd
+        self.n_undefined = (draws.replicates.shape[-1] - self.replicates.count).astype(np.int64)
+        #: The shares of the replicates that lie below each limit, or about so.
+        self.shares: Floats = np.where(
+            SIDES < 0, alpha / 2, np.full(self.estimate.shape, 1 - alpha / 2)
+        )
+
+    def p_value(self, null: float) -> Floats:
+        count = self.replicates.count
+        p_value = np.minimum(np.maximum(2 * self.smaller_tail(null), 2 / (count + 1)), 1)
+        return np.where(count > 0, p_value, np.nan)
+
+    @abstractmethod
+    def smaller_tail(self, null: float) -> Floats:
+        """The one-sided level at which a limit reaches `null`."""
+
+    def tails(self, value: Floats | float) -> Floats:
+        """The shares at or below `value` and at or above it, with one added above and below."""
+        total = self.replicates.count + 1
+        return (total - self.replicates.beside(value)[::-1]) / total
+
+    def shape(self) -> Shape:
+        return shape_of(self.estimate, self.replicates, self.shares, self.draws.bounds)
+
+
+class Formula(IntervalMethod):
+    """For independent, unweighted rows of one fixed fit."""
+
+    needs = Needs(replicates=False)
+
+    def __init__(self, draws: Draws, alpha: float, threads: int) -> None:
+        super().__init__(draws, alpha, threads)
+        self.n_undefined = np.zeros(self.estimate.shape, np.int64)
+
+    @classmethod
+    def check(cls, study: Study, plan: Plan) -> None:
+        options = study.options
+        method = f"method={options.method!r}"
+        unfit = ("resamples", "cluster", "strata", "sample_weight", "average_over")
+        options.refuse(method, unfit, "use the default method")
+        if options.adjust == "max_t":
+            raise ValueError(f"adjust='max_t' needs replicates, which {method} lacks")
+        if study.kinds_of_fit != {"fixed"}:
+            raise ValueError(f"{method} cannot take Runs or refits; use the default method")
+        if plan.layout.scores[0].metric.curve is not None:
+            raise ValueError(f"{method} is not for curves; use the default method")

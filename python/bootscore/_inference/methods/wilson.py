@@ -1,0 +1,48 @@
+"""Wilson's score interval for one proportion."""
+
+import numpy as np
+
+from ..._draw.draws import Draws
+from ..._plan.plan import Plan
+from ..._special import special
+from ..._study import Study
+from ..._types import Floats
+from ..diagnostics import SIDES
+from .base import Formula
+
+
+class Wilson(Formula):
+    formula = "Wilson"
+
+    def __init__(self, draws: Draws, alpha: float, threads: int) -> None:
+        super().__init__(draws, alpha, threads)
+        assert draws.census.support is not None
+        self.trials = draws.census.support.rows
+        self.standard_error = np.sqrt(self.estimate * (1 - self.estimate) / self.trials)
+
+    @classmethod
+    def check(cls, study: Study, plan: Plan) -> None:
+        super().check(study, plan)
+        is_comparison = plan.pairs is not None
+        for number, score in enumerate(plan.layout.scores):
+            metric = score.metric
+            is_binary_mean = metric.is_mean_of_values and (plan.bounds.high[:, number] == 1).all()
+            if is_comparison or study.follow_up or not (metric.is_proportion or is_binary_mean):
+                raise ValueError(
+                    "method='wilson' is for one uncensored proportion, such as recall, not "
+                    f"{'a difference in ' * is_comparison}{metric.label}; use the default"
+                )
+
+    def limits(self) -> Floats:
+        return wilson_limits(self.estimate, self.trials, self.alpha)
+
+    def p_value(self, null: float) -> Floats:
+        raise NotImplementedError("it refuses comparisons")
+
+
+def wilson_limits(share: Floats, trials: Floats, alpha: float) -> Floats:
+    prior = special().ndtri(1 - alpha / 2) ** 2 / trials
+    half_width = np.sqrt(prior * share * (1 - share) + prior**2 / 4)
+    low, high = (share + prior / 2 + SIDES * half_width) / (1 + prior)
+    # Rounding must not move a limit off an estimate of 0 or 1.
+    return np.array([np.fmin(low, share), np.fmax(high, share)])

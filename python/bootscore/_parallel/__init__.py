@@ -1,0 +1,1 @@
+"""Where work runs, in what pieces, and its progress."""

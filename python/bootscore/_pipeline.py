@@ -1,0 +1,47 @@
+"""The path of every call: read, plan, draw, contrast, infer, report."""
+
+from typing import Protocol, TypeVar
+
+from ._contrasts.base import Contrast, Contrasts
+from ._draw.draw import draw
+from ._draw.draws import Draws
+from ._parallel.batches import in_batches
+from ._parallel.progress import Progress, progress_bar
+from ._parallel.workers import Workers
+from ._plan.budget import reserve
+from ._plan.plan import Plan
+from ._records import Arrays
+from ._study import Call, Study, read
+
+Findings = TypeVar("Findings", bound=Arrays)
+Answer = TypeVar("Answer", covariant=True)
+
+
+class Question(Protocol[Findings, Answer]):
+    """What a verb asks. It is sent to a cluster's workers, so it holds none of the data."""
+
+    @property
+    def contrast(self) -> Contrast | None: ...
+
+    def plan(self, study: Study) -> Plan: ...
+
+    def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> Findings: ...
+
+    def report(self, study: Study, plan: Plan, findings: Findings) -> Answer: ...
+
+
+def answer(question: Question[Findings, Answer], call: Call) -> Answer:
+    study = read(call)
+    plan = question.plan(study)
+    with progress_bar(call.options.progress) as progress:
+        findings = in_batches(_find, question, plan, reserve(plan, call.options), progress)
+    return question.report(study, plan, findings)
+
+
+def _find(
+    question: Question[Findings, Answer], plan: Plan, workers: Workers, progress: Progress
+) -> Findings:
+    """For a batch of groups, here or on a cluster."""
+    draws = draw(plan, workers, progress)
+    contrasts = Contrasts.of(draws, question.contrast, plan.pairs)
+    return question.infer(draws, contrasts, workers.count)

@@ -1,0 +1,161 @@
+"""What is known of each column before any resampling, by group and column."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .._design import Design, combine
+from .._follow_up import FollowUp
+from .._inputs.status import CASE, CENSORED, COMPETING
+from .._records import Arrays
+from .._types import Array, Floats
+from .job import Job
+from .layout import Layout, Score
+from .support import Support
+
+
+@dataclass(frozen=True, eq=False)
+class Events(Arrays):
+    """By a score's horizon."""
+
+    n_events: Array
+    n_censored: Array
+    #: None in results stored by 0.1.0.
+    n_competing: Array | None
+
+
+@dataclass(frozen=True, eq=False)
+class Census(Arrays):
+    n_rows: Array
+    n_units: Array
+    n_strata: Array
+    #: Whether some stratum of the group holds a single unit.
+    has_lone_strata: Array
+    events: Events | None
+    #: For a pair of parts, whether they have some folds in common, but not all.
+    has_unlike_folds: Array | None = None
+    support: Support | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Bounds(Arrays):
+    """The values that a column can take."""
+
+    low: Floats
+    high: Floats
+
+
+class Counter:
+    """Counts by cell, which is by group and part."""
+
+    def __init__(self, design: Design) -> None:
+        self._design, self._shape = design, (design.n_groups, design.n_parts)
+        self._cell = design.cell() if self._shape != (1, 1) else None
+
+    def census(self, layout: Layout, follow_up: FollowUp | None) -> Census:
+        design, part = self._design, layout.part
+        n_rows = self.rows(None)[:, part]
+        return Census(
+            n_rows,
+            n_rows if design.cluster is None else self._distinct(design.cluster)[:, part],
+            np.ones_like(n_rows)
+            if design.stratum is None
+            else self._distinct(design.stratum)[:, part],
+            self._has_lone_strata[:, None].repeat(len(part), axis=1),
+            None if follow_up is None else self._events(layout, follow_up),
+        )
+
+    def census_of_pairs(self, census: Census, layout: Layout, a: Array, b: Array) -> Census:
+        """Of the rows on either side."""
+        design, first = self._design, census.columns(a)
+        if design.part is None:
+            return first
+        second, parts = census.columns(b), (layout.part[a], layout.part[b])
+        n_rows, events = first.n_rows + second.n_rows, census.events
+        return replace(
+            first,
+            n_rows=n_rows,
+            n_units=n_rows if design.cluster is None else self._overlap(design.cluster, *parts)[0],
+            n_strata=first.n_strata
+            if design.stratum is None
+            else self._overlap(design.stratum, *parts)[0],
+            events=events and events.map(lambda counts: counts[:, a] + counts[:, b]),
+            has_unlike_folds=None
+            if design.fold is None
+            else self._overlap_partly(design.fold, *parts),
+        )
+
+    def bounds(self, layout: Layout, jobs: dict[int, Job]) -> Bounds:
+        low, high = np.empty((2, self._design.n_groups, len(layout)))
+        low[:] = layout.by_column([score.metric.scale.low for score in layout.scores], float)
+        high[:] = layout.by_column([score.metric.scale.high for score in layout.scores], float)
+        for number, score in enumerate(layout.scores):
+            if score.metric.is_mean_of_values:
+                # Values that are all 0 or 1 make a proportion.
+                is_binary, columns = self._is_binary(score, jobs[score.job]), layout.score == number
+                low[:, columns] = np.where(is_binary, 0, low[:, columns])
+                high[:, columns] = np.where(is_binary, 1, high[:, columns])
+        return Bounds(low, high)
+
+    def rows(self, mask: Array | None) -> Array:
+        if self._cell is None:
+            return np.array([[self._design.n_rows if mask is None else np.count_nonzero(mask)]])
+        cells = self._cell if mask is None else self._cell[mask]
+        return np.bincount(cells, minlength=np.prod(self._shape)).reshape(self._shape)
+
+    def _is_binary(self, score: Score, job: Job) -> Array:
+        is_other = np.zeros(self._design.n_rows, bool)
+        for terms in filter(None, score.members):
+            values = job.predictions[terms[0].task.predictions[0]]
+            is_other |= (values != 0) & (values != 1)
+        return self.rows(is_other) == 0
+
+    def _events(self, layout: Layout, follow_up: FollowUp) -> Events:
+        horizon = layout.by_column([score.task.horizon for score in layout.scores], int)
+
+        def count(status: int) -> Array:
+            ended = (
+                (follow_up.time <= time) & (follow_up.status == status)
+                for time in follow_up.horizons
+            )
+            return np.stack([self.rows(rows) for rows in ended], axis=-1)[:, layout.part, horizon]
+
+        return Events(count(CASE), count(CENSORED), count(COMPETING))
+
+    @cached_property
+    def _has_lone_strata(self) -> Array:
+        design = self._design
+        if design.stratum is None:
+            return np.zeros(design.n_groups, bool)
+        first = slice(None) if design.cluster is None else first_rows(design.cluster)
+        lone = np.bincount(design.stratum[first])[design.stratum] == 1
+        return np.bincount(design.group(), lone, design.n_groups) > 0
+
+    def _distinct(self, codes: Array) -> Array:
+        if self._cell is None:
+            return np.array([[int(codes.max()) + 1]])
+        part = self._design.part
+        return self.rows(first_rows(codes if part is None else combine(codes, part)))
+
+    def _overlap(self, codes: Array, first: Array, second: Array) -> tuple[Array, Array]:
+        """By group and pair of parts: the codes in either, and those in both."""
+        by_part = self._distinct(codes)
+        in_both = np.zeros((len(by_part), len(first)), np.int64)
+        if by_part.sum() > codes.max() + 1:
+            from scipy.sparse import csr_array
+
+            shape = (int(codes.max()) + 1, by_part.size)
+            holds = csr_array((np.ones(len(codes)), (codes, self._cell)), shape).sign()
+            start = self._design.n_parts * np.arange(len(by_part))[:, None]
+            in_both.flat[:] = (holds.T @ holds)[(start + first).ravel(), (start + second).ravel()]
+        return by_part[:, first] + by_part[:, second] - in_both, in_both
+
+    def _overlap_partly(self, codes: Array, first: Array, second: Array) -> Array:
+        in_either, in_both = self._overlap(codes, first, second)
+        return (in_both > 0) & (in_both < in_either)
+
+
+def first_rows(codes: Array) -> Array:
+    """Where each code first occurs, given that codes count up in that order."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(codes.astype(np.int64)), prepend=-1))

@@ -1,0 +1,131 @@
+"""What the engine is asked to do. `rust/binding/src/convert.rs` reads these attributes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .._design import Design
+from .._follow_up import FollowUp
+from .._inputs.encoded import Encoded
+from .._schemes.base import Scheme
+from .._types import Array
+from ..metrics._kernel import Kernel
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """The replicates b with b mod `period` = `phase`; with period 0, none."""
+
+    period: int = 1
+    phase: int = 0
+    #: Whether the task counts, and then always, under a scheme that holds the fits fixed.
+    counts_when_held: bool = True
+
+    def includes(self, replicate: int) -> bool:
+        return self.period > 0 and replicate % self.period == self.phase
+
+
+ALWAYS, ON_THE_DATA = Schedule(), Schedule(0, counts_when_held=False)
+
+
+@dataclass(frozen=True)
+class Task:
+    """One pass of one kernel or Python function. It always gives its estimate."""
+
+    kernel: Kernel | None
+    function: Callable[..., Any] | None
+    width: int
+    #: Places among the job's columns.
+    outcome: int | None
+    predictions: tuple[int, ...]
+    #: How many classes the outcome has; 0 if it is not of classes.
+    n_classes: int
+    #: The number of its horizon.
+    horizon: int | None
+    schedule: Schedule
+    #: Where its values are among the job's.
+    values: slice
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """Tasks, all native or all Python functions, with their columns and their resamples."""
+
+    design: Design
+    scheme: Scheme
+    follow_up: FollowUp | None
+    outcomes: list[Array]
+    predictions: list[Array]
+    tasks: list[Task]
+    #: Whether a failure on the data ends the call. In one group among others it leaves a NaN.
+    raises: bool = True
+
+    @property
+    def width(self) -> int:
+        return self.tasks[-1].values.stop
+
+    @property
+    def is_native(self) -> bool:
+        return self.tasks[0].function is None
+
+    def take(self, groups: range) -> "Job":
+        if len(groups) == self.design.n_groups:
+            return self
+        rows = self.design.rows_of(groups)
+        return Job(
+            self.design.take(groups),
+            self.scheme.take(rows),
+            self.follow_up and self.follow_up.take(rows),
+            [column[rows] for column in self.outcomes],
+            [column[rows] for column in self.predictions],
+            self.tasks,
+            raises=False,
+        )
+
+    def with_fits_held(self, scheme: Scheme) -> "Job":
+        """The job for a disturbance of the estimate, in which refits take no part."""
+        tasks = [
+            task
+            if task.schedule is ALWAYS
+            else replace(task, schedule=Schedule(int(task.schedule.counts_when_held)))
+            for task in self.tasks
+        ]
+        return replace(self, scheme=scheme, tasks=tasks)
+
+
+class JobBuilder:
+    """Stores each column once, so that tasks share its sort."""
+
+    def __init__(self) -> None:
+        self.outcomes: list[Array] = []
+        self.predictions: list[Array] = []
+        self.tasks: list[Task] = []
+        self._places: dict[tuple[int, int], int] = {}
+
+    def add(self, encoded: Encoded, horizon: int | None, schedule: Schedule = ALWAYS) -> Task:
+        start = self.tasks[-1].values.stop if self.tasks else 0
+        task = Task(
+            encoded.kernel,
+            encoded.function,
+            encoded.width,
+            None if encoded.outcome is None else self._place(self.outcomes, encoded.outcome),
+            tuple(self._place(self.predictions, column) for column in encoded.predictions),
+            encoded.n_classes,
+            horizon,
+            schedule,
+            slice(start, start + encoded.width),
+        )
+        self.tasks.append(task)
+        return task
+
+    def share_nothing_so_far(self) -> None:
+        self._places.clear()
+
+    def build(self, design: Design, scheme: Scheme, follow_up: FollowUp | None) -> Job:
+        return Job(design, scheme, follow_up, self.outcomes, self.predictions, self.tasks)
+
+    def _place(self, columns: list[Array], column: Array) -> int:
+        place = self._places.setdefault((id(columns), id(column)), len(columns))
+        if place == len(columns):
+            columns.append(column)
+        return place

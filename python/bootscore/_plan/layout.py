@@ -1,0 +1,74 @@
+"""What each column of values is."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .._types import Array
+from ..metrics._metric import Metric
+from .fits import Fixed
+from .job import Task
+
+
+class Term(NamedTuple):
+    share: float
+    task: Task
+
+
+@dataclass(frozen=True)
+class Asides:
+    """Native tasks that describe the data behind a score."""
+
+    weights: Task | None = None
+    follow_up: Task | None = None
+    prevalence: Task | None = None
+    x: Task | None = None
+    sizes: Task | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """One model, metric and horizon."""
+
+    model: Hashable
+    metric: Metric
+    #: Its horizon's number; None without one, and for an integral over all.
+    horizon: int | None
+    fits: Fixed
+    #: The key of the job that holds its tasks.
+    job: int
+    #: For each member, the terms of a weighted sum of tasks' values; none if its fit failed.
+    members: list[list[Term]]
+    asides: Asides
+
+    @property
+    def task(self) -> Task:
+        """That of its first member, at its last horizon."""
+        return self.members[0][-1].task
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A group's columns are its parts, each with every score, each with every point."""
+
+    scores: Sequence[Score]
+    #: By column, the number of its score and of its part.
+    score: Array
+    part: Array
+
+    @classmethod
+    def of(cls, scores: Sequence[Score], n_parts: int) -> "Layout":
+        of_part = [at for at, score in enumerate(scores) for _ in range(score.metric.width)]
+        return cls(scores, np.array(of_part * n_parts), np.arange(n_parts).repeat(len(of_part)))
+
+    def __len__(self) -> int:
+        return len(self.score)
+
+    def take(self, columns: Array | slice) -> "Layout":
+        return Layout(self.scores, self.score[columns], self.part[columns])
+
+    def by_column(self, by_score: Sequence[object], dtype: type = object) -> Array:
+        values: Array = np.fromiter(by_score, dtype, len(self.scores))
+        return values[self.score]

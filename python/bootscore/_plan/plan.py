@@ -1,0 +1,81 @@
+"""A call's whole plan."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from .._design import Design
+from .._schemes.base import Scheme
+from .._study import Study
+from .._types import Array
+from .census import Bounds, Census, Counter
+from .job import Job
+from .layout import Layout
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What an interval method asks to have drawn."""
+
+    replicates: bool = True
+    jackknife: bool = False
+    influence: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Column `a[i]` is contrasted with column `b[i]`, in each group."""
+
+    a: Array
+    b: Array
+    census: Census
+
+    def __len__(self) -> int:
+        return len(self.a)
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    jobs: dict[int, Job]
+    layout: Layout
+    census: Census
+    bounds: Bounds
+    pairs: Pairs | None = None
+    needs: Needs = field(default_factory=Needs)
+    #: How columns were read, for the summary.
+    notes: tuple[str, ...] = ()
+    #: By group, why it can have no result, if planning shows that; or "".
+    obstacles: Array | None = None
+
+    @classmethod
+    def of(
+        cls, study: Study, jobs: dict[int, Job], layout: Layout, notes: Iterable[str] = ()
+    ) -> "Plan":
+        counter = Counter(study.design)
+        census, bounds = counter.census(layout, study.follow_up), counter.bounds(layout, jobs)
+        return cls(jobs, layout, census, bounds, notes=tuple(notes))
+
+    def contrasting(self, a: Array, b: Array) -> "Plan":
+        census = Counter(self.design).census_of_pairs(self.census, self.layout, a, b)
+        return replace(self, pairs=Pairs(a, b, census))
+
+    @property
+    def design(self) -> Design:
+        return next(iter(self.jobs.values())).design
+
+    @property
+    def scheme(self) -> Scheme:
+        return next(iter(self.jobs.values())).scheme
+
+    @property
+    def n_results(self) -> int:
+        """In each group."""
+        return len(self.layout) + len(self.pairs or ())
+
+    def take(self, groups: range) -> "Plan":
+        return replace(
+            self,
+            jobs={key: job.take(groups) for key, job in self.jobs.items()},
+            census=self.census.take(groups),
+            bounds=self.bounds.take(groups),
+            pairs=self.pairs and replace(self.pairs, census=self.pairs.census.take(groups)),
+        )

@@ -1,0 +1,175 @@
+"""From models and metrics to scores, and to the tasks that they are made of."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from .._design import Design
+from .._inputs.column import Column
+from .._inputs.encoded import Encoded
+from .._inputs.names import match
+from .._inputs.numerals import parse
+from .._inputs.predictions import Model
+from .._schemes.base import Scheme
+from .._study import Study
+from ..metrics._corpus import total_and_finish
+from ..metrics._kernel import Kernel
+from ..metrics._metric import Metric
+from .fits import FITS
+from .job import ON_THE_DATA, Job, JobBuilder, Schedule, Task
+from .layout import Asides, Score, Term
+
+_WEIGHT_SHARES = Kernel.of("weight_shares")
+# Treating everyone at a threshold of 0 has the share of positives as its net benefit.
+_PREVALENCE = Kernel.of("net_benefit", thresholds=[0.0])
+
+
+class Scorer:
+    """Collects scores in two jobs: one of native tasks, and one of Python functions."""
+
+    def __init__(self, study: Study, first_key: int = 0, with_asides: bool = False) -> None:
+        self._study, self._with_asides = study, with_asides
+        self.native, self.called = first_key, first_key + 1
+        self.builders = {self.native: JobBuilder(), self.called: JobBuilder()}
+        #: How columns were read, for the summary.
+        self.notes: dict[str, None] = {}
+        self._checks: dict[tuple[Kernel, int | None], Task] = {}
+
+    def add_all(self, models: list[Model]) -> list[Score]:
+        metrics = self._study.metrics
+        return [
+            score for model in models for metric in metrics for score in self.add(model, metric)
+        ]
+
+    def add(self, model: Model, metric: Metric) -> list[Score]:
+        """A score for each horizon, or one for their integral."""
+        follow_up = self._study.follow_up
+        if follow_up is None:
+            return [self._score(model, metric, None, {None: 1.0})]
+        if metric.integrates:
+            return [self._score(model, metric, None, _trapezoid(follow_up.horizons))]
+        return [self._score(model, metric, at, {at: 1.0}) for at in range(len(follow_up.horizons))]
+
+    def jobs(self, scheme: Scheme, design: Design | None = None) -> dict[int, Job]:
+        study = self._study
+        return {
+            key: builder.build(
+                design or study.design, scheme, study.follow_up if key == self.native else None
+            )
+            for key, builder in self.builders.items()
+            if builder.tasks
+        }
+
+    def _score(
+        self, model: Model, metric: Metric, horizon: int | None, shares: dict[int | None, float]
+    ) -> Score:
+        fits, members = FITS[model.kind], model.members[metric.response]
+        terms: list[list[Term]] = [[] for _ in members]
+        for member, columns in enumerate(members):
+            for number, share in shares.items() if columns else ():
+                encoded = self._encode(model, metric, columns or [], number)
+                job = self.native if encoded.function is None else self.called
+                task = self.builders[job].add(encoded, number, fits.schedule(member, len(members)))
+                terms[member].append(Term(share, task))
+        if metric.multiclass_scale is not None and len(encoded.predictions) > 1:
+            metric = replace(metric, scale=metric.multiclass_scale)
+        asides = self._asides(metric, terms[0][-1].task) if self._with_asides else Asides()
+        return Score(model.name, metric, horizon, fits, job, terms, asides)
+
+    def _encode(
+        self, model: Model, metric: Metric, columns: list[Column], horizon: int | None
+    ) -> Encoded:
+        study = self._study
+        if horizon is None or study.follow_up is None:
+            encoded = study.encoder.encode(metric, columns)
+        else:
+            encoded = study.encoder.encode(
+                metric, self._at_horizon(model, metric, columns, horizon)
+            )
+            encoded = replace(encoded, outcome=study.follow_up.outcomes[horizon], n_classes=2)
+        if encoded.note is not None:
+            self.notes[encoded.note] = None
+        if metric.of_totals is not None and study.design.fold is not None:
+            # A mean over folds of a function of totals is no function of the totals.
+            function = partial(total_and_finish, metric.of_totals)
+            return Encoded(None, None, [np.column_stack(encoded.predictions)], function=function)
+        return encoded
+
+    def _at_horizon(
+        self, model: Model, metric: Metric, columns: list[Column], number: int
+    ) -> list[Column]:
+        assert self._study.follow_up is not None
+        horizons = [parse(horizon) for horizon in self._study.follow_up.horizons]
+        # A marker may serve every horizon, but a risk is for one.
+        serves_all = len(horizons) == 1 or metric.takes not in ("probabilities", "odds")
+        if (len(columns) == 1 and serves_all) or columns[0].names_its_class:
+            return columns
+        matching = match(
+            columns, horizons, "pass an array in the order of horizon=", is_stated=False
+        )
+        if matching.is_by_position and len(horizons) == 1:
+            return columns
+        if matching.is_by_position and len(columns) != len(horizons):
+            raise ValueError(
+                f"{len(horizons)} horizons need {len(horizons)} columns of risks, but "
+                f"{model.name!r} has {len(columns)}; pass a 2-D array, or a dict such as "
+                "{'model': [column, ...]}"
+            )
+        if note := matching.describe("horizons"):
+            self.notes[note] = None
+        return [matching.columns[number]]
+
+    def _asides(self, metric: Metric, task: Task) -> Asides:
+        asides, study = Asides(), self._study
+        if study.follow_up is not None or study.design.weight is not None:
+            asides = replace(asides, weights=self._check(_WEIGHT_SHARES, task, ON_THE_DATA))
+        if study.follow_up is not None:
+            kernel = Kernel.of("follow_up", to_last_case=metric.takes == "risks")
+            asides = replace(
+                asides, follow_up=self._check(kernel, task, Schedule(counts_when_held=False))
+            )
+        if metric.curve is not None:
+            x, sizes = (
+                None if kernel is None else self._beside(task, kernel, task.width)
+                for kernel in (metric.curve.x_kernel, metric.curve.sizes)
+            )
+            builder = self.builders[self.native]
+            outcome = None if task.outcome is None else builder.outcomes[task.outcome]
+            everyone = Encoded(_PREVALENCE, outcome, [np.zeros(study.design.n_rows)])
+            asides = replace(
+                asides,
+                x=x,
+                sizes=sizes,
+                prevalence=builder.add(everyone, task.horizon, ON_THE_DATA),
+            )
+        return asides
+
+    def _check(self, kernel: Kernel, task: Task, schedule: Schedule) -> Task:
+        """A pass over the weights at a task's horizon, which all scores share."""
+        follow_up, key = self._study.follow_up, (kernel, task.horizon)
+        if key not in self._checks:
+            outcome = (
+                None
+                if follow_up is None or task.horizon is None
+                else follow_up.outcomes[task.horizon]
+            )
+            encoded = Encoded(kernel, outcome, [], width=2)
+            self._checks[key] = self.builders[self.native].add(encoded, task.horizon, schedule)
+        return self._checks[key]
+
+    def _beside(self, task: Task, kernel: Kernel, width: int) -> Task:
+        """Another kernel's estimate on a task's columns."""
+        builder = self.builders[self.native]
+        outcome = None if task.outcome is None else builder.outcomes[task.outcome]
+        predictions = [builder.predictions[place] for place in task.predictions]
+        return builder.add(
+            Encoded(kernel, outcome, predictions, width=width), task.horizon, ON_THE_DATA
+        )
+
+
+def _trapezoid(horizons: tuple[float, ...]) -> dict[int | None, float]:
+    order = np.argsort(horizons)
+    gaps = np.diff(np.take(horizons, order), prepend=min(horizons), append=max(horizons))
+    shares = (gaps[:-1] + gaps[1:]) / (2 * gaps.sum())
+    return dict(zip(order.tolist(), shares.tolist()))

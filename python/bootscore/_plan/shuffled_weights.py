@@ -1,0 +1,113 @@
+"""Whether, in a shuffle, sample weights move with the outcomes or stay with the predictions.
+
+They may move if, given the outcome, they say nothing of the prediction, as class-balancing weights
+do. They may stay if, given the prediction, they say nothing of the outcome, as when flagged rows
+were oversampled. Weights that follow both allow no shuffle that holds its size.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._design import Design, combine
+from .._inputs.column import Column
+from .._inputs.numerals import is_number, parse
+from .._ranks import midranks
+from .._special import special
+from .._types import Array, Floats
+
+#: Weights follow a side if a test of that has a p-value below 2/n, kept within these: the
+#: test has little power on few rows.
+_LEVELS = (0.002, 0.05)
+#: They move with the outcomes unless the test of that has a p-value below this.
+_DOUBT = 0.2
+_COARSE_BINS = 4
+FOLLOW_BOTH = (
+    "the sample weights follow both the outcome and the prediction, so no shuffle holds its size; "
+    "pass the strata that were sampled at different rates as strata=, or use ci()"
+)
+
+
+@dataclass(frozen=True)
+class WeightRoles:
+    """By group."""
+
+    stay: Array
+    follow_both: Array
+
+
+@dataclass(frozen=True)
+class _Side:
+    """An outcome or a prediction, in bins."""
+
+    coarse: Array
+    fine: Array
+
+
+def weight_roles(
+    design: Design, outcome: list[Column], predictions: list[list[Column]], confines: list[Array]
+) -> WeightRoles:
+    """`confines` are the codes within which outcomes trade."""
+    assert design.weight is not None
+    group = design.group()
+    weight, strata = midranks(design.weight, group), combine(group, *confines)
+    of_outcome = _binned(outcome, design)
+    may_move, may_stay = np.ones((2, design.n_groups))
+    for columns in predictions:
+        if len(columns) > 1:
+            columns = _most_likely(columns)
+        of_prediction = _binned(columns, design)
+        may_move = np.minimum(
+            may_move, _independence(weight, of_prediction, of_outcome, strata, design)
+        )
+        may_stay = np.minimum(
+            may_stay, _independence(weight, of_outcome, of_prediction, strata, design)
+        )
+    level = np.clip(2 / np.maximum(design.sizes, 1), *_LEVELS) / len(predictions)
+    return WeightRoles(
+        stay=may_move < np.minimum(may_stay, _DOUBT),
+        follow_both=np.maximum(may_move, may_stay) < level,
+    )
+
+
+def _independence(
+    weight: Floats, tested: _Side, given: _Side, strata: Array, design: Design
+) -> Floats:
+    """By group, a chi-squared test's p-value that the weights ignore one side, given the other."""
+    group, n_groups = design.group(), design.n_groups
+    peers, panel = combine(strata, given.fine), combine(group, given.coarse)
+    n_peers = np.bincount(peers)[peers]
+    residual = weight - np.bincount(peers, weight)[peers] / n_peers
+    spare = np.bincount(panel, 1 - 1 / n_peers)
+    variance = (np.bincount(panel, residual**2) / np.maximum(spare, 1))[panel]
+    varies = variance > 1e-9
+    cell = combine(panel, tested.coarse)
+    n_cell, n_panel = np.bincount(cell)[cell], np.bincount(panel)[panel]
+    cell_mean = np.bincount(cell, residual)[cell] / n_cell
+    statistic = np.bincount(group, varies * cell_mean**2 / np.where(varies, variance, 1), n_groups)
+    freedom = np.bincount(group, varies * (1 / n_cell - 1 / n_panel), n_groups).round()
+    return np.where(freedom > 0, special().chdtrc(np.maximum(freedom, 1), statistic), 1.0)
+
+
+def _binned(columns: list[Column], design: Design) -> _Side:
+    group = design.group()
+    size, coarse, fine = design.sizes[group], [], []
+    for column in columns:
+        if column.levels is not None and not all(
+            is_number(parse(one)) for one in column.levels[:9]
+        ):
+            codes = np.zeros(len(group), np.int64) if column.is_nested else column.values
+            coarse.append(codes)
+            fine.append(codes)
+            continue
+        values = column.values.astype(np.float64) if column.levels is None else column.floats()
+        share = midranks(values, group) / size
+        coarse.append((share * _COARSE_BINS).astype(np.int64))
+        fine.append((share * _COARSE_BINS * np.ceil(np.sqrt(size) / _COARSE_BINS)).astype(np.int64))
+    return _Side(combine(*coarse), combine(*fine))
+
+
+def _most_likely(columns: list[Column]) -> list[Column]:
+    """Of a column for each class, the largest value."""
+    largest = np.max([column.values for column in columns], axis=0)
+    return [Column(None, columns[0].title, largest, None, None)]

@@ -1,0 +1,82 @@
+"""The plan of a shuffle test: what may move, and which arrangements count as distinct."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from .._design import Design, combine
+from .._inputs.column import Column
+from .._schemes.shuffle import Shuffle
+from .._study import Study
+from .._types import Array
+from .layout import Layout
+from .plan import Plan
+from .scores import Scorer
+from .shuffled_weights import FOLLOW_BOTH, weight_roles
+
+
+def plan_shuffles(study: Study) -> Plan:
+    _check(study)
+    scorer, design = Scorer(study), study.design
+    layout = Layout.of(scorer.add_all(study.models), n_parts=1)
+    outcome, blocks = _outcome(study), _blocks(study)
+    strata = [] if design.stratum is None else [design.stratum]
+    moving = [column.values for column in outcome] + (blocks if study.follow_up else [])
+    obstacles = None
+    if design.weight is not None:
+        predictions = [one for model in study.models for one in model.first_members()]
+        roles = weight_roles(design, outcome, predictions, blocks + strata)
+        stays = roles.stay[design.group()]
+        moving.append(np.where(stays, 1.0, design.weight))
+        design = replace(
+            design, weight=moving[-1], staying_weight=np.where(stays, design.weight, 1.0)
+        )
+        obstacles = np.where(roles.follow_both, FOLLOW_BOTH, "").astype(object)
+    scheme = Shuffle(int(study.options.n_resamples), design.within_groups(*moving))
+    if design.cluster is not None:
+        block = combine(np.zeros(design.n_rows, np.int64), *blocks)
+        scheme, blocks = replace(scheme, blocks=block), [_contents(design.cluster, block)]
+    jobs = scorer.jobs(scheme, _confined(design, blocks + strata))
+    return replace(Plan.of(study, jobs, layout, scorer.notes), obstacles=obstacles)
+
+
+def _check(study: Study) -> None:
+    if "refits" in study.kinds_of_fit:
+        raise ValueError(
+            "permutation_test cannot take refits; use permutation_test_score, which refits"
+        )
+    has_outcome = study.dataset.outcome or study.follow_up
+    for metric in study.metrics:
+        if metric.takes in ("values", "totals", "texts") or not has_outcome:
+            raise ValueError(
+                f"{metric.label} has no outcome to shuffle; pass b to test a difference"
+            )
+
+
+def _outcome(study: Study) -> list[Column]:
+    if (follow_up := study.follow_up) is None:
+        return study.dataset.outcome
+    return [Column(None, "", values, None, None) for values in (follow_up.time, follow_up.status)]
+
+
+def _blocks(study: Study) -> list[Array]:
+    """Rows trade only with rows that agree in these, whether or not they go by cluster."""
+    design, follow_up = study.design, study.follow_up
+    blocks = [] if design.fold is None or design.cluster is not None else [design.fold]
+    if follow_up is not None and follow_up.stratum is not None:
+        blocks.append(follow_up.stratum)
+    if follow_up is not None and follow_up.covariates is not None:
+        blocks += [column.to_numpy() for _, column in follow_up.covariates.items()]
+    return blocks
+
+
+def _confined(design: Design, confines: list[Array]) -> Design:
+    return replace(design, stratum=design.within_groups(*confines) if confines else None)
+
+
+def _contents(cluster: Array, codes: Array) -> Array:
+    """For each row, a 64-bit hash of its cluster's codes, in any order."""
+    sums = np.zeros(int(cluster.max()) + 1, np.uint64)
+    np.add.at(sums, cluster, pd.util.hash_array(codes.astype(np.uint64) + np.uint64(1)))
+    return sums[cluster]

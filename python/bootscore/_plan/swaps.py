@@ -1,0 +1,82 @@
+"""The plan of a swap test: a job for each model and metric, with the baseline's beside it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .._design import Design
+from .._inputs.predictions import Model
+from .._ranks import midranks
+from .._schemes.swap import Swap
+from .._study import Study
+from .._types import Array
+from ..metrics._metric import Metric
+from .job import Job
+from .layout import Layout, Score
+from .plan import Plan
+from .scores import Scorer
+
+
+def plan_swaps(study: Study) -> Plan:
+    if study.kinds_of_fit != {"fixed"}:
+        raise ValueError("a swap test cannot take Runs or refits; use compare")
+    if len(study.dataset.models["b"]) > 1:
+        raise ValueError("b must be one model, against which each model in a is tested")
+    *models, baseline = study.models
+    jobs: dict[int, Job] = {}
+    of_a, of_b, notes = list[Score](), list[Score](), dict[str, None]()
+    for model in models:
+        for metric in study.metrics:
+            scorer = Scorer(study, first_key=2 * len(jobs))
+            own, other, job = _side_by_side(study, scorer, (model, baseline), metric)
+            jobs[own[0].job] = job
+            of_a += own
+            of_b += other
+            notes |= scorer.notes
+    if study.options.adjust == "max_t":
+        # Joint arrangements need one list of the units that matter.
+        joint = _swap(study, np.any([_differs(job) for job in jobs.values()], axis=0))
+        jobs = {key: replace(job, scheme=joint) for key, job in jobs.items()}
+    layout = Layout.of(of_a + of_b, n_parts=1)
+    return Plan.of(study, jobs, layout, notes).contrasting(*np.arange(len(layout)).reshape(2, -1))
+
+
+def _side_by_side(
+    study: Study, scorer: Scorer, models: tuple[Model, Model], metric: Metric
+) -> tuple[list[Score], list[Score], Job]:
+    own = scorer.add(models[0], metric)
+    builder = scorer.builders[own[0].job]
+    half = len(builder.predictions)
+    builder.share_nothing_so_far()
+    other = scorer.add(models[1], metric)
+    first, second = builder.predictions[:half], builder.predictions[half:]
+    if [one.shape for one in first] != [one.shape for one in second]:
+        raise ValueError(
+            f"a and b must have the same number of columns to be swapped for {metric.label}"
+        )
+    if metric.uses_only_order:
+        pooled = metric.average == "micro"
+        builder.predictions[:] = _ranks(first, study.design, pooled) + _ranks(
+            second, study.design, pooled
+        )
+    (job,) = scorer.jobs(Swap(0)).values()
+    return own, other, replace(job, scheme=_swap(study, _differs(job)))
+
+
+def _swap(study: Study, differs: Array) -> Swap:
+    return Swap(int(study.options.n_resamples), differs)
+
+
+def _differs(job: Job) -> Array:
+    """The rows on which the halves of the predictions differ."""
+    partners = zip(job.predictions, job.predictions[len(job.predictions) // 2 :])
+    return np.any([(a != b).reshape(len(a), -1).any(axis=1) for a, b in partners], axis=0)
+
+
+def _ranks(columns: list[Array], design: Design, pooled: bool) -> list[Array]:
+    """So that the models' scales do not matter."""
+    cell = design.group() if design.fold is None else design.fold
+    if not pooled:
+        return [midranks(column, cell) for column in columns]
+    ranks = midranks(np.column_stack(columns).ravel(), np.repeat(cell, len(columns)))
+    return list(ranks.reshape(-1, len(columns)).T.copy())

@@ -1,0 +1,1 @@
+"""What each verb asks: its plan, its inference and its report."""

@@ -1,0 +1,125 @@
+"""How do two models, or two groups, differ?"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .._contrasts.base import Contrast, Contrasts
+from .._draw.draws import Draws
+from .._inference.comparisons import Gaps, adjust_by_max_t, infer_gaps
+from .._inference.intervals import Estimates, Inference
+from .._inference.multiplicity import adjusted
+from .._inputs.options import Adjust
+from .._limits import MAX_REPORT_ROWS, check_limit
+from .._plan.plan import Plan
+from .._plan.resampling import plan_resampling
+from .._records import Arrays
+from .._reporting import cautions
+from .._reporting.delivery import deliver, report_of
+from .._reporting.labels import for_each_group, model_names, pair_names, provenance_of
+from .._reporting.reasons import why_no_contrast
+from .._results.rows import ComparisonRows, Names
+from .._study import Study
+from .._types import Array
+from .estimates import estimate_rows, score_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Compared(Arrays):
+    sides: Estimates
+    gaps: Gaps
+
+
+@dataclass(frozen=True)
+class Comparing:
+    inference: Inference
+    contrast: Contrast
+    adjust: Adjust
+
+    def plan(self, study: Study) -> Plan:
+        for metric in study.metrics:
+            self.contrast.check(metric)
+        plan = plan_resampling(study, self.inference.method.needs, self.sides(study))
+        self.inference.method.check(study, plan)
+        return plan
+
+    def sides(self, study: Study) -> tuple[Array, Array]:
+        """For each pair, the numbers of its two models, or of its two parts."""
+        n_models, baselines = len(study.models), study.dataset.models.get("b", [])
+        if study.dataset.between and n_models > 1:
+            raise ValueError("between compares groups for one model: pass it as a, and leave b out")
+        if not study.dataset.between and n_models < 2:
+            raise ValueError("compare needs b, or several models in a, or between=")
+        if len(baselines) > 1:
+            raise ValueError(
+                "b must be one model; to compare every pair, put them all in a and leave b out"
+            )
+        n_sides = max(n_models, study.design.n_parts)
+        if baselines:
+            return np.arange(n_sides - 1), np.full(n_sides - 1, n_sides - 1)
+        n_pairs = study.design.n_groups * n_sides * (n_sides - 1) // 2
+        check_limit(n_pairs, MAX_REPORT_ROWS, "pairs", "compare fewer groups or models at once")
+        first, second = np.triu_indices(n_sides, 1)
+        return first, second
+
+    def subjects(self, study: Study, names: Names, of_a: Array) -> Array:
+        """What each pair's `model` is. `of_a` is that of its side a."""
+        return of_a if study.dataset.between else pair_names(names, self.contrast)
+
+    @np.errstate(all="ignore")
+    def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> Compared:
+        assert contrasts is not None
+        sides = self.inference.apply(draws, threads)
+        gaps = infer_gaps(self.inference, sides, contrasts, threads)
+        if self.adjust == "max_t":
+            gaps = adjust_by_max_t(gaps, contrasts)
+        return Compared(self.inference.estimates(sides), gaps)
+
+    def report(self, study: Study, plan: Plan, findings: Compared) -> Any:
+        assert plan.pairs is not None
+        layout, a, b = plan.layout, plan.pairs.a, plan.pairs.b
+        sides, of_sides = score_rows(study, plan, self.inference, findings.sides)
+        first_row = len(layout) * np.arange(study.design.n_groups)[:, None]
+        a_row, b_row = (first_row + a).ravel(), (first_row + b).ravel()
+        gaps, census = findings.gaps.by_row(), plan.pairs.census.by_row()
+
+        undefined = why_no_contrast(
+            of_sides.reasons.take(a_row), of_sides.reasons.take(b_row), census
+        )
+        undefined = undefined.adding(
+            f"the {self.contrast.name} is undefined", np.isnan(gaps.estimates.intervals.estimate)
+        )
+        is_reversed = of_sides.found[cautions.REVERSED] & ~of_sides.reasons.rows
+        more = {cautions.REVERSED: is_reversed[a_row] | is_reversed[b_row]}
+        if n_resamples := plan.scheme.n_resamples:
+            smallest_p = 2 / (n_resamples + 1 - gaps.estimates.intervals.n_undefined)
+            p_value = undefined.blank(gaps.verdicts.p_value)
+            more[cautions.UNRESOLVED] = cautions.unresolved(
+                smallest_p, p_value, self.adjust, self.inference.alpha
+            )
+        rows, found = estimate_rows(
+            study, plan, self.inference, layout.take(a), census, gaps.estimates, undefined, more
+        )
+
+        verdicts = gaps.verdicts.map(found.reasons.blank)
+        if self.adjust != "max_t":
+            verdicts = replace(verdicts, p_adjusted=adjusted(verdicts.p_value, self.adjust))
+        models = model_names(layout)
+        called = study.part_keys[layout.part] if study.dataset.between else models
+        names = Names(called[a], called[b])
+        heading = replace(
+            rows.heading, model=for_each_group(self.subjects(study, names, models[a]), study)
+        )
+        comparisons = ComparisonRows(
+            **vars(replace(rows, heading=heading)),
+            verdicts=verdicts,
+            names=names.map(lambda by_pair: for_each_group(by_pair, study)),
+            a_row=a_row,
+            b_row=b_row,
+        )
+        provenance = provenance_of(
+            study, plan, self.inference.method.formula, self.contrast, self.adjust
+        )
+        of_scores = replace(provenance, contrast=None, adjust=None)
+        return deliver(study, comparisons, found, provenance, report_of(study, sides, of_scores))

@@ -1,0 +1,104 @@
+"""How sure is each score?"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .._contrasts.base import Contrasts
+from .._draw.draws import Draws
+from .._inference.intervals import Estimates, Inference
+from .._plan.census import Census
+from .._plan.layout import Layout
+from .._plan.plan import Plan
+from .._plan.resampling import plan_resampling
+from .._reporting import cautions
+from .._reporting.cautions import Caution, Cautions
+from .._reporting.delivery import deliver
+from .._reporting.labels import for_each_group, heading_of, levels_of, provenance_of
+from .._reporting.reasons import Reasons, why_undefined, without_the_unsupported
+from .._results.rows import DiagnosticRows, EstimateRows
+from .._study import Study
+from .._types import Array
+
+
+@dataclass(frozen=True)
+class Estimation:
+    inference: Inference
+    contrast = None
+
+    def plan(self, study: Study) -> Plan:
+        plan = plan_resampling(study, self.inference.method.needs)
+        self.inference.method.check(study, plan)
+        return plan
+
+    @np.errstate(all="ignore")
+    def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> Estimates:
+        return self.inference.estimates(self.inference.apply(draws, threads))
+
+    def report(self, study: Study, plan: Plan, findings: Estimates) -> Any:
+        rows, found = score_rows(study, plan, self.inference, findings)
+        return deliver(
+            study, rows, found, provenance_of(study, plan, self.inference.method.formula)
+        )
+
+
+def score_rows(
+    study: Study, plan: Plan, inference: Inference, estimates: Estimates
+) -> tuple[EstimateRows, Cautions]:
+    layout, estimates = plan.layout, estimates.by_row()
+    undefined = why_undefined(study, layout, estimates.intervals.estimate, estimates.checks.failure)
+    chance = layout.by_column([score.metric.reversed_below for score in layout.scores], float)
+    more = {cautions.REVERSED: estimates.intervals.high < for_each_group(chance, study)}
+    rows, found = estimate_rows(
+        study, plan, inference, layout, plan.census.by_row(), estimates, undefined, more
+    )
+    if study.dataset.between:
+        rows = replace(rows, part=for_each_group(study.part_keys[layout.part], study))
+    return rows, found
+
+
+def estimate_rows(
+    study: Study,
+    plan: Plan,
+    inference: Inference,
+    layout: Layout,
+    census: Census,
+    estimates: Estimates,
+    undefined: Reasons,
+    more: dict[Caution, Array],
+) -> tuple[EstimateRows, Cautions]:
+    """For scores and for contrasts alike. Arrays are by row."""
+    checks, levels = estimates.checks, levels_of(study, plan, len(undefined.rows))
+    intervals, reasons = without_the_unsupported(
+        estimates.intervals, undefined, census, checks.failure, inference.method, study, plan
+    )
+    flags = cautions.of_intervals(
+        intervals,
+        estimates.effective_units,
+        census,
+        checks,
+        plan.scheme.n_resamples,
+        inference.alpha,
+    )
+    found = Cautions(flags | more, reasons, intervals.n_undefined, levels.n_resamples)
+    diagnostics = DiagnosticRows(
+        estimates.effective_units,
+        estimates.shape,
+        estimates.bca,
+        checks.weights,
+        checks.censoring,
+        census.events,
+    )
+    rows = EstimateRows(
+        heading=heading_of(study, layout, census),
+        warning=found.texts(),
+        intervals=intervals,
+        levels=levels,
+        diagnostics=diagnostics,
+        scale=for_each_group(
+            layout.by_column([score.metric.scale for score in layout.scores]), study
+        ),
+        part=None,
+    )
+    return rows, found

@@ -1,0 +1,111 @@
+"""Is a prediction linked to the outcome? Are two predictions interchangeable?"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .._contrasts.base import Contrast, Contrasts
+from .._draw.draws import Draws
+from .._inference.multiplicity import adjusted
+from .._inference.permutation import Tests, adjust_by_max_t, infer_tests
+from .._inputs.options import Adjust, Alternative
+from .._plan.plan import Plan
+from .._plan.shuffles import plan_shuffles
+from .._plan.swaps import plan_swaps
+from .._records import objects
+from .._reporting import cautions
+from .._reporting.cautions import Caution, Cautions
+from .._reporting.delivery import deliver
+from .._reporting.labels import for_each_group, heading_of, model_names, pair_names, provenance_of
+from .._reporting.reasons import why_undefined
+from .._results.rows import Names, PermutationRows
+from .._study import Study
+from .._types import Array
+from ..metrics._metric import Metric
+
+#: The level against which too few arrangements are judged.
+_ALPHA = 0.05
+
+
+@dataclass(frozen=True)
+class PermutationTesting:
+    #: That of a swap test; None for a shuffle.
+    contrast: Contrast | None
+    alternative: Alternative
+    adjust: Adjust
+    keep_replicates: bool
+
+    def plan(self, study: Study) -> Plan:
+        plan = plan_shuffles(study) if self.contrast is None else plan_swaps(study)
+        for metric in study.metrics:
+            self._side(metric)
+        return plan
+
+    @np.errstate(all="ignore")
+    def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> Tests:
+        draws = draws if contrasts is None else contrasts.draws(slice(None))
+        side = draws.layout.by_column(
+            [self._side(score.metric) for score in draws.layout.scores], int
+        )
+        tests = infer_tests(draws, side, threads)
+        if self.adjust == "max_t":
+            tests = adjust_by_max_t(tests, side)
+        return tests if self.keep_replicates else replace(tests, replicates=None)
+
+    def report(self, study: Study, plan: Plan, findings: Tests) -> Any:
+        layout, census, tests = plan.layout, plan.census, findings.by_row()
+        names = models = None
+        if plan.pairs is not None and self.contrast is not None:
+            names = Names(model_names(layout)[plan.pairs.a], model_names(layout)[plan.pairs.b])
+            layout, census, models = (
+                layout.take(plan.pairs.a),
+                plan.pairs.census,
+                pair_names(names, self.contrast),
+            )
+        reasons = why_undefined(study, layout, tests.statistic, None)
+        if plan.obstacles is not None:
+            obstacles = plan.obstacles.repeat(len(layout))
+            reasons = reasons.adding(obstacles, obstacles != "")
+        p_value = reasons.blank(tests.p_value)
+        p_adjusted = (
+            reasons.blank(tests.p_adjusted)
+            if self.adjust == "max_t"
+            else adjusted(p_value, self.adjust)
+        )
+        tests = replace(tests, p_value=p_value, p_adjusted=p_adjusted)
+        found = Cautions(self._cautions(tests, plan), reasons, tests.n_undefined, tests.n_resamples)
+        rows = PermutationRows(
+            heading=heading_of(study, layout, census.by_row(), models),
+            warning=found.texts(),
+            tests=tests,
+            alternative=objects([self.alternative]).repeat(len(p_value)),
+            names=names and names.map(lambda by_pair: for_each_group(by_pair, study)),
+        )
+        return deliver(
+            study, rows, found, provenance_of(study, plan, None, self.contrast, self.adjust)
+        )
+
+    def _side(self, metric: Metric) -> int:
+        if self.alternative != "better":
+            return {"greater": 1, "less": -1, "two-sided": 0}[self.alternative]
+        if metric.higher_is_better is None:
+            raise ValueError(
+                f"alternative='better' needs a direction, which {metric.label} lacks; pass "
+                "'greater', 'less' or 'two-sided', or use bootscore.metrics.custom(f, "
+                "higher_is_better=...)"
+            )
+        return 1 if metric.higher_is_better else -1
+
+    def _cautions(self, tests: Tests, plan: Plan) -> dict[Caution, Array]:
+        smallest_p = (1 + (self.alternative == "two-sided")) / (plan.scheme.n_resamples + 1)
+        unresolved = cautions.unresolved(np.array([smallest_p]), tests.p_value, self.adjust, _ALPHA)
+        found = {
+            cautions.UNDEFINED: tests.n_undefined > 0,
+            cautions.UNRESOLVED: unresolved & ~tests.exact,
+        }
+        if self.contrast is None:
+            are_too_few = tests.exact & (tests.n_resamples * _ALPHA < 1)
+            are_alike = tests.null_sd <= 1e-12 * np.abs(tests.statistic)
+            found[cautions.FEW_ARRANGEMENTS] = are_too_few | are_alike
+        return found

@@ -1,0 +1,54 @@
+"""What interval would SciPy give from these replicates?"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .._contrasts.base import Contrasts
+from .._draw.draws import Draws
+from .._inference.intervals import Estimates, Intervals
+from .._plan.census import Bounds
+from .._plan.plan import Plan
+from .._questions.estimates import Estimation
+from .._reporting import cautions
+from .._reporting.cautions import Cautions
+from .._reporting.reasons import why_undefined
+from .._study import Study
+from .._types import Floats
+
+
+@dataclass(frozen=True)
+class AsInScipy(Estimation):
+    #: The replicates of an earlier call, and how many to add.
+    earlier: Floats
+    n_resamples: int
+
+    def plan(self, study: Study) -> Plan:
+        if study.design.n_rows < 2:
+            raise ValueError("each sample in data must have two or more observations")
+        return super().plan(study)
+
+    def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> Estimates:
+        replicates = np.concatenate(
+            [self.earlier, draws.replicates[..., : self.n_resamples]], axis=-1
+        )
+        # SciPy knows no range to clip to.
+        anything = np.full(draws.estimate.shape, np.inf)
+        extended = replace(
+            draws,
+            disturbed=replace(draws.disturbed, replicates=replicates),
+            bounds=Bounds(-anything, anything),
+        )
+        return super().infer(extended, contrasts, threads)
+
+    def report(self, study: Study, plan: Plan, findings: Estimates) -> Intervals:
+        intervals = findings.intervals.by_row()
+        if reasons := why_undefined(study, plan.layout, intervals.estimate, None):
+            raise ValueError(reasons.texts[reasons.rows][0])
+        found = {
+            cautions.UNDEFINED: intervals.n_undefined > 0,
+            cautions.ZERO_WIDTH: intervals.standard_error == 0,
+        }
+        total = np.full(len(reasons.rows), self.earlier.shape[-1] + self.n_resamples)
+        Cautions(found, reasons, intervals.n_undefined, total).announce()
+        return intervals

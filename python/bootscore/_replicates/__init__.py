@@ -1,1 +1,0 @@
-"""Stage 3: the metric on every resample, from Rust or from a Python function."""

@@ -1,0 +1,1 @@
+"""Report: findings get their labels, their reasons and their warnings."""

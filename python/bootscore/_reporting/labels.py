@@ -1,0 +1,103 @@
+"""The heading and the provenance that all reports share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .._contrasts.base import Contrast
+from .._inputs.column import Column
+from .._plan.census import Census
+from .._plan.layout import Layout
+from .._plan.plan import Plan
+from .._records import objects
+from .._results.provenance import Provenance
+from .._results.rows import Heading, Levels, Names
+from .._study import Study
+from .._types import Array
+
+
+def for_each_group(by_column: Array, study: Study) -> Array:
+    """From values by column to values by row of the report."""
+    return by_column if study.design.n_groups == 1 else np.tile(by_column, study.design.n_groups)
+
+
+def heading_of(
+    study: Study, layout: Layout, census: Census, models: Array | None = None
+) -> Heading:
+    """`census` is by row of the report. `models` replaces the scores' own names."""
+    scores, seeds = layout.scores, study.design.seeds
+    if not study.is_seeded:
+        seeds = np.array([np.nan])
+    elif seeds[0] < 1 << 63:
+        seeds = seeds.astype(np.int64)
+    times = () if study.follow_up is None else study.follow_up.horizons
+    horizons = [np.inf if score.horizon is None else times[score.horizon] for score in scores]
+    horizons = [horizon if horizon < np.inf else np.nan for horizon in horizons]
+    group = np.arange(study.design.n_groups).repeat(len(layout))
+    return Heading(
+        group=group,
+        model=for_each_group(model_names(layout) if models is None else models, study),
+        metric=for_each_group(layout.by_column([score.metric.label for score in scores]), study),
+        horizon=for_each_group(layout.by_column(horizons, float), study),
+        seed=seeds[group],
+        n_rows=census.n_rows,
+        n_units=census.n_units,
+        n_omitted=study.dataset.n_omitted[group],
+    )
+
+
+def model_names(layout: Layout) -> Array:
+    return layout.by_column([score.model for score in layout.scores])
+
+
+def pair_names(names: Names, contrast: Contrast) -> Array:
+    return objects(f"{a} {contrast.sign} {b}" for a, b in zip(names.a, names.b))
+
+
+def levels_of(study: Study, plan: Plan, n_rows: int) -> Levels:
+    options = study.options
+    return Levels(
+        objects([options.method]).repeat(n_rows),
+        np.full(n_rows, float(options.confidence_level)),
+        np.full(n_rows, plan.scheme.n_resamples),
+    )
+
+
+def provenance_of(
+    study: Study,
+    plan: Plan,
+    formula: str | None = None,
+    contrast: Contrast | None = None,
+    adjust: str | None = None,
+) -> Provenance:
+    dataset, kinds = study.dataset, study.kinds_of_fit
+    notes = list(plan.notes)
+    if dataset.survival is not None:
+        notes.append(dataset.survival.describe(in_groups=bool(dataset.keys)))
+    if called := [metric.label for metric in study.metrics if metric.function is not None]:
+        notes.append(f"Computed in Python on each resample: {', '.join(called)}.")
+    return Provenance(
+        scheme=plan.scheme.for_results(),
+        formula=formula,
+        contrast=contrast,
+        cluster=_name(dataset.cluster),
+        strata=tuple(column.name for column in dataset.strata),
+        sample_weight=dataset.sample_weight and dataset.sample_weight.name,
+        average_over=_name(dataset.average_over),
+        between=_name(dataset.between),
+        paired=not dataset.between or study.design.clusters_span_parts(),
+        runs="runs" in kinds,
+        refits="refits" in kinds,
+        censoring=None if dataset.survival is None else dataset.survival.describe_censoring(),
+        omitted=tuple(dataset.omitted_by_column.items()),
+        n_before_landmark=int(dataset.n_before_landmark.sum()),
+        notes=tuple(notes),
+        adjust=adjust,
+        seed=study.seed if study.is_seeded else None,
+    )
+
+
+def _name(columns: Sequence[Column]) -> Any:
+    names = tuple(column.name for column in columns)
+    return names if len(names) > 1 else next(iter(names), None)

@@ -1,0 +1,139 @@
+"""Why a result is undefined, or has no interval."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .._inference.intervals import Intervals
+from .._inference.methods.base import IntervalMethod
+from .._inputs.keys import title_of
+from .._plan.census import Census
+from .._plan.layout import Layout
+from .._plan.plan import Plan
+from .._study import Study
+from .._types import Array, Floats
+
+_DRAW_FOLDS = "to draw whole groups of average_over, pass that column as cluster= too"
+_UNLIKE_FOLDS = (
+    "the sides share only some groups of average_over, so their means are not alike; keep the "
+    "groups that both have, or if each side has its own, add the between column to average_over"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Reasons:
+    """By row of a report, the first reason found; "" where there is none."""
+
+    texts: Array
+    #: The rows that have one.
+    rows: Array
+
+    @classmethod
+    def none(cls, n_rows: int) -> "Reasons":
+        return cls(np.full(n_rows, "", object), np.zeros(n_rows, bool))
+
+    def __bool__(self) -> bool:
+        return bool(np.count_nonzero(self.rows))
+
+    def adding(self, text: str | Array, where: Array) -> "Reasons":
+        if not np.count_nonzero(where):
+            return self
+        return Reasons(np.where(where & ~self.rows, text, self.texts), self.rows | where)
+
+    def take(self, rows: Array) -> "Reasons":
+        return Reasons(self.texts[rows], self.rows[rows])
+
+    def blank(self, values: Floats) -> Floats:
+        return np.where(self.rows, np.nan, values.T).T if self else values
+
+
+def why_undefined(study: Study, layout: Layout, estimate: Floats, failure: Array | None) -> Reasons:
+    """For each estimate that is NaN. Arrays are by row."""
+    reasons, undefined = Reasons.none(len(estimate)), np.isnan(estimate)
+    if not np.count_nonzero(undefined):
+        return reasons
+    design, dataset, follow_up = study.design, study.dataset, study.follow_up
+    group, column = np.divmod(np.arange(len(estimate)), len(layout))
+    cell = group * design.n_parts + layout.part[column]
+    is_empty = np.bincount(design.cell(), minlength=design.n_groups * design.n_parts) == 0
+    reasons = reasons.adding("there are no rows in this group", is_empty[cell])
+    if follow_up is not None and follow_up.model is None:
+        reasons = _beyond_follow_up(reasons, study, layout.take(column), cell, undefined)
+    where = f" in some group of {title_of(dataset.average_over)}" if dataset.average_over else ""
+    also = ", or the censoring model fails" * (
+        follow_up is not None and follow_up.model is not None
+    )
+    own = [
+        f"{one.metric.label} is undefined{where}: {one.metric.undefined}{also}"
+        for one in layout.scores
+    ]
+    texts = layout.by_column(own)[column]
+    if failure is not None:
+        texts = np.where(failure == "", texts, texts + " (" + failure + ")")
+    return reasons.adding(texts, undefined)
+
+
+def _beyond_follow_up(
+    reasons: Reasons, study: Study, layout: Layout, cell: Array, undefined: Array
+) -> Reasons:
+    follow_up = study.follow_up
+    assert follow_up is not None
+    end, usable = (times[cell] for times in follow_up.last_usable_times(study.design))
+    needed = [
+        -1 if one.metric.takes == "risks" else follow_up.horizons[one.task.horizon or 0]
+        for one in layout.scores
+    ]
+    horizon = layout.by_column(needed, float)
+    within = " within a value of censor_by or landmark" * (follow_up.stratum is not None)
+    texts, beyond = np.full(len(cell), "", object), undefined & (end <= horizon)
+    for row in np.flatnonzero(beyond):
+        texts[row] = (
+            f"follow-up cannot support the horizon {horizon[row]:g}{within}: it ends with a "
+            f"censoring at {end[row]:g}. Choose a horizon below that; the largest usable observed "
+            f"time is {usable[row]:g}"
+        )
+    return reasons.adding(texts, beyond)
+
+
+def why_no_contrast(of_a: Reasons, of_b: Reasons, census: Census) -> Reasons:
+    reasons = of_a.adding(of_b.texts, of_b.rows)
+    if census.has_unlike_folds is None:
+        return reasons
+    return reasons.adding(_UNLIKE_FOLDS, census.has_unlike_folds)
+
+
+def without_the_unsupported(
+    intervals: Intervals,
+    undefined: Reasons,
+    census: Census,
+    failure: Array | None,
+    method: type[IntervalMethod],
+    study: Study,
+    plan: Plan,
+) -> tuple[Intervals, Reasons]:
+    """Adds the reasons for which an estimate has no interval, and blanks what has a reason."""
+    reasons, n_resamples = undefined, plan.scheme.n_resamples
+    for text, where in method.obstacles(census, intervals.standard_error).items():
+        reasons = reasons.adding(text, where)
+    if (
+        n_resamples
+        and study.given is None
+        and np.count_nonzero(lost := intervals.n_undefined == n_resamples)
+    ):
+        if failure is not None:
+            reasons = reasons.adding(
+                "the function fails on every resample, first with " + failure,
+                lost & (failure != ""),
+            )
+        remedy = _DRAW_FOLDS if study.dataset.average_over else "more rows are needed"
+        reasons = reasons.adding(f"the metric is undefined in every resample; {remedy}", lost)
+    if not reasons:
+        return intervals, reasons
+    blanked = replace(
+        intervals,
+        estimate=undefined.blank(intervals.estimate),
+        low=reasons.blank(intervals.low),
+        high=reasons.blank(intervals.high),
+        standard_error=reasons.blank(intervals.standard_error),
+    )
+    return blanked, reasons

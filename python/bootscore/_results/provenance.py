@@ -1,0 +1,37 @@
+"""What a call resampled and what it held fixed, for summaries."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from .._contrasts.base import Contrast
+from .._schemes.base import Scheme
+from .._storage import stored_as
+
+
+@stored_as("provenance")
+@dataclass(frozen=True, kw_only=True)
+class Provenance:
+    scheme: Scheme
+    #: Whose formula gave the limits, if nothing was drawn.
+    formula: str | None
+    contrast: Contrast | None
+    #: Column names, where those options were used.
+    cluster: Hashable
+    strata: tuple[Hashable, ...]
+    sample_weight: Hashable
+    average_over: Hashable
+    between: Hashable
+    #: Whether the two sides of a comparison share units.
+    paired: bool
+    runs: bool
+    refits: bool
+    #: How censoring was estimated.
+    censoring: str | None
+    #: Missing values by column, over the whole call.
+    omitted: tuple[tuple[Hashable, int], ...]
+    n_before_landmark: int
+    #: How the input was read, in sentences.
+    notes: tuple[str, ...]
+    adjust: str | None
+    #: The call's seed, from which each group's is made.
+    seed: int | None

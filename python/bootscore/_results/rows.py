@@ -1,0 +1,214 @@
+"""A report's results, stored by column, and how one result is made from them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from .._design import Design
+from .._draw.checks import CensoringChecks, WeightChecks
+from .._inference.comparisons import Verdicts
+from .._inference.diagnostics import BcaTerms, Shape
+from .._inference.intervals import Intervals
+from .._inference.permutation import Tests
+from .._plan.census import Events
+from .._records import Arrays
+from .._storage import stored_as
+from .._types import Array, Floats
+from .band import Band
+from .base import Row
+from .estimate import Comparison, Diagnostics, Estimate
+from .permutation import PermutationResult
+from .provenance import Provenance
+
+
+class Context(NamedTuple):
+    """What a report's rows share."""
+
+    provenance: Provenance
+    #: Each group's value of each `by` column.
+    keys: dict[Hashable, Array]
+    design: Design
+    #: For comparisons, the estimates that `a_row` and `b_row` point to.
+    sides: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Heading(Arrays):
+    """What all results say. A horizon or a seed that a result lacks is NaN."""
+
+    group: Array
+    model: Array
+    metric: Array
+    horizon: Floats
+    seed: Array
+    n_rows: Array
+    n_units: Array
+    n_omitted: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Names(Arrays):
+    """What the sides are called."""
+
+    a: Array
+    b: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Levels(Arrays):
+    method: Array
+    confidence_level: Floats
+    n_resamples: Array
+
+
+@dataclass(frozen=True, eq=False)
+class DiagnosticRows(Arrays):
+    effective_units: Floats
+    shape: Shape | None
+    bca: BcaTerms | None
+    weights: WeightChecks | None
+    censoring: CensoringChecks | None
+    events: Events | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Rows(Arrays, ABC):
+    kind: ClassVar[type[Row]]
+
+    heading: Heading
+    warning: Array
+
+    @abstractmethod
+    def result(self, row: int, context: Context) -> Any: ...
+
+    def table(self) -> tuple[Array, dict[str, Array]]:
+        """The group of each line of a frame, and its other columns."""
+        columns = dict(self.leaves())
+        names = dict.fromkeys([*(("a", "b") if "a" in columns else ()), *self.kind.COLUMNS])
+        return self.heading.group, {name: columns[name] for name in names}
+
+    def _common(self, row: int, context: Context) -> dict[str, Any]:
+        number, fields = self.heading.group.item(row), self.heading.at(row)
+        fields.update(
+            {name: None for name in ("horizon", "seed") if fields[name] != fields[name]},
+            group=tuple((name, keys.item(number)) for name, keys in context.keys.items()),
+            warning=self.warning.item(row),
+            provenance=context.provenance,
+        )
+        return fields
+
+
+@stored_as("estimate rows")
+@dataclass(frozen=True, eq=False, kw_only=True)
+class EstimateRows(Rows):
+    kind: ClassVar[type[Row]] = Estimate
+
+    intervals: Intervals
+    levels: Levels
+    diagnostics: DiagnosticRows
+    scale: Array
+    #: The key of its part, for the sides of a gap.
+    part: Array | None
+
+    def result(self, row: int, context: Context) -> Estimate:
+        return Estimate(**self._of_estimate(row, context))
+
+    def _of_estimate(self, row: int, context: Context) -> dict[str, Any]:
+        group = self.heading.group.item(row)
+        return dict(
+            self._common(row, context) | {"replicates": None} | self.intervals.at(row),
+            **self.levels.at(row),
+            diagnostics=Diagnostics(**self.diagnostics.at(row)),
+            scale=self.scale.item(row),
+            _design=context.design.take(range(group, group + 1)),
+        )
+
+
+@stored_as("comparison rows")
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ComparisonRows(EstimateRows):
+    kind = Comparison
+
+    verdicts: Verdicts
+    names: Names
+    a_row: Array
+    b_row: Array
+
+    def result(self, row: int, context: Context) -> Comparison:
+        return Comparison(
+            **self._of_estimate(row, context),
+            **self.verdicts.at(row),
+            names=(self.names.a.item(row), self.names.b.item(row)),
+            a=context.sides[self.a_row[row]],
+            b=context.sides[self.b_row[row]],
+        )
+
+
+@stored_as("permutation rows")
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PermutationRows(Rows):
+    kind = PermutationResult
+
+    tests: Tests
+    alternative: Array
+    names: Names | None
+
+    def result(self, row: int, context: Context) -> PermutationResult:
+        fields, names = self.tests.at(row), self.names
+        null = fields.pop("replicates", None)
+        return PermutationResult(
+            **self._common(row, context),
+            **fields,
+            null_distribution=None if null is None else null[: self.tests.n_resamples[row]],
+            alternative=self.alternative.item(row),
+            names=None if names is None else (names.a.item(row), names.b.item(row)),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Curves(Arrays):
+    """By row and point. An empty bin has no x."""
+
+    x: Floats
+    estimate: Floats
+    low: Floats
+    high: Floats
+    replicates: Floats | None
+
+
+@stored_as("band rows")
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BandRows(Rows):
+    kind = Band
+
+    curves: Curves
+    levels: Levels
+    n_undefined: Array
+    prevalence: Floats
+
+    def result(self, row: int, context: Context) -> Band:
+        points = self.curves.take(row)
+        if (empty := np.isnan(points.x)).any():
+            points = points.take(~empty)
+        return Band(
+            **self._common(row, context),
+            **self.levels.at(row),
+            **vars(points),
+            n_undefined=self.n_undefined.item(row),
+            prevalence=self.prevalence.item(row),
+        )
+
+    def table(self) -> tuple[Array, dict[str, Array]]:
+        """A line for each point. A curve that is undefined throughout keeps one, for its reason."""
+        shown = ~np.isnan(self.curves.x)
+        shown[:, 0] |= ~shown.any(axis=1)
+        rows, points = np.nonzero(shown)
+        heading, curves = self.heading.take(rows), self.curves
+        columns = {"model": heading.model, "metric": heading.metric, "horizon": heading.horizon}
+        columns |= {
+            name: x[rows, points] for name, x in curves.leaves() if x is not curves.replicates
+        }
+        return heading.group, columns | {"warning": self.warning[rows]}

@@ -1,0 +1,88 @@
+"""What every scheme says about itself."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from .. import _core
+from .._design import Design
+from .._storage import stored_as
+from .._types import Array
+
+
+class Resample(NamedTuple):
+    """One resample of one group, for a Python function."""
+
+    rows: Array
+    #: The rows that give those their outcomes.
+    outcome_rows: Array
+    #: By row, whether two models' predictions trade places.
+    swapped: Array | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Scheme:
+    """By default one that draws rows, each some number of times."""
+
+    #: Its name in `rust/binding/src/convert.rs`, and in stored results.
+    kind: ClassVar[str]
+    #: What a summary calls its replicates.
+    noun: ClassVar[str] = "resamples"
+    #: Whether it only moves values between rows, so that all rows are in every replicate.
+    is_permutation: ClassVar[bool] = False
+    #: Whether training runs and refits vary along with the rows.
+    varies_fits: ClassVar[bool] = True
+
+    n_resamples: int
+
+    def __init_subclass__(cls) -> None:
+        stored_as(cls.kind)(cls)
+
+    @property
+    def n_bytes(self) -> int:
+        """What Rust's copy of it takes."""
+        return sum(getattr(value, "nbytes", 0) for value in vars(self).values())
+
+    def take(self, rows: slice) -> Self:
+        """The scheme for some groups' rows."""
+        return self
+
+    def for_results(self) -> Self:
+        """No more than `counts` and summaries need."""
+        return self
+
+    def request(self, replicates: range) -> "Request":
+        return Request(self, self.n_resamples, replicates.start, replicates.stop)
+
+    def resamples(self, design: Design, replicates: range) -> Iterator[Resample]:
+        everyone = np.arange(design.n_rows)
+        for counts in self.arrangements(design, replicates):
+            rows = np.repeat(everyone, counts)
+            yield Resample(rows, rows)
+
+    def counts(self, design: Design, replicate: int) -> Array:
+        """How often each row of one group is in a replicate."""
+        return self.arrangements(design, range(replicate, replicate + 1))[0].astype(np.int64)
+
+    def arrangements(self, design: Design, replicates: range) -> Array:
+        """By replicate and row of one group: its count, whether it is swapped, or its donor."""
+        flat = _core.arrangements(design, self.request(replicates))
+        return flat.reshape(len(replicates), design.n_rows)
+
+    def n_exhaustive(self, design: Design) -> Array:
+        """For each group, how many replicates there are if it runs through all; otherwise 0."""
+        return _core.extents(design, self.request(range(0)))[0].astype(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """Replicates `start` to `stop` of a scheme, as Rust reads them."""
+
+    scheme: Scheme
+    n_resamples: int
+    start: int
+    stop: int
+    isa: str = field(default_factory=lambda: os.environ.get("BOOTSCORE_SIMD", "best"))

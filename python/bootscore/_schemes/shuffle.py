@@ -1,0 +1,35 @@
+"""Units trade outcomes within the design's strata."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from .._design import Design
+from .._types import Array
+from .base import Resample, Scheme
+
+
+@dataclass(frozen=True, eq=False)
+class Shuffle(Scheme):
+    kind = "shuffle"
+    noun = "shuffles of the outcome"
+    is_permutation = True
+    varies_fits = False
+
+    #: By row. Trading two of one kind changes nothing.
+    outcome_kinds: Array = field(default_factory=lambda: np.zeros(0, np.uint32))
+    #: By row, for clusters: their rows are matched only within these.
+    blocks: Array | None = None
+
+    def take(self, rows: slice) -> Self:
+        blocks = None if self.blocks is None else self.blocks[rows]
+        return replace(self, outcome_kinds=self.outcome_kinds[rows], blocks=blocks)
+
+    def for_results(self) -> Self:
+        return type(self)(self.n_resamples)
+
+    def resamples(self, design: Design, replicates: range) -> Iterator[Resample]:
+        everyone = np.arange(design.n_rows)
+        return (Resample(everyone, donors) for donors in self.arrangements(design, replicates))

@@ -1,0 +1,85 @@
+"""Read: from a verb's arguments to checked columns and their design."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ._design import Design, build_design
+from ._follow_up import FollowUp
+from ._inputs.dataset import Dataset
+from ._inputs.encoding import Encoder
+from ._inputs.options import Options, to_seed
+from ._inputs.predictions import Kind, Model
+from ._inputs.suitability import check_suitable
+from ._inputs.survival import Survival, is_record_array
+from ._types import Array
+from .metrics._lookup import to_metrics
+from .metrics._metric import Metric
+from .metrics._sklearn import for_input
+
+
+@dataclass(frozen=True)
+class Call:
+    """A verb's arguments, as the user gave them."""
+
+    y_true: Any
+    #: By the name of the argument.
+    predictions: Mapping[str, Any]
+    metric: Any
+    options: Options
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    options: Options
+    dataset: Dataset
+    metrics: list[Metric]
+    encoder: Encoder
+    design: Design
+    #: The sorted keys of the parts.
+    part_keys: Array
+    follow_up: FollowUp | None
+    seed: int
+    #: The user's own resamples.
+    given: Array | None
+    #: Whether anything came as a list or in groups, so that even one result is a report.
+    wants_report: bool
+
+    @property
+    def models(self) -> list[Model]:
+        return [model for models in self.dataset.models.values() for model in models]
+
+    @property
+    def kinds_of_fit(self) -> set[Kind]:
+        return {model.kind for model in self.models}
+
+    @property
+    def is_seeded(self) -> bool:
+        return self.given is None or "runs" in self.kinds_of_fit
+
+
+def read(call: Call) -> Study:
+    options, (metrics, has_several_metrics) = call.options, to_metrics(call.metric)
+    y_true = Survival(call.y_true) if is_record_array(call.y_true) else call.y_true
+    check_suitable(y_true, metrics, options)
+    dataset = Dataset(y_true, call.predictions, metrics, options)
+    widest = max(model.width for models in dataset.models.values() for model in models)
+    seed = to_seed(options.seed)
+    design, part_keys = build_design(dataset, seed)
+    study = Study(
+        options=options,
+        dataset=dataset,
+        metrics=[
+            for_input(one, len(dataset.outcome), widest, options.pos_label) for one in metrics
+        ],
+        encoder=Encoder(dataset, options.pos_label),
+        design=design,
+        part_keys=part_keys,
+        follow_up=None if dataset.survival is None else FollowUp.of(dataset.survival, design),
+        seed=seed,
+        given=options.given_resamples(dataset.n_rows),
+        wants_report=has_several_metrics or dataset.has_several_results,
+    )
+    if options.seed is not None and not study.is_seeded:
+        raise ValueError("seed cannot be combined with resamples: the resamples are already drawn")
+    return study

@@ -1,0 +1,56 @@
+"""Types by which checkers tell a call with one result from one with a report."""
+
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from typing import Any, Protocol, TypeAlias, TypedDict
+
+from .._inputs.options import Adjust, Alternative, Method, NanPolicy
+from .._inputs.predictions import Refits, Runs
+from .._inputs.survival import Survival
+from .._types import ColumnLike, Seed
+from ..metrics._metric import Metric
+
+
+class _Values(Protocol):
+    def __array__(self) -> Any: ...
+
+
+_Column: TypeAlias = str | int | _Values | Sequence[float] | Sequence[Sequence[float]]
+OneOutcome: TypeAlias = "_Column | Sequence[str] | Survival[float | timedelta | None] | None"
+#: With `data`, a list of texts names several models. Without it, they are one model's labels.
+OneModel: TypeAlias = _Column | Runs | Refits
+OneMetric: TypeAlias = str | Metric | Callable[..., Any]
+
+
+class _Design(TypedDict, total=False):
+    n_resamples: int
+    seed: Seed
+    cluster: ColumnLike
+    strata: ColumnLike
+    sample_weight: ColumnLike
+    average_over: ColumnLike
+    pos_label: Any
+    nan_policy: NanPolicy
+    keep_replicates: bool
+    n_jobs: int | None
+    progress: bool | None
+
+
+class IntervalOptions(_Design, total=False):
+    confidence_level: float
+    method: Method
+    resamples: Any
+
+
+class CompareOptions(IntervalOptions, total=False):
+    contrast: str
+    adjust: Adjust
+
+
+class CurveOptions(IntervalOptions, total=False):
+    points: Any
+
+
+class PermutationOptions(_Design, total=False):
+    alternative: Alternative | None
+    adjust: Adjust

@@ -1,0 +1,69 @@
+"""Metrics that are a function of the totals of per-row statistics."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .._types import Floats
+from ._bleu import Bleu
+from ._catalogue import entry, labelled
+from ._functions import custom
+from ._kernel import Kernel
+from ._metric import Metric, Scale
+
+_TOTALS = Kernel.of("totals")
+
+
+def from_totals(
+    function: Callable[[Floats], Any],
+    higher_is_better: bool | None = None,
+    *,
+    name: str | None = None,
+) -> Metric:
+    """A corpus metric: the prediction holds per-row statistics, and `function` maps their totals.
+
+    `function` gets an array of replicates × columns, and returns a value for each replicate.
+
+    Example:
+        >>> import bootscore as bs
+        >>> error_rate = bs.metrics.from_totals(lambda t: t[:, 0] / t[:, 1], higher_is_better=False)
+        >>> bs.ci(y_pred=[[1, 10], [9, 30]] * 20, metric=error_rate, seed=0).estimate
+        0.25
+    """
+    metric = custom(function, higher_is_better, name=name)
+    return replace(metric, takes="totals", kernel=_TOTALS, function=None, of_totals=function)
+
+
+@entry
+def bleu(**options: Any) -> Metric:
+    """Corpus BLEU from 0 to 100, with sacrebleu's options. `y_true` holds the references."""
+    scorer, label = Bleu(tuple(options.items())), labelled("bleu", **options)
+    return Metric(
+        label, "texts", Scale(0, 100, True), _TOTALS, of_totals=scorer, statistics=scorer.statistics
+    )
+
+
+def finish_totals(function: Callable[..., Any], totals: Floats) -> Floats:
+    """A value for each row of totals; NaN where those are undefined."""
+    values, defined = np.full(len(totals), np.nan), ~np.isnan(totals[:, 0])
+    if not (n := np.count_nonzero(defined)):
+        return values
+    with np.errstate(all="ignore"):
+        result = np.asarray(function(totals[defined]), np.float64)
+    if result.shape not in ((n,), (n, 1)):
+        raise ValueError(
+            f"from_totals: the function must return one value for each of {n} rows of totals, "
+            f"not shape {result.shape}"
+        )
+    values[defined] = np.where(np.isfinite(result), result, np.nan).ravel()
+    return values
+
+
+def total_and_finish(
+    function: Callable[..., Any], rows: Floats, sample_weight: Floats | None = None
+) -> float:
+    """The metric as a plain function of rows."""
+    totals = rows.sum(axis=0) if sample_weight is None else sample_weight @ rows
+    return float(finish_totals(function, totals[None])[0])

@@ -1,0 +1,47 @@
+"""Metrics of predicted numbers."""
+
+from dataclasses import replace
+
+from ._catalogue import CORRELATION, LANES_BYTES, LOSS, SKILL, entry
+from ._kernel import Kernel
+from ._metric import Metric
+
+
+@entry
+def mse() -> Metric:
+    """The mean squared error."""
+    return Metric("mse", "numbers", LOSS, Kernel.of("mean_squared_error", root=False), mean_power=1)
+
+
+@entry
+def rmse() -> Metric:
+    """The root of the mean squared error."""
+    return Metric("rmse", "numbers", LOSS, Kernel.of("mean_squared_error", root=True), mean_power=2)
+
+
+@entry
+def mae() -> Metric:
+    """The mean absolute error."""
+    return Metric("mae", "numbers", LOSS, Kernel.of("mean_absolute_error"), mean_power=1)
+
+
+@entry
+def r2() -> Metric:
+    """The share of the outcome's variance that the prediction explains."""
+    return Metric("r2", "numbers", SKILL, Kernel.of("r2"), "the outcome is constant")
+
+
+@entry
+def pearson() -> Metric:
+    """Pearson's correlation."""
+    undefined = "the outcome or the prediction is constant"
+    return Metric("pearson", "numbers", CORRELATION, Kernel.of("pearson"), undefined)
+
+
+@entry
+def spearman() -> Metric:
+    """Spearman's correlation, with ranks taken again in each resample."""
+    kernel = Kernel.of("spearman")
+    return replace(
+        pearson(), label="spearman", takes="ranks", kernel=kernel, scratch_bytes=LANES_BYTES
+    )

@@ -1,0 +1,101 @@
+"""Each interval method and diagnostic for one result, in plain arithmetic on its replicates."""
+
+import numpy as np
+from scipy import stats
+
+NORMAL = stats.norm
+
+
+def tails(replicates, value):
+    """The shares at or below a value and at or above it, with the data as one more replicate."""
+    at = np.isclose(replicates, value, rtol=1e-11, atol=0)
+    counts = ((replicates < value) | at).sum(), ((replicates > value) | at).sum()
+    return [(count + 1) / (len(replicates) + 1) for count in counts]
+
+
+def two_sided(tail, replicates):
+    return min(1, max(2 * tail, 2 / (len(replicates) + 1)))
+
+
+def percentile(estimate, replicates, jackknife, alpha):
+    limits = np.quantile(replicates, [alpha / 2, 1 - alpha / 2])
+    return limits, two_sided(min(tails(replicates, 0)), replicates)
+
+
+def basic(estimate, replicates, jackknife, alpha):
+    limits = 2 * estimate - np.quantile(replicates, [1 - alpha / 2, alpha / 2])
+    return limits, two_sided(min(tails(replicates, 2 * estimate)), replicates)
+
+
+def normal(estimate, replicates, jackknife, alpha):
+    error = replicates.std(ddof=1)
+    tail = NORMAL.sf(abs(estimate) / error)
+    return NORMAL.interval(1 - alpha, estimate, error), two_sided(tail, replicates)
+
+
+def bca_terms(estimate, replicates, jackknife):
+    """`jackknife` has a list of leave-one-out values for each stratum."""
+    tied = np.isclose(replicates, estimate, rtol=1e-11, atol=0)
+    below = ((replicates < estimate) & ~tied).sum() + tied.sum() / 2
+    influence = np.concatenate(
+        [(len(one) - 1) / len(one) * (np.mean(one) - np.array(one)) for one in jackknife]
+    )
+    acceleration = (influence**3).sum() / (6 * (influence**2).sum() ** 1.5)
+    return NORMAL.ppf(below / len(replicates)), acceleration
+
+
+def bca(estimate, replicates, jackknife, alpha):
+    z0, a = bca_terms(estimate, replicates, jackknife)
+
+    def share(level):
+        z = z0 + NORMAL.ppf(level)
+        return NORMAL.cdf(z0 + z / (1 - a * z))
+
+    def level(share):
+        w = NORMAL.ppf(min(share, 1 - 1e-12)) - z0
+        return NORMAL.cdf(w / (1 + a * w) - z0)
+
+    below, above = tails(replicates, 0)
+    tail = min(level(below), 1 - level(max(1 - above, 1e-12)))
+    limits = np.quantile(replicates, [share(alpha / 2), share(1 - alpha / 2)])
+    return limits, two_sided(tail, replicates)
+
+
+METHODS = {"percentile": percentile, "basic": basic, "normal": normal, "bca": bca}
+
+
+def delong_covariance(y, scores):
+    """Of the AUCs of some columns of scores."""
+    wins = [(np.sign(one[y == 1, None] - one[y == 0]) + 1) / 2 for one in scores]
+    by_positive, by_negative = (np.array([one.mean(axis) for one in wins]) for axis in (1, 0))
+    return np.cov(by_positive) / (y == 1).sum() + np.cov(by_negative) / (y == 0).sum()
+
+
+def diagnostics(estimate, replicates, shares, bounds):
+    """`shares` are those of the replicates below each limit."""
+
+    def error(share):
+        jitter = np.sqrt(share * (1 - share) / len(replicates))
+        below, above = np.quantile(replicates, np.clip([share - jitter, share + jitter], 0, 1))
+        return (above - below) / 2
+
+    first, third = np.quantile(replicates, [0.25, 0.75])
+    fences = first - 3 * (third - first), third + 3 * (third - first)
+    return {
+        "low_error": error(shares[0]),
+        "high_error": error(shares[1]),
+        "bias": replicates.mean() - estimate,
+        "skewness": stats.skew(replicates),
+        "boundary_share": np.isin(replicates, bounds).mean(),
+        "n_extreme": ((replicates < fences[0]) | (replicates > fences[1])).sum(),
+    }
+
+
+def step_down(p_values, observed, null, added):
+    """Each test against the largest null statistic among itself and the weaker tests."""
+    order, adjusted, so_far = np.argsort(-observed, kind="stable"), np.empty(len(observed)), 0
+    for place, test in enumerate(order):
+        largest = null[order[place:]].max(axis=0)
+        own = ((largest >= observed[test] - 1e-9).sum() + added) / (len(largest) + added)
+        adjusted[test] = so_far = max(so_far, own, p_values[test])
+    return adjusted
