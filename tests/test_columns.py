@@ -11,7 +11,7 @@ from sklearn import metrics as sk
 
 import bootscore as bs
 from bootscore import metrics as m
-from support import quiet
+from support import binary_sample, censored_sample, quiet
 
 pytestmark = quiet
 
@@ -207,3 +207,74 @@ def test_a_small_top_level_keeps_a_calibration_bin():
     assert bs.curve(y, risk, "calibration", **FEW).x == pytest.approx(levels)
     risk[1650:] = np.linspace(0.01, 0.5, 1350)
     assert len(bs.curve(y, risk, "calibration", **FEW).x) == 10
+
+
+@pytest.mark.parametrize(
+    ("labels", "names"),
+    [
+        (["H", "D", "A"], ["p_home", "p_draw", "p_away"]),
+        (["positive", "negative", "neutral"], ["pos", "neg", "neu"]),
+        (["M", "B"], ["malignant", "benign"]),
+    ],
+)
+def test_abbreviations_are_not_overruled(labels, names):
+    y, risks = sure(labels, names)
+    with pytest.raises(ValueError, match="names say otherwise"):
+        bs.ci(y, risks, "log_loss")
+    assert bs.ci(y, risks[sorted(names)], "log_loss", **FEW).estimate == pytest.approx(-np.log(0.8))
+
+
+def test_columns_counted_from_one_need_labels_if_the_last_is_absent():
+    _, risks = sure([0, 1, 2], ["V1", "V2", "V3"])
+    with pytest.raises(ValueError, match="labels="):
+        bs.ci([1, 2], risks[1:3], "accuracy")
+
+
+@pytest.mark.parametrize(
+    ("labels", "name", "is_refused"),
+    [
+        *((["yes", "no"], name, True) for name in ("No", "xgb_prob_no", "no_score")),
+        *(([1, 0], name, True) for name in ("prob_no", "proba_False", "prob_neg")),
+        (["spam", "not spam"], "p_not_spam", True),
+        (["not spam", "spam"], "p_not_spam", False),
+        (["yes", "no"], "no_show_risk", False),
+        (["M", "B"], "model_b", False),
+        ([1, 0], "p0", False),
+    ],
+)
+def test_other_names_of_a_lone_column(labels, name, is_refused):
+    y, risks = sure(labels, [name, "other"])
+    call = partial(bs.ci, y, risks[name], "brier", pos_label=labels[0], **FEW)
+    if is_refused:
+        with pytest.raises(ValueError, match="named after"):
+            call()
+    else:
+        assert call().estimate == pytest.approx(0.04)
+
+
+def test_indicators_with_several_ones_are_not_one_label():
+    with pytest.raises(ValueError, match="not one 1 in each row"):
+        bs.ci(np.eye(3), [[1, 1, 0], [0, 1, 0], [0, 0, 0]], "accuracy")
+
+
+def test_scikit_learns_functions_on_two_classes():
+    y, a, _ = binary_sample(80)
+    result = bs.ci(y, np.c_[1 - a, a], sk.average_precision_score, **FEW)
+    assert result.estimate == pytest.approx(sk.average_precision_score(y, a))
+    called = np.digitize(a, [0.5, 0.8])
+    result = bs.ci(y, called, sk.accuracy_score, **FEW)
+    assert result.estimate == pytest.approx(sk.accuracy_score(y, called))
+
+
+def test_horizons_named_in_another_unit():
+    time, status, risk = censored_sample(80)
+
+    def briers(risks):
+        outcome = bs.Survival(time, status, horizon=[6, 12])
+        return [one.estimate for one in bs.ci(outcome, risks, "brier", **FEW)]
+
+    expected = briers(np.c_[risk / 2, risk])
+    for late, early in [("risk_1y", "risk_6m"), ("2 years", "52 weeks"), ("p1yr", "p180d")]:
+        assert briers(pd.DataFrame({late: risk, early: risk / 2})) == expected
+    with pytest.raises(ValueError, match="in any unit"):
+        briers(pd.DataFrame({"risk_3y": risk / 2, "risk_5y": risk}))

@@ -192,3 +192,16 @@ def test_a_dict_may_hold_a_matrix():
     assert bs.ci("y", "risks", "accuracy", data=data, **FEW).estimate == 1
     with pytest.raises(ValueError, match="lengths must be equal"):
         bs.ci("y", "short", "accuracy", data=data | {"short": [0, 1]})
+
+
+def test_long_ids_never_pass_through_floats():
+    ids = 2**60 + np.arange(40) // 20 * 2**30 + np.arange(40) % 20
+    with pytest.raises(ValueError, match="as floats"):
+        bs.ci(None, np.arange(40), "mean", cluster=ids.astype(float))
+    frame = pd.DataFrame({"id": ids, "score": 0.5})
+    assert bs.ci(None, frame, lambda rows: len(set(rows[:, 0])), n_resamples=2).estimate == 40
+
+
+def test_instants_keep_their_nanoseconds():
+    instants = pl.Series(np.arange(40) // 2).cast(pl.Datetime("ns", "Europe/Oslo"))
+    assert bs.ci(None, np.arange(40), "mean", cluster=instants, n_resamples=2).n_units == 20

@@ -311,3 +311,21 @@ def test_a_shuffle_of_clusters_does_not_depend_on_the_order_of_their_rows(df):
     rows = df.sort_values(["patient", "a"])
     result = rows.resample.permutation_test("y", "a", cluster="patient", n_resamples=999, seed=0)
     assert result.null_mean == pytest.approx(0.5, abs=0.005)
+
+
+def test_weights_that_follow_the_predicted_class_keep_the_size():
+    rng = np.random.default_rng(0)
+    risks, y = rng.dirichlet([1] * 3, 30_000), rng.choice(3, 30_000, p=[0.7, 0.2, 0.1])
+    options = {"by": np.arange(30_000) // 150, "n_resamples": 99, "seed": 0}
+    weight = np.where(risks.argmax(axis=1) == 0, 6, 1)
+    frame = bs.permutation_test(y, risks, metric="accuracy", sample_weight=weight, **options)
+    assert 0.01 <= (frame.to_frame().p_value <= 0.05).mean() <= 0.09
+
+
+def test_independent_weights_of_clusters_are_not_refused():
+    rng, cluster = np.random.default_rng(0), np.arange(30_000) // 10
+    y, x = rng.normal(size=(2, 3000))[:, cluster] + rng.normal(size=(2, 30_000)) / 2
+    options = {"by": cluster // 30, "cluster": cluster, "n_resamples": 19, "seed": 0}
+    weight = rng.lognormal(size=3000)[cluster]
+    frame = bs.permutation_test(y, x, metric="mse", sample_weight=weight, **options).to_frame()
+    assert frame.p_value.isna().mean() <= 0.02

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -318,3 +319,34 @@ def test_the_seed_reaches_a_censoring_model():
     outcome = bs.Survival(TIME, DEAD, horizon=4.5, censor_by=np.arange(60), censoring_model=model)
     first, again = (bs.ci(outcome, RISK, "brier", n_resamples=3, seed=0) for _ in range(2))
     assert first == again
+
+
+def test_codes_without_a_zero_and_lists_of_codes():
+    time, status, risk = censored_sample(90, causes=3)
+
+    def brier(event, **codes):
+        return bs.ci(bs.Survival(time, event, horizon=6, **codes), risk, "brier", seed=0).estimate
+
+    with pytest.raises(ValueError, match="and no 0"):
+        brier(status + 1, cause=2)
+    merged = brier(np.array([0, 1, 2, 1])[status], cause=1)
+    assert brier(status + 1, censored=np.array([1, 9]), cause=[2, 4]) == merged
+    words = np.array(["alive", "died", "withdrawn", "other"])[status]
+    with pytest.raises(ValueError, match="withdrwan"):
+        brier(words, censored=["alive", "withdrwan"], cause="died")
+
+
+def test_sql_intervals_are_durations():
+    time, status, risk = censored_sample(90)
+    rows = duckdb.from_df(pd.DataFrame({"days": time, "status": status, "risk": risk}))
+    outcome = bs.Survival("time", "status", horizon=pd.Timedelta(days=6))
+    found = bs.auc_ci(outcome, "risk", data=rows.select("*, to_days(days::int) as time"), seed=0)
+    assert found.estimate == bs.auc_ci(bs.Survival(time, status, horizon=6), risk).estimate
+
+
+def test_an_estimator_of_times_is_scored_by_risk():
+    time, status, risk = censored_sample(90)
+    y, X = sksurv("util").Surv.from_arrays(status, time), risk[:, None]
+    model = sksurv("svm").FastSurvivalSVM(rank_ratio=0, fit_intercept=True)
+    refits = bs.refit(model, X, y, X, n_refits=2, seed=0)
+    assert bs.ci(y, refits, "harrell_c").estimate == pytest.approx(model.fit(X, y).score(X, y))

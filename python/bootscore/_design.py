@@ -95,7 +95,8 @@ def build_design(dataset: Dataset, seed: int) -> tuple[Design, Array]:
     design = Design(dataset.offsets, _group_seeds(seed, dataset.keys), dataset.weights())
 
     def codes(columns: Sequence[Column]) -> Array | None:
-        return design.within_groups(*(keys(column)[0] for column in columns)) if columns else None
+        by_column = [keys(column, are_ids=columns is not dataset.strata)[0] for column in columns]
+        return design.within_groups(*by_column) if columns else None
 
     cluster, stratum, fold = map(codes, (dataset.cluster, dataset.strata, dataset.average_over))
     if (

@@ -46,9 +46,12 @@ class ClassEncoder:
             return column.scores() if metric.takes == "scores" else probabilities(metric, column)
 
         if len(columns) == 1 or (len(columns) == 2 and len(classes) <= 2):
-            pair = self._pair(metric, classes)
+            # scikit-learn's default of "macro" is for more than two classes.
+            is_averaged = len(columns) == 2 and metric.average is not None and metric.twin is None
+            is_loss = len(columns) == 2 and metric.is_multiclass and metric.takes != "scores"
+            pair = self._pair(metric, classes, is_either=is_averaged or is_loss)
             column = _positive_column(matching, pair, metric)
-            if metric.average is None or len(columns) == 1:
+            if not is_averaged:
                 return Encoded(
                     metric.kernel, self._outcome(pair), [read(column)], 2, metric.width, note=note
                 )
@@ -136,12 +139,15 @@ class ClassEncoder:
             self._numbered[key] = self._labels.numbered(classes)
         return self._numbered[key]
 
-    def _pair(self, metric: Metric, classes: list[Any]) -> list[Any]:
+    def _pair(self, metric: Metric, classes: list[Any], is_either: bool = False) -> list[Any]:
+        """The negative and the positive label. `is_either` if the choice changes nothing."""
         stated = [label for label in (self._pos_label, metric.pos_label) if label is not None]
         if len(stated) == 2 and to_label(stated[0]) != to_label(stated[1]):
             raise ValueError(
                 f"pos_label={self._pos_label!r} contradicts the metric's own, {metric.pos_label!r}"
             )
+        if is_either and not stated and len(classes) == 2:
+            return classes
         return two_classes(classes, stated[0] if stated else None, self._labels.title)
 
     def _match(self, metric: Metric, columns: list[Column]) -> Matching:
@@ -185,6 +191,11 @@ class ClassEncoder:
                 f"the prediction has two columns, but no threshold is assumed: {remedy}"
             )
         if len(columns) > 1:
+            if _are_indicators(columns) and not _is_one_hot(columns):
+                raise ValueError(
+                    f"{columns[0].title} holds 0s and 1s, but not one 1 in each row; pass one "
+                    "column of labels, or for several labels in a row a function of scikit-learn"
+                )
             self._check_multiclass(matching)
             return Labels(columns[0].title, _largest(columns), known)
         labels = Labels.of(columns[0])
@@ -195,7 +206,8 @@ class ClassEncoder:
         numeric = [label for label in unseen if not isinstance(label, str)]
         overflows_two = len(known) <= 2 < len(known) + len(numeric) and metric.average is None
         all_foreign = len(unseen) == len(labels.classes) and len(known) + len(unseen) > 2
-        if fractional or (metric.labels is None and (overflows_two or all_foreign)):
+        is_stated = metric.labels is not None or (metric.twin is not None and not all_foreign)
+        if fractional or (not is_stated and (overflows_two or all_foreign)):
             raise ValueError(
                 f"{labels.title} holds {listed(unseen)}, which are not among the labels of "
                 f"{self._labels.title} ({listed(known)}); {remedy}, or list all in labels="
@@ -209,9 +221,12 @@ def _others(labels: list[Any], known: list[Any]) -> list[Any]:
     return [label for label in labels if label not in seen]
 
 
+def _are_indicators(columns: list[Column]) -> bool:
+    return all(((one.floats() == 0) | (one.floats() == 1)).all() for one in columns)
+
+
 def _is_one_hot(columns: list[Column]) -> bool:
-    values = np.array([column.floats() for column in columns])
-    return bool(((values == 0) | (values == 1)).all() and (values.sum(axis=0) == 1).all())
+    return _are_indicators(columns) and bool(np.all(sum(one.floats() for one in columns) == 1))
 
 
 def _largest(columns: list[Column]) -> Any:
@@ -223,7 +238,7 @@ def _positive_column(matching: Matching, pair: list[Any], metric: Metric) -> Col
     columns, (negative, positive) = matching.columns, pair
     if len(columns) != 2:
         column = only_column(metric, columns)
-        if names_the_other(column, negative):
+        if names_the_other(column, negative, positive):
             raise ValueError(
                 f"{column.title} is named after {negative!r}, but {positive!r} is the positive "
                 f"class; pass pos_label={negative!r} or the other column, or rename this one"

@@ -104,9 +104,18 @@ def _split_missing(source: Any) -> tuple[Any, Array | None]:
 def _to_numpy(series: Any) -> Array:
     kind = series.dtype
     # NumPy has no time zones, no lists and no integers of 128 bits.
-    if getattr(kind, "time_zone", None) or kind.is_nested() or str(kind).endswith("Int128"):
+    if zone := getattr(kind, "time_zone", None):
+        instants = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None).to_numpy()
+        return pd.DatetimeIndex(instants, tz="UTC").tz_convert(zone).to_numpy(object)
+    if kind.is_nested() or str(kind).endswith("Int128"):
         return np.fromiter(series.to_list(), object)
-    return series.to_numpy()
+    values = series.to_numpy()
+    if len(values) and isinstance(values[0], pd.DateOffset):
+        # SQL's intervals. Months have no fixed length, so only those without any are durations.
+        months, days, nanoseconds = np.array(series.to_list()).T
+        if not months.any():
+            return days.astype("m8[D]") + nanoseconds.astype("m8[ns]")
+    return values
 
 
 def _without_nulls(null: Array, others: Array) -> tuple[Any, Array | None]:

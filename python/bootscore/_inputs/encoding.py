@@ -9,6 +9,7 @@ from .._types import Array
 from ..metrics._metric import Metric
 from .classes import ClassEncoder
 from .column import Column
+from .conversion import may_be_rounded
 from .dataset import Dataset
 from .encoded import Encoded, only_column
 from .labels import to_label
@@ -78,11 +79,15 @@ class Encoder:
 
 
 def _as_given(columns: list[Column]) -> Array:
-    return (
-        columns[0].raw()
-        if len(columns) == 1
-        else np.column_stack([column.raw() for column in columns])
-    )
+    values = [column.raw() for column in columns]
+    if len(values) == 1:
+        return values[0]
+    stacked = np.column_stack(values)
+    if any(
+        one.dtype.kind in "iu" and may_be_rounded(stacked[:, at]) for at, one in enumerate(values)
+    ):
+        return np.column_stack([one.astype(object) for one in values])
+    return stacked
 
 
 def _texts(column: Column) -> list[str | None]:

@@ -11,11 +11,11 @@ from .labels import check_spellings, sort_order
 from .numerals import parse
 
 
-def keys(column: Column) -> tuple[Array, Array]:
+def keys(column: Column, are_ids: bool = False) -> tuple[Array, Array]:
     """Codes in order of first appearance, and their values. 1 and "1" are one key; "01" is not."""
     if column.levels is None:
         codes, values = pd.factorize(column.values)
-        _check_unrounded(column, values)
+        _check_unrounded(column, values, are_ids)
         return codes, values
     column.check_flat()
     texts = [level if isinstance(level, str) else str(parse(level)) for level in column.levels]
@@ -30,17 +30,18 @@ def keys(column: Column) -> tuple[Array, Array]:
     return codes, column.levels[first][used]
 
 
-def _check_unrounded(column: Column, distinct: Array) -> None:
-    """Refuse neighbouring floats that skip whole numbers: they are long ids, run together."""
+def _check_unrounded(column: Column, distinct: Array, are_ids: bool) -> None:
+    """Refuse floats that skip whole numbers if they are ids, or so close that they must be."""
     if distinct.dtype.kind != "f":
         return
     first_gap = 2.0 ** (np.finfo(column.precision).nmant + 1)
     large = np.sort(distinct[np.isfinite(distinct) & (np.abs(distinct) > first_gap)])
     with np.errstate(over="ignore"):
-        crowded = np.diff(large) <= np.abs(np.spacing(large[1:].astype(column.precision)))
+        spacing = np.abs(np.spacing(large.astype(column.precision)))
+    crowded = are_ids | (np.diff(large, prepend=-np.inf) <= spacing)
     if crowded.any():
         raise ValueError(
-            f"{column.title} holds ids such as {large[1:][crowded][0]:.0f} as floats, which cannot "
+            f"{column.title} holds ids such as {large[crowded][0]:.0f} as floats, which cannot "
             "keep such long numbers apart; read the column from its source as integers or text"
         )
 

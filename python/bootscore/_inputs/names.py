@@ -18,7 +18,18 @@ _WORD = re.compile(
     r"(?<![^\W_])-\d+(?:\.\d+)?|\d+(?:\.\d+)?|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|[+#<>=]|-$"
 )
 _SYNONYMS = {0: ("false", "no", "neg", "negative"), 1: ("true", "yes", "pos", "positive")}
-_CHANCE = {"p", "pr", "prob", "proba", "probability", "pred", "predicted"}
+_CHANCE = {
+    "p",
+    "pr",
+    "prob",
+    "proba",
+    "probs",
+    "probability",
+    "pred",
+    "predicted",
+    "score",
+    "class",
+}
 
 
 @dataclass(frozen=True)
@@ -52,6 +63,10 @@ def match(columns: list[Column], labels: list[Any], remedy: str, is_stated: bool
     # Columns are numbered from 0 by default, whichever classes they stand for.
     is_numbered = own == list(range(len(own))) and not columns[0].names_its_class
     if is_numbered and (is_stated or 0 not in labels or names == own):
+        return by_position
+    # V1, V2, V3 may stand for 0, 1, 2 just as well, until the label 3 shows otherwise.
+    is_counted = own == list(range(1, len(own) + 1)) and names != own
+    if is_counted and len(labels) < len(own) and len(own) not in labels:
         return by_position
     is_timed = is_duration(names[0]) and all(map(is_number, labels))
     held = _held(own if is_timed else names, labels)
@@ -95,13 +110,23 @@ def labels_in(columns: Sequence[Column]) -> list[Any]:
     return [parse(text[one[0].start() : one[-1].end()]) for text, one in zip(texts, own)]
 
 
-def names_the_other(column: Column, negative: Any) -> bool:
+def names_the_other(column: Column, negative: Any, positive: Any) -> bool:
     """Whether a lone column says that it is the chance of the class that is not positive."""
-    if not column.is_named or not isinstance(negative, str):
+    if not column.is_named:
         return False
-    words, wanted = _words(column.name), _words(negative)
+    words = _words(column.name)
     rest = tuple(word for word in words if word not in _CHANCE)
-    return rest == wanted and rest != words
+    if not isinstance(negative, str):
+        # Not by its number, since "p0" is as often the first of several models.
+        return negative in _SYNONYMS and len(rest) == 1 and rest[0] in _SYNONYMS[negative]
+    if len(negative) == 1:
+        return rest == _words(negative) and rest != words
+
+    def length_at_end(label: Any) -> int:
+        own = _words(label)
+        return len(own) * (own in (rest[-len(own) :], words[-len(own) :]))
+
+    return length_at_end(negative) > length_at_end(positive)
 
 
 def _contradicts(own: list[Any], held: list[Any], labels: list[Any]) -> bool:
@@ -110,7 +135,21 @@ def _contradicts(own: list[Any], held: list[Any], labels: list[Any]) -> bool:
         if _ranking(own) != _ranking(values):
             return True
         return own != list(range(1, len(own) + 1)) and any(label is not None for label in held)
-    return any(found not in (None, label) for found, label in zip(held, labels))
+    if any(found not in (None, label) for found, label in zip(held, labels)):
+        return True
+    guessed = [_abbreviated(name, labels) for name in own]
+    return set(guessed) == set(labels) and guessed != labels
+
+
+def _abbreviated(name: Any, labels: list[Any]) -> Any:
+    """The one label that starts with the name, or with which it starts: "H" for "home"."""
+    stem, spellings = _joined(_words(name)), [_joined(_words(label)) for label in labels]
+    alike = [
+        label
+        for label, spelling in zip(labels, spellings)
+        if stem.startswith(spelling) or spelling.startswith(stem)
+    ]
+    return alike[0] if len(alike) == 1 else None
 
 
 def _ranking(values: Sequence[Any]) -> list[int]:

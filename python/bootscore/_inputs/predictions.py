@@ -80,7 +80,8 @@ class Refits(Storable):
         predictions, probabilities, margins = zip(*answers)
         kept = None if full.margins is None else margins
         if full.probabilities is None:
-            return cls(predictions, kept, full.classes, seed, labels, kept, has_probabilities=False)
+            scores = None if full.classes is None else kept
+            return cls(predictions, scores, full.classes, seed, labels, kept, False)
         return cls(predictions, probabilities, full.classes, seed, labels, kept)
 
     @property

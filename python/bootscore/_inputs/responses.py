@@ -29,17 +29,19 @@ class Responses:
 
     predictions: Array
     probabilities: Array | None = None
+    #: For an estimator of survival times, their negatives, which rank as risks do.
     margins: Array | None = None
     #: None for a regressor.
     classes: Array | None = None
 
     def for_metric(self, metric: Metric) -> Array | ByClass:
         if self.classes is None and self.predictions.dtype.kind == "f":
-            return self.predictions
+            needs_risks = metric.takes == "risks" or metric.takes_classes
+            return self.margins if needs_risks and self.margins is not None else self.predictions
         if metric.response is None and self.classes is not None:
             raise ValueError(
                 f"{metric.label} does not say what it needs from a classifier; pass "
-                "metrics.custom(f, scores=True) for probabilities, or scores=False for labels"
+                "metrics.custom(f, scores=True) for scores, or scores=False for labels"
             )
         if metric.response in ("labels", None):
             return self.predictions

@@ -35,8 +35,8 @@ class Survival(Generic[Horizon]):
         horizon: The time by which the event counts. A list takes one column of risks each.
             It truncates `harrell_c` and `uno_c`, which can do without one.
         censored: The code, or codes, that mean censored; by default 0 or False. It must be stated
-            for text, and for the codes 1 and 2, which R reads as censored and dead.
-        cause: The event code of interest, if there are several. The others are competing events.
+            for text, and for several codes without a 0: R reads 1 and 2 as censored and dead.
+        cause: The event code, or codes, of interest. The others are competing events.
         landmark: A time, or a column of times, at which predictions were made. Only rows followed
             beyond it count, the horizon is a window after it, and each has its own censoring curve.
         censor_by: Columns within whose values censoring is estimated by reverse Kaplan-Meier; or

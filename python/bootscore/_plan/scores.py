@@ -8,8 +8,7 @@ import numpy as np
 from .._design import Design
 from .._inputs.column import Column
 from .._inputs.encoded import Encoded
-from .._inputs.names import match
-from .._inputs.numerals import parse
+from .._inputs.horizons import match_horizons
 from .._inputs.predictions import Model
 from .._schemes.base import Scheme
 from .._study import Study
@@ -100,14 +99,12 @@ class Scorer:
         self, model: Model, metric: Metric, columns: list[Column], number: int
     ) -> list[Column]:
         assert self._study.follow_up is not None
-        horizons = [parse(horizon) for horizon in self._study.follow_up.horizons]
+        horizons = self._study.follow_up.horizons
         # A marker may serve every horizon, but a risk is for one.
         serves_all = len(horizons) == 1 or metric.takes not in ("probabilities", "odds")
         if (len(columns) == 1 and serves_all) or columns[0].names_its_class:
             return columns
-        matching = match(
-            columns, horizons, "pass an array in the order of horizon=", is_stated=False
-        )
+        matching = match_horizons(columns, horizons)
         if matching.is_by_position and len(horizons) == 1:
             return columns
         if matching.is_by_position and len(columns) != len(horizons):

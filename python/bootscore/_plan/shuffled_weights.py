@@ -54,12 +54,10 @@ def weight_roles(
     of_outcome = _binned(outcome, design)
     may_move, may_stay = np.ones((2, design.n_groups))
     for columns in predictions:
-        if len(columns) > 1:
-            columns = _most_likely(columns)
-        of_prediction = _binned(columns, design)
-        may_move = np.minimum(
-            may_move, _independence(weight, of_prediction, of_outcome, strata, design)
-        )
+        of_prediction = _binned(columns if len(columns) == 1 else _most_likely(columns), design)
+        views = [of_prediction, *(_binned([one], design) for one in columns if len(columns) > 1)]
+        p_values = [_independence(weight, view, of_outcome, strata, design) for view in views]
+        may_move = np.minimum(may_move, len(views) * np.min(p_values, axis=0))
         may_stay = np.minimum(
             may_stay, _independence(weight, of_outcome, of_prediction, strata, design)
         )
@@ -85,8 +83,29 @@ def _independence(
     n_cell, n_panel = np.bincount(cell)[cell], np.bincount(panel)[panel]
     cell_mean = np.bincount(cell, residual)[cell] / n_cell
     statistic = np.bincount(group, varies * cell_mean**2 / np.where(varies, variance, 1), n_groups)
+    if design.cluster is not None:
+        standardised = varies * residual / np.sqrt(np.where(varies, variance, 1))
+        clustered, alone = (
+            _scatter(standardised, unit, panel, cell, design)
+            for unit in (design.cluster, np.arange(len(cell)))
+        )
+        # Rao and Scott's correction.
+        statistic = statistic / np.maximum(clustered / np.maximum(alone, 1e-9), 1)
     freedom = np.bincount(group, varies * (1 / n_cell - 1 / n_panel), n_groups).round()
     return np.where(freedom > 0, special().chdtrc(np.maximum(freedom, 1), statistic), 1.0)
+
+
+def _scatter(residual: Floats, unit: Array, panel: Array, cell: Array, design: Design) -> Array:
+    """By group, the squares of what each unit adds to a cell beyond that cell's share."""
+
+    def totals(codes: Array, values: Floats) -> Array:
+        return np.bincount(codes, values)[codes]
+
+    share = np.bincount(cell)[cell] / np.bincount(panel)[panel]
+    in_cell, in_panel = (totals(combine(unit, codes), residual) for codes in (cell, panel))
+    squared_shares = totals(panel, share) / np.bincount(panel)[panel]
+    terms = residual * (in_cell + in_panel * (squared_shares - 2 * share))
+    return np.bincount(design.group(), terms, design.n_groups)
 
 
 def _binned(columns: list[Column], design: Design) -> _Side:
@@ -108,6 +127,10 @@ def _binned(columns: list[Column], design: Design) -> _Side:
 
 
 def _most_likely(columns: list[Column]) -> list[Column]:
-    """Of a column for each class, the largest value."""
-    largest = np.max([column.values for column in columns], axis=0)
-    return [Column(None, columns[0].title, largest, None, None)]
+    """Of a column for each class, which is the largest, and its value."""
+    values = np.array([column.values for column in columns])
+    names = np.array([f"column {at}" for at in range(len(columns))], object)
+    return [
+        Column(None, "", values.argmax(axis=0), names, None),
+        Column(None, "", values.max(axis=0), None, None),
+    ]

@@ -17,7 +17,7 @@ def respond(fitted: Any, X: Any, wanted: Collection[Response | None], y: Any = N
     labels = _dense(fitted.predict(X))
     known = _known_classes(fitted, labels, y)
     if known is None:
-        return Responses(labels)
+        return Responses(labels, margins=-labels if _predicts_times(fitted) else None)
     has_probabilities = hasattr(fitted, "predict_proba")
     probabilities = margins = None
     if has_probabilities and {"probabilities", "scores"} & set(wanted):
@@ -52,15 +52,25 @@ def _known_classes(fitted: Any, labels: Array, y: Any) -> Any:
 
 def _is_pairwise(fitted: Any, classes: Any) -> bool:
     """Whether its decision function has a column for each pair of classes."""
+    return _setting(fitted, "decision_function_shape") == "ovo" and len(classes) > 2
+
+
+def _predicts_times(fitted: Any) -> bool:
+    """As some of scikit-survival's estimators do, in place of risks."""
+    return _setting(fitted, "_predict_risk_score") is False
+
+
+def _setting(fitted: Any, name: str) -> Any:
+    """That of the estimator that answers for this one; None if it has none."""
     while True:
         if hasattr(fitted, "steps"):
             fitted = fitted.steps[-1][1]
-        elif hasattr(fitted, "decision_function_shape"):
-            return fitted.decision_function_shape == "ovo" and len(classes) > 2
-        elif inner := [getattr(fitted, name) for name in _WRAPPED if hasattr(fitted, name)]:
+        elif hasattr(fitted, name):
+            return getattr(fitted, name)
+        elif inner := [getattr(fitted, one) for one in _WRAPPED if hasattr(fitted, one)]:
             fitted = inner[0]
         else:
-            return False
+            return None
 
 
 #: Where searches, stacks and selectors keep the estimator that answers for them.

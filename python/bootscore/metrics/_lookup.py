@@ -3,6 +3,7 @@
 import difflib
 import functools
 import inspect
+from dataclasses import replace
 from typing import Any
 
 from ._catalogue import CATALOGUE
@@ -30,6 +31,12 @@ def to_metrics(argument: Any) -> tuple[list[Metric], bool]:
 
 def to_metric(argument: Any) -> Metric:
     if isinstance(argument, Metric):
+        if (
+            argument.response is None
+            and argument.function
+            and (known := as_function(argument.function))
+        ):
+            return replace(argument, function_needs=known.function_needs)
         return argument
     if isinstance(argument, str):
         return _named(argument)
