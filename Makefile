@@ -32,7 +32,7 @@ lint: $(VENV)/.built $(VENV)/.group-test $(VENV)/.group-lint
 bench: $(VENV)/.built $(VENV)/.group-test $(VENV)/.group-bench
 	$(BIN)/pytest -q benches --benchmark-quiet $(ARGS)
 
-coverage: $(VENV)/.built
+coverage: $(VENV)/.built $(VENV)/.group-coverage
 	$(BIN)/python benches/coverage_study.py $(ARGS)
 
 nightly: $(VENV)/.built $(VENV)/.group-test

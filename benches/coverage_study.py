@@ -1,4 +1,4 @@
-"""Measures coverage, width and false rejections on the populations of `populations.py`.
+"""Measures coverage, width and false rejections on simulated and real populations.
 
 Prints the tables of docs/coverage.md, and writes every setting's figures to --csv.
 """
@@ -6,14 +6,15 @@ Prints the tables of docs/coverage.md, and writes every setting's figures to --c
 import argparse
 import warnings
 import zlib
+from functools import partial
 
 import joblib
 import numpy as np
 import pandas as pd
-from scipy.optimize import elementwise
 
 import bootscore as bs
 import populations
+import real_populations
 
 #: A figure misses its target only by more than this many Monte Carlo errors.
 ERRORS = 2.5
@@ -48,10 +49,6 @@ def measure(setting, sets, n_resamples, true_rows=3_000_000, compared=None):
     for name, options in others.items():
         if compared is None or name in compared:
             limits[name] = analyse(**options)[["low", "high"]].to_numpy().T
-    if setting.family == "AUC":
-        limits["Hanley-McNeil"] = hanley_mcneil(
-            default.estimate.to_numpy(), data.groupby("set").y.agg(["sum", "size"]).to_numpy()
-        )
     if setting.family == "heavy tails":
         losses = data.error.to_numpy().reshape(sets, -1) ** (1 + (setting.call["metric"] == "mse"))
         limits["bootstrap-t"] = np.array([bootstrap_t(one) for one in losses]).T
@@ -63,35 +60,22 @@ def measure(setting, sets, n_resamples, true_rows=3_000_000, compared=None):
         "is_large": setting.is_large,
         "sets": usable.sum(),
     }
+    sizes = {}
     for name, (low, high) in limits.items():
-        row[name] = np.mean((low <= truth) & (truth <= high), where=usable)
-        row[f"{name} width"] = np.nanmean((high - low)[usable]) / np.mean(
-            np.diff(limits["percentile"], axis=0)[0, usable]
-        )
-    return row
-
-
-def hanley_mcneil(estimate, counts):
-    """Newcombe's interval: the AUCs that are within 1.96 of their own Hanley-McNeil SEs."""
-
-    def excess(auc, estimate, positives, rows):
-        mean_size = rows / 2 - 1
-        variance = (
-            auc
-            * (1 - auc)
-            * (1 + mean_size * ((1 - auc) / (2 - auc) + auc / (1 + auc)))
-            / (positives * (rows - positives))
-        )
-        return (auc - estimate) ** 2 - 1.959964**2 * variance
-
-    inside = np.clip(estimate, 1e-9, 1 - 1e-9)
+        # A method that gives no interval where the default does has missed.
+        miss = np.maximum(np.maximum(low - truth, truth - high), 0)[usable]
+        row[name], width = np.mean(miss <= 1e-12), (high - low)[usable]
+        sizes[name] = np.nanmean([width, width + 40 * miss], axis=1)
     with np.errstate(all="ignore"):
-        return np.array(
-            [
-                elementwise.find_root(excess, ends, args=(inside, *counts.T)).x
-                for ends in [(0, inside), (inside, 1)]
-            ]
-        )
+        for name, size in sizes.items():
+            row[f"{name} width"], row[f"{name} score"] = size / sizes["percentile"]
+    is_missed = (default.low > truth + 1e-12) | (default.high < truth - 1e-12)
+    is_warned = default.warning.str.contains("few|bound|tenth")
+    return row | {
+        "missed": is_missed.sum(),
+        "warned": (is_warned & is_missed).sum(),
+        "all warned": is_warned.mean(),
+    }
 
 
 def bootstrap_t(values, count=499):
@@ -162,15 +146,29 @@ def print_coverage(found):
             ].round(3)
         )
     )
-    print("AUC near 1\n")
-    near = found[(found.family == "AUC") & found.setting.str.match(r"(10|30) positives.*0\.98?$")]
-    print(
-        markdown(
-            near[
-                ["setting", "default", "default width", "Hanley-McNeil", "Hanley-McNeil width"]
-            ].round(3)
+    print(f"Warnings in large settings: {100 * found[found.is_large]['all warned'].mean():.1f}%\n")
+
+
+def print_real(found):
+    def summary(rows):
+        scores = rows["default score"]
+        return pd.Series(
+            {
+                "settings": len(rows),
+                "default": spread(rows.default),
+                "under 92%": (rows.default < 0.92).sum(),
+                "under 85%": (rows.default < 0.85).sum(),
+                "percentile": spread(rows.percentile),
+                "bca": spread(rows.bca),
+                "width": f"{rows['default width'].median():.2f}",
+                "score": f"{np.exp(np.log(scores[np.isfinite(scores)]).mean()):.2f}",
+            }
         )
-    )
+
+    print(markdown(found.groupby("family", sort=False).apply(summary).reset_index()))
+    short = found[found.default < 0.92]
+    print(f"Misses that are warned of, under 92%: {short.warned.sum() / short.missed.sum():.0%}\n")
+    print(markdown(short[["setting", "default", "percentile", "bca", "missed", "warned"]].round(3)))
 
 
 def print_rejections(found):
@@ -189,20 +187,25 @@ def print_rejections(found):
 
 
 def main():
+    on_real = partial(measure, compared=["percentile", "bca"])
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sets", type=int, default=2000, help="data sets for each setting")
-    parser.add_argument("--resamples", type=int, default=1999)
-    parser.add_argument("--only", choices=["coverage", "tests"])
+    parser.add_argument("--sets", type=int, default=1000, help="data sets for each setting")
+    parser.add_argument("--resamples", type=int, default=999)
+    studies = {
+        "tests": (false_rejections, populations.nulls, print_rejections),
+        "simulated": (measure, populations.settings, print_coverage),
+        "tuned": (on_real, real_populations.tuned, print_real),
+        "held-out": (on_real, real_populations.held_out, print_real),
+    }
+    parser.add_argument("--only", choices=studies)
     parser.add_argument("--csv", help="a file for every setting's figures")
     options, tables = parser.parse_args(), []
-    for name, function, settings, show in [
-        ("tests", false_rejections, populations.nulls(), print_rejections),
-        ("coverage", measure, populations.settings(), print_coverage),
-    ]:
+    for name, (function, settings, show) in studies.items():
         if options.only in (None, name):
+            print(f"## {name}\n")
             calls = (
                 joblib.delayed(function)(setting, options.sets, options.resamples)
-                for setting in settings
+                for setting in settings()
             )
             tables.append(pd.DataFrame(joblib.Parallel(-1, batch_size=1, verbose=1)(calls)))
             if options.csv:

@@ -31,6 +31,8 @@ class Setting:
     target: float = 0.92
     #: At least 100 in the rarer class, and away from a boundary.
     is_large: bool = False
+    #: Gives all of its rows, if the population is a table.
+    population: Callable | None = None
 
 
 def frame(sets, n, **columns):
@@ -564,7 +566,7 @@ def true_value(setting, rows=3_000_000):
     sets = max(20_000 * (setting.family == "runs"), rows // len(setting.draw(rng, 1)))
     pooled = analyse(
         setting,
-        setting.draw(rng, sets),
+        setting.draw(rng, sets) if setting.population is None else setting.population(),
         n_resamples=1,
         method="percentile",
         cluster=None,

@@ -99,3 +99,46 @@ def step_down(p_values, observed, null, added):
         own = ((largest >= observed[test] - 1e-9).sum() + added) / (len(largest) + added)
         adjusted[test] = so_far = max(so_far, own, p_values[test])
     return adjusted
+
+
+def pushed_limit(values, step, share):
+    """The lowest value with that share below it, once half of each value's weight has moved down
+    by an exponential step."""
+
+    def below(limit):
+        gaps = np.maximum(values - limit, 0)
+        return np.mean(np.where(gaps == 0, 1, np.exp(-gaps / step) / 2 if step else 0))
+
+    low, high = values.min() - 40 * step - 1, values.max()
+    for _ in range(60):
+        middle = (low + high) / 2
+        low, high = (low, middle) if below(middle) >= share else (middle, high)
+    return high
+
+
+def stretch(inflation, freedom, alpha):
+    return inflation * stats.t.ppf(alpha / 2, freedom) / NORMAL.ppf(alpha / 2)
+
+
+def faded(effect, sd):
+    return effect and effect**2 / np.sqrt(effect**2 + sd**2 / 2)
+
+
+def steps_for_tails(left_out, sd):
+    """Down and up, from the values with each unit left out."""
+    influence = left_out.mean() - left_out
+    influence /= np.linalg.norm(influence)
+    skewness, kurtosis = (influence**3).sum(), (influence**4).sum() - 3 / (len(influence) + 2)
+    return [
+        sd * (min(0.75, 16 * max(side * skewness, 0) ** 2) + np.clip(3 * kurtosis, 0, 0.4))
+        for side in (-1, 1)
+    ]
+
+
+def expanded(estimate, replicates, factor, steps, alpha, is_centred=False):
+    mean = replicates.mean()
+    biases = mean - estimate, np.median(replicates) - estimate
+    bias = min(biases, key=abs) if biases[0] * biases[1] > 0 else 0
+    centres = [estimate] * 2 if is_centred else [mean - 2 * max(bias, 0), mean - 2 * min(bias, 0)]
+    low, high = (centre + factor * (replicates - mean) for centre in centres)
+    return pushed_limit(low, steps[0], alpha / 2), -pushed_limit(-high, steps[1], alpha / 2)

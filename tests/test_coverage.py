@@ -4,6 +4,8 @@ import pytest
 
 import coverage_study as study
 import populations
+import real_populations
+from real_tables import TUNED
 from support import quiet
 
 pytestmark = quiet
@@ -36,6 +38,24 @@ def test_the_default_covers(name):
     found = study.measure(setting, SETS, RESAMPLES, true_rows=300_000, compared=["percentile"])
     assert found["default"] >= setting.target - study.within_error(setting.target, SETS)
     assert not setting.is_large or found["default width"] <= 1.05
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "eights, 100, boosted, auc",
+        "eights, 100, overfitted, brier",
+        "eights, 100, naive, log_loss",
+        "eights, 100, boosted - linear, average_precision",
+        "digits, 50, linear, f1(average=macro)",
+        "doctor visits, 500, boosted, mae",
+    ],
+)
+def test_the_default_covers_on_real_predictions(name):
+    (table,) = [table for table in TUNED if name.startswith(table.name)]
+    (setting,) = [one for one in real_populations.settings_of(table) if one.name == name]
+    found = study.measure(setting, 500, RESAMPLES, compared=["percentile"])
+    assert found["default"] >= 0.92
 
 
 @pytest.mark.parametrize(

@@ -189,8 +189,8 @@ def test_runs_are_resampled_as_well_as_rows():
     runs = pd.DataFrame(level + rng.normal(size=(2000, 10)) / 100)
     result = bs.ci(None, bs.Runs(runs), "mean", seed=0)
     assert result.estimate == pytest.approx(runs.mean().mean())
-    assert result.standard_error == pytest.approx(level.std() / np.sqrt(10), rel=0.03)
-    assert result.diagnostics.effective_units <= 10
+    assert result.standard_error == pytest.approx(level.std(ddof=1) / np.sqrt(10), rel=0.03)
+    assert result.diagnostics.effective_units == pytest.approx(10, abs=0.01)
     same = runs.resample.compare(
         a=bs.Runs(list(runs)), b=bs.Runs([runs[k] for k in runs]), metric="mean", seed=0
     )

@@ -133,14 +133,16 @@ def every_pass(n_jobs):
     )
 
 
-@pytest.mark.parametrize(("isa", "n_jobs"), [("best", 3), ("baseline", 2), ("portable", 1)])
+@pytest.mark.parametrize(
+    ("isa", "n_jobs"), [("best", 3), ("narrow", 2), ("baseline", 2), ("portable", 1)]
+)
 def test_any_instruction_set_and_thread_count_gives_the_same_bits(isa, n_jobs, monkeypatch):
     expected = every_pass(1)
     monkeypatch.setenv("BOOTSCORE_SIMD", isa)
     assert_array_equal(every_pass(n_jobs), expected)
 
 
-@pytest.mark.parametrize("isa", ["best", "baseline", "portable"])
+@pytest.mark.parametrize("isa", ["best", "narrow", "baseline", "portable"])
 def test_seeded_results_are_pinned(isa, monkeypatch):
     monkeypatch.setenv("BOOTSCORE_SIMD", isa)
     digest = hashlib.sha256()

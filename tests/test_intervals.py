@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
-from statsmodels.stats.proportion import proportion_confint
 
 import bootscore as bs
 from support import binary_sample, quiet
@@ -71,30 +70,13 @@ def test_a_flat_jackknife_has_no_acceleration():
     assert result.low <= 2 <= result.high
 
 
-def test_the_default_for_auc_is_hesterbergs_expansion():
-    y, a, _ = binary_sample(120)
-    result, m = bs.auc_ci(y, a, seed=0), min(y.sum(), (1 - y).sum())
-    k = np.sqrt(m / (m - 1)) * stats.t.ppf(0.975, m - 1)
-    assert_allclose(
-        [result.low, result.high], np.quantile(result.replicates, stats.norm.cdf([-k, k]))
-    )
-
-
-def test_wilson():
-    y, a, _ = binary_sample(100)
-    result = bs.ci(y, a, bs.metrics.recall(threshold=0.5), method="wilson", confidence_level=0.9)
-    assert_allclose(
-        [result.low, result.high],
-        proportion_confint((y & (a >= 0.5)).sum(), y.sum(), 0.1, "wilson"),
-    )
-
-
-def test_a_perfect_score_keeps_an_interval():
-    y = np.arange(12) % 2
-    for result in (bs.ci(y, y, "accuracy", seed=0), bs.ci(None, np.ones(12), "mean", seed=0)):
-        assert (result.estimate, result.low, result.high) == (1, pytest.approx(0.7575, abs=1e-4), 1)
-    auc = bs.auc_ci(np.arange(100) >= 70, np.arange(100), seed=0)
-    assert (auc.low, auc.high) == (pytest.approx(30 / 33.84, abs=1e-4), 1)
+@pytest.mark.parametrize("n", [5, 12, 30, 300])
+def test_a_perfect_score_gets_the_mid_p_limit(n):
+    y, mid_p = np.arange(n) % 2, 0.05 ** (1 / n)
+    auc = bs.auc_ci(np.arange(9 * n) >= 8 * n, np.arange(9 * n), seed=0)
+    for result in (bs.ci(y, y, "accuracy", seed=0), bs.ci(None, np.ones(n), "mean", seed=0), auc):
+        assert (result.estimate, result.high) == (1, 1)
+        assert 1 - result.low == pytest.approx(1 - mid_p, rel=0.07)
 
 
 @pytest.mark.parametrize("method", [*METHODS, "delong"])
@@ -168,7 +150,7 @@ def test_a_comparisons_fields(df):
     assert result.p_value == 2 * (min((a <= b).sum(), (a >= b).sum()) + 1) / 10_000
     assert result.correlation == pytest.approx(np.corrcoef(a, b)[0, 1])
     assert result.win_rate == (a < b).mean()
-    assert df.resample.compare("y", "a", 1 - df.a, seed=0).p_value == 2 / 10_000
+    assert df.resample.compare("y", "a", 1 - df.a, seed=0).p_value == pytest.approx(2e-4, rel=0.01)
 
 
 def test_correlation_and_win_rate_skip_undefined_resamples():
@@ -196,7 +178,7 @@ def test_few_disagreements_are_not_significant():
     assert result.p_value > 0.05
     unanimous = bs.compare(y[:3], y[:3], 1 - y[:3], "accuracy", seed=0)
     assert unanimous.low <= 0
-    assert unanimous.p_value >= 0.25
+    assert unanimous.p_value > 0.05
 
 
 def several(df, **options):

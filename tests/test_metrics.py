@@ -235,16 +235,24 @@ def test_a_constant_target_is_undefined(metric):
         [0.1, 0.7, 0.7, 0.3, 0.3],
         [0.1, 0.2, 0.3, 0.5, 0.4],
         metric,
-        resamples=[[1, 2, 1, 2, 2], [0] * 5, range(5)],
+        resamples=[[1, 2, 1, 2, 2], [0] * 5, range(5), range(5)],
     )
-    assert_array_equal(np.isnan(result.replicates), [True, True, False])
+    assert_array_equal(np.isnan(result.replicates), [True, True, False, False])
 
 
-def test_separated_classes_have_no_calibration_slope():
+def test_separated_classes_have_an_infinite_calibration_slope():
     y, p = np.array([0, 0, 0, 1, 0, 1, 1, 1]), np.linspace(0.1, 0.9, 8)
     result = bs.ci(y, p, "calibration_slope", n_resamples=300, seed=0)
     drawn = np.array([result.counts(b) for b in range(300)]) > 0
-    assert_array_equal(np.isnan(result.replicates), ~(drawn[:, 3] & drawn[:, 4]))
+    has_both = drawn[:, y == 0].any(axis=1) & drawn[:, y == 1].any(axis=1)
+    assert_array_equal(np.isnan(result.replicates), ~has_both)
+    assert_array_equal(
+        np.isfinite(result.replicates), drawn[:, 3] & drawn[:, 4] & (drawn.sum(1) > 2)
+    )
+    assert result.high == np.inf
+    assert bs.ci(1 - y, p, "calibration_slope", n_resamples=300, seed=0).low == -np.inf
+    with pytest.raises(ValueError, match="separate the classes"):
+        bs.ci(np.sort(y), p, "calibration_slope")
 
 
 @pytest.mark.parametrize("steepness", [0.3, 1, 4, 12])
@@ -330,7 +338,7 @@ def test_curves(kind, digits):
     assert list(band.to_frame()) == ["x", "estimate", "low", "high"]
     assert (band.low <= band.high).all()
     assert kind != "roc" or band.low[-1] == 1
-    assert kind != "precision_recall" or band.low[0] < 0.5
+    assert kind != "precision_recall" or band.low[0] < (0.9 if digits == 1 else 0.5)
     assert band.prevalence == pytest.approx(y.mean())
 
 

@@ -111,7 +111,8 @@ def test_win_rate_and_correlation(data, metric, merit):
     for gap in data.resample.compare("y", ["a", "b", "c"], metric=metric, **OPTIONS):
         a, b = (side.replicates[~np.isnan(gap.replicates)] for side in (gap.a, gap.b))
         assert gap.win_rate == pytest.approx(np.mean(merit(a) > merit(b)))
-        assert gap.correlation == pytest.approx(np.corrcoef(a, b)[0, 1])
+        finite = np.isfinite(a - b)
+        assert gap.correlation == pytest.approx(np.corrcoef(a[finite], b[finite])[0, 1])
 
 
 def test_without_a_direction_there_is_no_win_rate(data):

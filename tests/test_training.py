@@ -207,10 +207,10 @@ def test_a_test_set_may_lack_a_class():
 
 
 def test_failed_fits_are_counted_and_reported():
-    y = np.arange(30) == 0
+    y = np.arange(30) < 2
     with pytest.warns(bs.UndefinedWarning, match="refits failed"):
         refits = bs.refit(LogisticRegression(), X[:30], y, X[TEST], n_refits=20, seed=0)
-    assert refits.n_failed == sum(0 not in rows_of(number, 30) for number in range(20)) > 0
+    assert refits.n_failed == sum(not y[rows_of(number, 30)].any() for number in range(20)) > 0
     assert bs.auc_ci(Y[TEST], refits, n_resamples=200).n_undefined == 10 * refits.n_failed
     assert (
         bs.bootstrap_validate(

@@ -15,7 +15,8 @@ from ._results.report import Report
 from ._results.validation import Validation
 from ._training.importance import importance
 from ._training.permutation_score import permutation_test_score
-from ._training.refit import bootstrap_validate, refit
+from ._training.refit import refit
+from ._training.validation import bootstrap_validate
 from ._verbs.ci import auc_ci, ci
 from ._verbs.compare import compare
 from ._verbs.curve import curve

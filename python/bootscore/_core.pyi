@@ -8,13 +8,25 @@ from ._plan.job import Job
 from ._schemes.base import Request
 
 LANES: int
-JACKKNIFE_SIZE: int
+COPIES: int
 VERSION: str
 
 def run(
     job: Job, request: Request, threads: int, progress: Callable[[float], None]
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Estimates by group, part and value; and replicates, with one more axis. Both are flat."""
+) -> list[NDArray[np.float64]]:
+    """The estimates, replicates, trials and marks of an `Output`, flat."""
+
+class ExtraRows:
+    trial: list[int]
+    copies: list[int]
+    host: list[int]
+    weight: list[float]
+    outcomes: list[list[float]]
+    predictions: list[list[list[float]]]
+    marks: list[float]
+
+def extra_rows(job: Job, request: Request) -> ExtraRows | None:
+    """Those of the first group, as `rust/core/src/probes/extra.rs` describes them."""
 
 def arrangements(design: Design, request: Request) -> NDArray[np.uint32]:
     """By replicate and row of the first group: its count, whether it is swapped, or its donor."""
@@ -28,7 +40,7 @@ def midranks(
     """Within groups, the rows below each row plus half of its ties: all, and marked ones alone."""
 
 def moments(sorted: NDArray[np.float64]) -> NDArray[np.float64]:
-    """For each sorted row, flat: the count, mean, SD and skewness of the values before any NaN."""
+    """For each sorted row, flat: the count before any NaN; the finite mean, SD and skewness."""
 
 def quantiles(sorted: NDArray[np.float64], shares: NDArray[np.float64]) -> NDArray[np.float64]:
     """Share `i` is taken of sorted row `i` modulo the number of rows."""
@@ -37,6 +49,19 @@ def outside(
     sorted: NDArray[np.float64], low: NDArray[np.float64], high: NDArray[np.float64]
 ) -> NDArray[np.float64]:
     """For each sorted row, flat: how many values lie below `low`, and how many above `high`."""
+
+def shapes(sorted: NDArray[np.float64], settings: NDArray[np.float64]) -> NDArray[np.float64]:
+    """`shape` of `describe.rs`, flat. A column of `settings` is a row's two shares and bounds."""
+
+def tail_limits(
+    sorted: NDArray[np.float64], steps: NDArray[np.float64], shares: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """By side and sorted row, flat: where a tail that is pushed out by steps holds that share."""
+
+def tail_shares(
+    sorted: NDArray[np.float64], steps: NDArray[np.float64], values: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """The reverse of `tail_limits`."""
 
 def correlations(
     replicates: NDArray[np.float64], a: NDArray[np.intp], b: NDArray[np.intp]

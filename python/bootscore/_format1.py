@@ -25,7 +25,9 @@ def migrate(name: str, old: dict[str, Any]) -> dict[str, Any]:
         fields |= {"index": None, "margins": None, "has_probabilities": True}
     elif name == "Report":
         fields = _report(old)
-    elif name != "Validation":
+    elif name == "Validation":
+        fields |= dict.fromkeys(("estimate", "low", "high", "confidence_level"), float("nan"))
+    else:
         fields = _result(name, fields)
     return {"format": 2, "fields": fields}
 

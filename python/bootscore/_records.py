@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import typing
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, Self, cast
 
 import numpy as np
@@ -19,10 +19,10 @@ class Arrays:
         changed = object.__new__(type(self))
         fields = vars(changed)
         for name, value in vars(self).items():
-            if isinstance(value, Arrays):
-                fields[name] = value.map(change)
+            if isinstance(value, np.ndarray):
+                fields[name] = change(value)
             else:
-                fields[name] = None if value is None else change(value)
+                fields[name] = value and value.map(change)
         return changed
 
     def take(self, first_axis: int | range | slice | Array) -> Self:
@@ -35,15 +35,19 @@ class Arrays:
 
     def by_row(self) -> Self:
         """From arrays by group and column to arrays by row of a report."""
-        return self.map(lambda x: x.reshape(x.shape[0] * x.shape[1], *x.shape[2:]))
+        return self.map(
+            lambda x: x[0] if len(x) == 1 else x.reshape(len(x) * x.shape[1], *x.shape[2:])
+        )
 
-    def leaves(self) -> Iterator[tuple[str, Array]]:
+    def leaves(self) -> list[tuple[str, Array]]:
         """Every array within, by its own field's name."""
+        found = []
         for name, value in vars(self).items():
-            if isinstance(value, Arrays):
-                yield from value.leaves()
+            if isinstance(value, np.ndarray):
+                found.append((name, value))
             elif value is not None:
-                yield name, value
+                found += value.leaves()
+        return found
 
     def at(self, row: int) -> dict[str, Any]:
         """One row's values, as the keywords of a result."""
@@ -67,7 +71,7 @@ class Arrays:
         """The parts one after another. Only one is held at a time, beside the whole."""
         whole, start = None, 0
         for part in parts:
-            size = next(part.leaves())[1].shape[axis]
+            size = part.leaves()[0][1].shape[axis]
             if size == length:
                 return part
             if whole is None:

@@ -25,6 +25,7 @@ def stored_as(tag: str) -> Callable[[type[Record]], type[Record]]:
     """Let results hold this dataclass."""
 
     def register(record: type[Record]) -> type[Record]:
+        assert tag not in _CLASSES, tag
         _CLASSES[tag], _TAGS[record] = record, tag
         return record
 
@@ -76,7 +77,8 @@ def _restored(value: Any) -> Any:
         return _each_once(_restored, value)
     if not _is_record(value):
         return value
-    record = _CLASSES[value[TAG]]
+    if (record := _CLASSES.get(value[TAG])) is None:
+        raise ValueError(f"a later bootscore stored this {value[TAG]!r}; upgrade to open it")
     fields = {name: _restored(one) for name, one in value.items() if name != TAG}
     return record.from_leaves(fields) if issubclass(record, Arrays) else record(**fields)
 

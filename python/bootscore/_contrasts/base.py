@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .._draw.draws import Draws
+from .._draw.one_more import WithOneMore
 from .._inputs.options import check_choice
 from .._plan.census import Bounds
 from .._plan.plan import Pairs
@@ -83,15 +84,25 @@ class Contrasts:
         sides, contrast, a, b = self.sides, self.contrast, self.pairs.a[which], self.pairs.b[which]
         of_a, of_b = sides.estimate[:, a], sides.estimate[:, b]
         by_a, by_b = contrast.slopes(of_a, of_b)
+        # The sides' rounding errors show in the contrast in proportion to this.
         magnitude = np.maximum(np.abs(by_a * of_a), np.abs(by_b * of_b))
+        rounding = np.where(np.isfinite(magnitude), ROUNDING * magnitude, 0)[..., None]
 
-        def combined(values: Floats) -> Floats:
+        def combine(in_a: Floats, in_b: Floats) -> Floats:
             """Exactly the null where the sides differ only by rounding."""
-            result = contrast.combine(values[:, a], values[:, b])
-            distance = np.abs(result - contrast.null if contrast.null else result)
-            np.putmask(result, distance <= ROUNDING * magnitude[..., None], contrast.null)
+            result = contrast.combine(in_a, in_b)
+            np.putmask(result, np.abs(result - contrast.null) <= rounding, contrast.null)
             return result
 
+        def combined(values: Floats) -> Floats:
+            return combine(values[:, a], values[:, b])
+
+        one_more = sides.one_more and WithOneMore.of_contrast(
+            (sides.one_more.columns(a), sides.one_more.columns(b)),
+            (of_a, of_b),
+            combine,
+            share_rows=not sides.layout.part.any(),
+        )
         variance = None
         if sides.variance is not None and sides.influence is not None:
             own = by_a**2 * sides.variance[:, a] + by_b**2 * sides.variance[:, b]
@@ -103,6 +114,7 @@ class Contrasts:
             contrast.bounds(sides.bounds.columns(a), sides.bounds.columns(b)),
             self.pairs.census.columns(which),
             sides.checks.of_pairs(a, b),
+            one_more=one_more,
             jackknife_strata=sides.jackknife_strata,
             variance=variance,
             n_exhaustive=None if sides.n_exhaustive is None else sides.n_exhaustive[:, a],

@@ -116,7 +116,14 @@ def _(result: Validation) -> Outline:
     notes += [f"{result.n_undefined:,} resamples have an undefined score."] * bool(
         result.n_undefined
     )
-    return Outline(f"{result.metric} corrected for optimism: {table[1][2]}", table, notes)
+    if pd.isna(result.estimate):
+        return Outline(f"{result.metric} corrected for optimism: {table[1][2]}", table, notes)
+    estimate, low, high = (
+        number(value, (result.high - result.low) / 4)
+        for value in (result.estimate, result.low, result.high)
+    )
+    interval = f"{level(result.confidence_level)} interval {low} to {high}"
+    return Outline(f"{result.metric} on new rows: {estimate}, {interval}", table, notes)
 
 
 @outline.register(Report)

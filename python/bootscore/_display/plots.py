@@ -33,7 +33,7 @@ _BELOW_LEGEND = 0.76
 def _histogram(ax: "Axes", values: Floats | None, needs: str) -> None:
     if values is None:
         raise ValueError(f"this plot needs the {needs}: call again with keep_replicates=True")
-    values = values[~np.isnan(values)]
+    values = values[np.isfinite(values)]
     distinct = np.unique(values)
     if len(distinct) > 40:
         # A whole number of a discrete metric's steps to each bar, or the bars would form a comb.
@@ -142,8 +142,9 @@ def _permutation(result: PermutationResult, ax: "Axes | None") -> "Axes":
 
 @draw.register(Validation)
 def _validation(result: Validation, ax: "Axes | None") -> "Axes":
-    names = ["apparent", "corrected", "point632plus", "out_of_bag"]
-    ax = axes_or_new(ax, 2.6)
+    names = ["estimate", "apparent", "corrected", "point632plus", "out_of_bag"]
+    ax = axes_or_new(ax, 2.9)
+    ax.hlines(0, result.low, result.high, color="black", linewidth=1.5)
     ax.plot([getattr(result, name) for name in names], range(len(names)), "o", color="black")
     label_rows(ax, names)
     return finish(ax, "Bootstrap validation", result.metric, "")

@@ -110,7 +110,7 @@ def _forest(rows: list[Any], ax: "Axes | None") -> "Axes":
         heading = f"{common}null mean ± 2 SD{', adjusted p' * bool(rows[0].provenance.adjust)}"
     else:
         low, high, points = np.array([(row.low, row.high, row.estimate) for row in rows]).T
-        bars = ax.hlines(places, low, high, color="black", linewidth=1.5)
+        bars = _bars(ax, low, high, points)
         heading = f"{common}{level(rows[0].confidence_level)} intervals"
     bars.set_zorder(2)
     ax.plot(points, places, "o", color="black", markersize=5)
@@ -120,6 +120,17 @@ def _forest(rows: list[Any], ax: "Axes | None") -> "Axes":
     if getattr(rows[0], "names", None) is not None:
         ax.axvline(contrast_of(rows[0]).null, **REFERENCE)
     return finish(ax, heading, _value_label(rows, {metric_title(row) for row in rows}), "")
+
+
+def _bars(ax: "Axes", low: Floats, high: Floats, points: Floats) -> Any:
+    """An infinite limit is an arrow beyond all the others."""
+    finite = [value for value in (*low, *high, *points) if np.isfinite(value)] or [0.0]
+    margin, places = (np.ptp(finite) or 1) / 10, np.arange(len(low))
+    ends = min(finite) - margin, max(finite) + margin
+    for limits, end, arrow in zip((low, high), ends, "<>"):
+        if len(open_places := places[np.isinf(limits)]):
+            ax.plot(np.full(len(open_places), end), open_places, arrow, color="black")
+    return ax.hlines(places, low.clip(*ends), high.clip(*ends), color="black", linewidth=1.5)
 
 
 def _over_horizons(rows: list[Any], ax: "Axes | None") -> "Axes":

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from .._contrasts.base import Contrast
+from .._plan.class_counts import RARE
 from .._results.base import Row
 from .._results.estimate import Comparison, Estimate
 from .._results.permutation import PermutationResult
@@ -73,7 +74,7 @@ def verdict(result: Comparison) -> str:
     """Which side the sign favours, and what the interval can say about it."""
     (a, b), scale, contrast = sides(result), result.scale, contrast_of(result)
     lead, null = result.estimate - contrast.null, contrast.null_in_words
-    if math.isnan(result.estimate) or math.isnan(result.low):
+    if math.isnan(result.estimate) or math.isnan(result.low) or math.isnan(result.high):
         return ""
     if scale.ideal is not None:
         nearer = a if scale.merit(result.a.estimate) > scale.merit(result.b.estimate) else b
@@ -119,7 +120,7 @@ def method_notes(result: Row, in_report: bool = False) -> list[str]:
         )
     notes += provenance.notes
     if isinstance(result, Estimate) and not in_report:
-        notes += _events(result)
+        notes += _events(result) + _classes(result)
     if result.n_undefined and not in_report:
         notes.append(f"{result.n_undefined:,} of {result.n_resamples:,} resamples are undefined.")
     if result.warning and not in_report:
@@ -151,6 +152,17 @@ def _events(result: Estimate) -> list[str]:
     return [
         f"{scope}: {counts.n_events:,} events, {counts.n_competing:,} competing events and "
         f"{counts.n_censored:,} censored."
+    ]
+
+
+def _classes(result: Estimate) -> list[str]:
+    counts = result.diagnostics
+    if not counts.n_rare_classes and not counts.n_unpredicted_classes:
+        return []
+    never = f", and {counts.n_unpredicted_classes:,} are never predicted"
+    return [
+        f"Of {counts.n_classes:,} classes, {counts.n_rare_classes:,} have fewer than {RARE} rows"
+        f"{never if counts.n_unpredicted_classes else ''}."
     ]
 
 

@@ -50,7 +50,6 @@ class Points(Arrays):
 
     x: Floats
     prevalence: Floats
-    sizes: Floats | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,12 +115,7 @@ def _points(plan: Plan, output: Output) -> Points:
         return np.tile(score.metric.curve.x, (*estimates.shape[:2], 1))
 
     prevalence = _value(plan, estimates, [score.asides.prevalence for score in scores], 0)
-    sizes = [estimates[:, :, score.asides.sizes.values] for score in scores if score.asides.sizes]
-    return Points(
-        by_column([x_of(score) for score in scores]),
-        prevalence,
-        by_column(sizes) if sizes else None,
-    )
+    return Points(by_column([x_of(score) for score in scores]), prevalence)
 
 
 def _failure(score: Score, output: Output) -> Array:

@@ -1,14 +1,20 @@
 """From a plan to its draws."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from .. import _core
 from .._parallel.progress import Progress
 from .._parallel.workers import Workers
+from .._plan.fits import FITS
 from .._plan.job import Job
 from .._plan.layout import Score, Term
 from .._plan.plan import Plan
+from .._schemes.base import Scheme
+from .._schemes.bootstrap import Bootstrap
 from .._schemes.jackknife import Jackknife
 from .._types import Floats
 from ..metrics._corpus import finish_totals
@@ -16,33 +22,80 @@ from . import engine
 from .checks import read_checks
 from .draws import Disturbed, Draws
 from .influence import Influence
+from .one_more import WithOneMore
 from .output import Output, by_column
 
 #: What a Python function costs, in native passes.
 _FUNCTION_COST = 1000
+_ROOM_FOR_TWO_TILES = 2000
+#: So few replicates take less time than sending their data to a cluster.
+_NOT_WORTH_SENDING = 256
 
 
 def draw(plan: Plan, workers: Workers, progress: Progress) -> Draws:
-    jackknife = Jackknife.of(plan.design) if plan.needs.jackknife else None
-    stretches = progress.split([plan.scheme.n_resamples, jackknife.n_resamples if jackknife else 0])
+    jackknife = Jackknife.of(plan.design, plan.needs.jackknife) if plan.needs.jackknife else None
+    left_out, unclustered = {} if jackknife is None else _held(plan, jackknife), _unclustered(plan)
+    stretches = progress.split([_n_resamples(jobs) for jobs in (plan.jobs, left_out, unclustered)])
     outputs = _run(plan.jobs, workers, stretches[0])
-    left_out = None
-    if jackknife is not None:
-        jobs = {key: job.with_fits_held(jackknife) for key, job in plan.jobs.items()}
-        left_out = _replicates(plan, jobs, _run(jobs, workers, stretches[1]))
+    disturbed = Disturbed(
+        _of_scores(plan, partial(_replicates, plan.jobs, outputs)),
+        _beside(plan, left_out, workers, stretches[1]),
+        _beside(plan, unclustered, workers, stretches[2]),
+    )
+    if plan.needs.design_effect and plan.census.n_runs is not None:
+        disturbed = replace(
+            disturbed,
+            first_only=_of_scores(plan, partial(_units_only, plan.jobs, outputs)),
+            second_only=_of_scores(plan, partial(_runs_only, plan, outputs)),
+        )
     influence = Influence.of(plan) if plan.needs.influence else None
     return Draws(
         plan.layout,
-        _estimates(plan, outputs),
-        Disturbed(_replicates(plan, plan.jobs, outputs), left_out),
+        _of_scores(plan, partial(_estimate, outputs))[..., 0],
+        disturbed,
         plan.bounds,
         plan.census,
         read_checks(plan, outputs),
+        one_more=_with_one_more(plan, outputs),
         jackknife_strata=None if jackknife is None else jackknife.strata(plan.design),
         variance=None if influence is None else influence.variance(),
         influence=influence,
         n_exhaustive=_n_exhaustive(plan) if plan.scheme.is_permutation else None,
     )
+
+
+def _n_resamples(jobs: dict[int, Job]) -> int:
+    return next(iter(jobs.values())).scheme.n_resamples if jobs else 0
+
+
+def _beside(
+    plan: Plan, jobs: dict[int, Job], workers: Workers, progress: Progress
+) -> Floats | None:
+    """The replicates of a further scheme, under which the fits are held."""
+    if not jobs:
+        return None
+    if _n_resamples(jobs) <= _NOT_WORTH_SENDING and all(job.is_native for job in jobs.values()):
+        workers = replace(workers, cluster_size=0)
+    return _of_scores(plan, partial(_with_fits_held, _run(jobs, workers, progress)))
+
+
+def _held(plan: Plan, scheme: Scheme) -> dict[int, Job]:
+    return {key: job.with_fits_held(scheme, plan.needs.tails) for key, job in plan.jobs.items()}
+
+
+def _unclustered(plan: Plan) -> dict[int, Job]:
+    """A few resamples that ignore the clusters, if a row's effect is to be scaled up to theirs."""
+    design = plan.design
+    if (
+        not (plan.needs.design_effect and plan.probing)
+        or design.cluster is None
+        or design.folds_are_drawn
+    ):
+        return {}
+    jobs = _held(
+        plan, Bootstrap(_core.LANES * (1 + (plan.scheme.n_resamples >= _ROOM_FOR_TWO_TILES)))
+    )
+    return {key: replace(job, design=replace(design, cluster=None)) for key, job in jobs.items()}
 
 
 def _run(jobs: dict[int, Job], workers: Workers, progress: Progress) -> dict[int, Output]:
@@ -51,20 +104,59 @@ def _run(jobs: dict[int, Job], workers: Workers, progress: Progress) -> dict[int
     return {key: engine.run(jobs[key], workers, stretch) for key, stretch in zip(jobs, stretches)}
 
 
-def _estimates(plan: Plan, outputs: dict[int, Output]) -> Floats:
-    def of(score: Score) -> Floats:
-        return score.fits.held(_members(score, outputs[score.job].estimates[..., None]))[..., 0]
-
-    return _of_scores(plan, of)
+def _on_the_data(outputs: dict[int, Output], score: Score) -> Floats:
+    return _members(score, outputs[score.job].estimates[..., None])
 
 
-def _replicates(plan: Plan, jobs: dict[int, Job], outputs: dict[int, Output]) -> Floats:
-    def of(score: Score) -> Floats:
-        job, members = jobs[score.job], _members(score, outputs[score.job].replicates)
-        is_drawn = job.scheme.varies_fits and job.scheme.n_resamples
-        return score.fits.drawn(members, job.design) if is_drawn else score.fits.held(members)
+def _estimate(outputs: dict[int, Output], score: Score) -> Floats:
+    estimate = score.fits.held(_on_the_data(outputs, score))
+    return np.where(np.isinf(estimate), np.nan, estimate)
 
-    return _of_scores(plan, of)
+
+def _replicates(jobs: dict[int, Job], outputs: dict[int, Output], score: Score) -> Floats:
+    job = jobs[score.job]
+    if not (job.scheme.varies_fits and job.scheme.n_resamples):
+        return _with_fits_held(outputs, score)
+    members = _members(score, outputs[score.job].replicates)
+    return score.fits.drawn(members, _on_the_data(outputs, score), job.design)
+
+
+def _with_fits_held(outputs: dict[int, Output], score: Score) -> Floats:
+    return score.fits.held(_members(score, outputs[score.job].replicates))
+
+
+def _units_only(jobs: dict[int, Job], outputs: dict[int, Output], score: Score) -> Floats:
+    has_runs = score.fits is FITS["runs"]
+    return _with_fits_held(outputs, score) if has_runs else _replicates(jobs, outputs, score)
+
+
+def _runs_only(plan: Plan, outputs: dict[int, Output], score: Score) -> Floats:
+    estimate, n_resamples = _estimate(outputs, score), plan.scheme.n_resamples
+    if score.fits is not FITS["runs"]:
+        return estimate.repeat(n_resamples, axis=-1)
+    runs = _on_the_data(outputs, score)
+    return score.fits.drawn(runs.repeat(n_resamples, axis=-1), runs, plan.design)
+
+
+def _with_one_more(plan: Plan, outputs: dict[int, Output]) -> WithOneMore | None:
+    if (probing := plan.probing) is None:
+        return None
+
+    def tried(score: Score) -> Floats:
+        return score.fits.held(_members(score, outputs[score.job].tried))
+
+    def marks(score: Score) -> Floats:
+        by_task = outputs[score.job].marks.take(score.held_tasks, axis=2)
+        shared = by_task.mean(axis=2, keepdims=True) if by_task.shape[2] > 1 else by_task
+        return shared.repeat(score.metric.width, axis=2)
+
+    by_score = [plan.jobs[score.job].has_classes(score.task) for score in plan.layout.scores]
+    return WithOneMore.of(
+        _of_scores(plan, tried),
+        _of_scores(plan, marks),
+        plan.layout.by_column(by_score, bool),
+        has_edges=probing.n_copies > 0,
+    )
 
 
 def _of_scores(plan: Plan, values_of: Callable[[Score], Floats]) -> Floats:

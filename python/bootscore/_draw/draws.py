@@ -8,6 +8,7 @@ from .._records import Arrays
 from .._types import Array, Floats
 from .checks import Checks
 from .influence import Influence
+from .one_more import WithOneMore
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +18,11 @@ class Disturbed(Arrays):
     replicates: Floats
     #: With one unit, or set of units, left out.
     jackknife: Floats | None = None
+    #: With rows drawn in place of clusters.
+    unclustered: Floats | None = None
+    #: With only the units drawn as in the replicates, and with only the runs.
+    first_only: Floats | None = None
+    second_only: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +35,7 @@ class Draws:
     bounds: Bounds
     census: Census
     checks: Checks
+    one_more: WithOneMore | None = None
     #: By group, the stratum of each value of the jackknife.
     jackknife_strata: Array | None = None
     #: For a formula: the estimate's variance, and for scores the rows' influence behind it.

@@ -32,8 +32,7 @@ def run(job: Job, workers: Workers, progress: Progress) -> Output:
 
 def _run(job: Job, replicates: range, threads: int = 1, progress: Progress | None = None) -> Output:
     flat = _core.run(job, job.scheme.request(replicates), threads, progress or Progress())
-    shape = (job.design.n_groups, job.design.n_parts, job.width)
-    return Output(flat[0].reshape(shape), flat[1].reshape(*shape, len(replicates)))
+    return Output(*map(np.ndarray.reshape, flat, Output.shapes(job, len(replicates))))
 
 
 def _run_with_model(job: Job, replicates: range) -> Output:

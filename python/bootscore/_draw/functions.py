@@ -1,5 +1,6 @@
 """Python functions, called on the same resamples as the native metrics."""
 
+import warnings
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -7,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from .._plan.fits import drawn_mean
-from .._plan.job import Job, Task
+from .._plan.job import Job, Probing, Task
 from .._schemes.base import Resample
 from .._types import Array, Floats
+from .extra_rows import with_extra_rows
 from .output import Output
 
 
@@ -20,12 +22,26 @@ def run(job: Job, replicates: range) -> Output:
     if not replicates:
         everyone = np.arange(job.design.n_rows)
         output.estimates[0] = caller.score(Resample(everyone, everyone), None)
+        if job.probing is not None:
+            _try_one_more(job, job.probing, output)
         return output
     end = int(job.scheme.n_exhaustive(job.design)[0]) or replicates.stop
     existing = range(replicates.start, max(replicates.start, min(replicates.stop, end)))
     for at, resample in enumerate(job.scheme.resamples(job.design, existing)):
         output.replicates[0, :, :, at] = caller.score(resample, existing[at])
     return output
+
+
+def _try_one_more(job: Job, probing: Probing, output: Output) -> None:
+    extended, marks = with_extra_rows(job, probing)
+    output.marks.flat[:] = marks
+    caller, trials = (
+        _Caller(extended, Output.undefined(extended, 0)),
+        range(extended.scheme.n_resamples),
+    )
+    with warnings.catch_warnings(action="ignore"):
+        for trial, resample in enumerate(extended.scheme.resamples(extended.design, trials)):
+            output.tried[0, :, :, trial] = caller.score(resample, trial)
 
 
 class _Caller:
@@ -80,7 +96,9 @@ class _Caller:
             if len(rows) and (replicate is None or task.schedule.includes(replicate)):
                 try:
                     value = self._call(task, rows, outcome_rows, predictions)
-                except (ValueError, ArithmeticError) as error:
+                except Exception as error:
+                    if not (job.is_optional or isinstance(error, ValueError | ArithmeticError)):
+                        raise
                     # These are how a function says "undefined". On the data, the user needs why.
                     if replicate is None and job.raises and job.design.n_parts == 1:
                         raise
@@ -92,6 +110,9 @@ class _Caller:
     def _call(self, task: Task, rows: Array, outcome_rows: Array, predictions: list[Array]) -> Any:
         assert task.function is not None
         job, design = self._job, self._job.design
+        if task.drawn_as is not None:
+            counts = np.bincount(rows, minlength=design.n_rows)[task.drawn_as]
+            rows = outcome_rows = np.arange(design.n_rows).repeat(counts)
         outcome = [] if task.outcome is None else [job.outcomes[task.outcome][outcome_rows]]
         prediction = predictions[task.predictions[0]][rows]
         if design.weight is None:
@@ -116,4 +137,4 @@ def _as_number(value: Any) -> float:
         if array.size != 1 or array.dtype.kind not in "biuf":
             raise TypeError(f"a metric function must return one number, but returned {value!r:.80}")
         value = float(array.item())
-    return value if np.isfinite(value) else np.nan
+    return value

@@ -16,6 +16,7 @@ class Influence:
     """By score and row, terms whose products sum, within a cell, to the scores' covariance."""
 
     terms: list[Floats]
+    positive: Array
     cell: Array
     design: Design
     layout: Layout
@@ -28,11 +29,17 @@ class Influence:
             assert task.outcome is not None
             positive = job.outcomes[task.outcome] == 1
             terms.append(_terms(positive, job.predictions[task.predictions[0]], cell, design))
-        return cls(terms, cell, design, plan.layout)
+        return cls(terms, positive, cell, design, plan.layout)
 
     def variance(self) -> Floats:
         by_score = [self._products(number, number) for number in range(len(self.terms))]
         return np.stack(by_score, axis=-1)[:, self.layout.part, self.layout.score]
+
+    def rarer_class(self) -> Floats:
+        """Its rows, by group and column."""
+        shape = (self.design.n_groups, self.design.n_parts, 2)
+        sizes = np.bincount(2 * self.cell + self.positive, minlength=np.prod(shape))
+        return sizes.reshape(shape).min(axis=-1)[:, self.layout.part].astype(np.float64)
 
     def covariance(self, a: Array, b: Array) -> Floats:
         """By group and pair of columns. Two parts share no rows."""

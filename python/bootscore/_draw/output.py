@@ -1,6 +1,6 @@
 """The values of a job's tasks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,24 +16,35 @@ class Output(Arrays):
     estimates: Floats
     #: With the replicate as one more axis.
     replicates: Floats
+    #: If the job probes. With one more unit, by trial; and the marks, by task in place of value.
+    tried: Floats
+    marks: Floats
     #: For Python functions, the first error that each raised; or "".
     failures: Array | None = None
 
+    @staticmethod
+    def shapes(job: Job, n_replicates: int) -> list[tuple[int, ...]]:
+        cells, width, probing = (job.design.n_groups, job.design.n_parts), job.width, job.probing
+        n_trials, n_marks = (0, 0) if probing is None else (probing.n_trials, probing.n_kinds + 2)
+        ends = [(width,), (width, n_replicates), (width, n_trials), (len(job.tasks), n_marks)]
+        return [cells + end for end in ends]
+
     @classmethod
     def undefined(cls, job: Job, n_replicates: int) -> "Output":
-        shape = (job.design.n_groups, job.design.n_parts, job.width)
-        failures = None if job.is_native else np.full(shape, "", object)
-        return cls(np.full(shape, np.nan), np.full((*shape, n_replicates), np.nan), failures)
+        shapes = cls.shapes(job, n_replicates)
+        estimates, replicates, tried, marks = (np.full(shape, np.nan) for shape in shapes)
+        failures = None if job.is_native else np.full(shapes[0], "", object)
+        return cls(estimates, replicates, tried, marks, failures)
 
     @classmethod
     def of_pieces(cls, pieces: list["Output"]) -> "Output":
-        """From runs of consecutive replicates, the first of which has the estimates."""
+        """From runs of consecutive replicates, the first of which has all else."""
         failures = pieces[0].failures
         for piece in pieces[1:]:
             if failures is not None and piece.failures is not None:
                 failures = np.where(failures == "", piece.failures, failures)
         replicates = np.concatenate([piece.replicates for piece in pieces], axis=-1)
-        return cls(pieces[0].estimates, replicates, failures)
+        return replace(pieces[0], replicates=replicates, failures=failures)
 
     def put(self, groups: range, part: "Output") -> None:
         for (_, target), (_, source) in zip(self.leaves(), part.leaves(), strict=True):

@@ -35,7 +35,7 @@ def infer_gaps(
 ) -> Gaps:
     def of_block(block: slice) -> Gaps:
         a, b = contrasts.pairs.a[block], contrasts.pairs.b[block]
-        applied = inference.apply(sides.for_contrast(contrasts.draws(block), a, b), threads)
+        applied = inference.apply(contrasts.draws(block), threads)
         p_value = applied.p_value(contrasts.contrast.null)
         win_rate = _win_rate(sides.draws, applied, a, b)
         correlation = _correlation(sides, a, b)

@@ -33,6 +33,21 @@ class Distribution:
         """`numpy.quantile`, to the bit. `shares` may have one more axis, as its first."""
         return _core.quantiles(self._sorted, shares.ravel()).reshape(shares.shape)
 
+    def shape(self, shares: Floats, lowest: Floats, highest: Floats) -> Floats:
+        """Both quantiles' Monte Carlo errors, the share at a bound, and how many are far out."""
+        settings = np.array([*shares, lowest, highest]).reshape(4, -1)
+        return _core.shapes(self._sorted, settings).reshape(-1, 4).T.reshape(4, *self._shape)
+
+    def tail_limits(self, steps: Floats, share: float) -> Floats:
+        """The values with that share below, and above, once the replicates are pushed outwards by
+        steps of these mean sizes (`rust/core/src/tail.rs`)."""
+        shares = np.full(steps.size, share)
+        return _core.tail_limits(self._sorted, steps.ravel(), shares).reshape(steps.shape)
+
+    def tail_shares(self, steps: Floats, values: Floats) -> Floats:
+        """The reverse of `tail_limits`."""
+        return _core.tail_shares(self._sorted, steps.ravel(), values.ravel()).reshape(steps.shape)
+
     def outside(self, low: Floats, high: Floats) -> Floats:
         """How many replicates lie below `low`, and how many above `high`."""
         counts = _core.outside(self._sorted, low.ravel(), high.ravel())

@@ -30,6 +30,7 @@ class Estimates(Arrays):
 
     intervals: Intervals
     effective_units: Floats
+    has_heavy_tails: Array
     shape: Shape | None
     bca: BcaTerms | None
     checks: Checks
@@ -53,14 +54,30 @@ class Inference:
 
     def estimates(self, applied: IntervalMethod) -> Estimates:
         draws, checks = applied.draws, applied.draws.checks
-        low, high = np.minimum(np.maximum(applied.limits(), draws.bounds.low), draws.bounds.high)
+        limits = np.minimum(np.maximum(applied.limits(), draws.bounds.low), draws.bounds.high)
+        if np.count_nonzero(applied.n_undefined):
+            limits[:, is_mostly_undefined(applied.n_undefined, draws.replicates.shape[-1])] = np.nan
         replicates = draws.replicates if self.keep_replicates else None
         if checks.censoring is not None and not self.keep_replicates:
             checks = replace(checks, censoring=replace(checks.censoring, flagged=None))
         intervals = Intervals(
-            draws.estimate, low, high, applied.standard_error, applied.n_undefined, replicates
+            draws.estimate,
+            limits[0],
+            limits[1],
+            applied.standard_error,
+            applied.n_undefined,
+            replicates,
         )
-        assert draws.census.support is not None
         return Estimates(
-            intervals, draws.census.support.units, applied.shape(), applied.bca_terms(), checks
+            intervals,
+            applied.effective_units(),
+            applied.has_heavy_tails(),
+            applied.shape(),
+            applied.bca_terms(),
+            checks,
         )
+
+
+def is_mostly_undefined(n_undefined: Array, n_resamples: int) -> Array:
+    """The rest would then say little of the data, so there is no interval."""
+    return 2 * n_undefined > n_resamples

@@ -79,12 +79,23 @@ class Dataset:
         self.n_rows = int(self.offsets[-1])
         if not self.n_rows:
             raise ValueError("no rows are left: each has a missing value, or ends by its landmark")
+        self._kept: Array | None = None
         if group is not None or self.n_rows < n_rows:
             rows = np.arange(n_rows) if group is None else _stable_order(group, self.n_groups)
             for dropped in (omitted, ended):
                 rows = rows if dropped is None else rows[~dropped[rows]]
             for column in used:
                 column.keep(rows)
+            self._kept = rows
+
+    def renumbered(self, links: Array) -> Array:
+        """For a row number in each row as they came. A link to a dropped row leads to its own."""
+        if self._kept is None:
+            return links.astype(np.uint32)
+        place = np.full(len(links), -1)
+        place[self._kept] = own = np.arange(self.n_rows)
+        linked = place[links[self._kept]]
+        return np.where(linked < 0, own, linked).astype(np.uint32)
 
     @property
     def has_several_results(self) -> bool:

@@ -46,7 +46,7 @@ class Encoder:
                 truth = self._truth(metric).scores()
                 return Encoded(kernel, truth, [only_column(metric, columns).scores()])
             case "values":
-                return Encoded(kernel, None, [only_column(metric, columns).finite()])
+                return Encoded(kernel, None, [_in_range(metric, only_column(metric, columns))])
             case "totals":
                 return Encoded(kernel, None, [one.finite() for one in columns], width=len(columns))
             case "texts":
@@ -76,6 +76,19 @@ class Encoder:
 
     def _truth(self, metric: Metric) -> Column:
         return only_column(metric, self._dataset.outcome, "y_true")
+
+
+def _in_range(metric: Metric, column: Column) -> Array:
+    if np.isinf(metric.range).all():
+        return column.finite()
+    column.finite()
+    values, (low, high) = column.meeting(metric.range), metric.range
+    if values.min() < low or values.max() > high:
+        raise ValueError(
+            f"{column.title} runs from {values.min():g} to {values.max():g}, beyond the metric's "
+            f"range=({low:g}, {high:g}); widen the range, or correct the values"
+        )
+    return values
 
 
 def _as_given(columns: list[Column]) -> Array:

@@ -1,6 +1,6 @@
 """Predictions: of one fit, of several training runs, or of refits on resamples."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
@@ -39,9 +39,12 @@ class Runs:
 
 @dataclass(frozen=True, eq=False)
 class Repeats:
-    """Predictions over which a metric is averaged. Unlike runs, they are held fixed."""
+    """Predictions with a column shuffled, over which a metric is averaged."""
 
     predictions: list[Array | ByClass]
+    #: For each of those, the row that gave each row its value.
+    donors: list[Array]
+    intact: Array | ByClass
     name: str
 
 
@@ -134,6 +137,8 @@ class Model:
     kind: Kind
     #: For each kind of response that the call's metrics need. Only refits have several.
     members: dict[Response | None, Members]
+    #: Those of `Repeats`, in the rows as they came.
+    donors: Sequence[Array] = ()
 
     @property
     def width(self) -> int:
@@ -178,9 +183,11 @@ def _read(reader: Reader, argument: Any, role: str, name: Hashable, metrics: lis
             },
         )
     kind: Kind
+    members: Members
     if isinstance(argument, Repeats):
-        label, kind, members = argument.name, "repeats", read_all(argument.predictions)
-    elif isinstance(argument, Runs):
+        repeats = dict.fromkeys(by_response, read_all([*argument.predictions, argument.intact]))
+        return Model(argument.name, "repeats", repeats, argument.donors)
+    if isinstance(argument, Runs):
         runs = argument.columns
         listed = isinstance(runs, list | tuple | pd.Index) and len(runs) != reader.n_rows
         kind = "runs"

@@ -11,6 +11,8 @@ from .job import Job
 from .plan import Plan
 
 _FLOAT = 8
+#: Below these anything fits, and a call is so quick that the sums would show.
+_FEW_VALUES, _FEW_REPLICATES = 1000, 100_000
 #: Rough sizes in bytes, on the high side.
 _SORT_PER_ROW, _PER_COLUMN_OR_PASS, _PER_FOLD_AND_TASK, _PER_REPORT_ROW = 48, 12, 2000, 400
 
@@ -20,6 +22,11 @@ def reserve(plan: Plan, options: Options) -> Workers:
     workers, design = Workers.of(options.n_jobs), plan.design
     n_rows = design.n_groups * plan.n_results
     check_limit(n_rows, MAX_REPORT_ROWS, "rows in a report", "score fewer groups or models at once")
+    if (
+        design.n_rows * plan.n_values < _FEW_VALUES
+        and n_rows * plan.scheme.n_resamples < _FEW_REPLICATES
+    ):
+        return workers
     # A permutation stacks the rows twice.
     largest = int(design.sizes.max()) * (1 + plan.scheme.is_permutation)
     shared = max(_for_data(job, largest) for job in plan.jobs.values())
@@ -49,6 +56,9 @@ def _for_data(job: Job, largest: int) -> int:
     passes = sum(len(task.predictions) + 1 for task in job.tasks)
     needed = _FLOAT * columns * design.n_rows + job.scheme.n_bytes
     needed += largest * (_SORT_PER_ROW + _PER_COLUMN_OR_PASS * (columns + passes))
+    if job.probing is not None:
+        # A copy with the extra rows is prepared beside it.
+        needed += largest * (_SORT_PER_ROW + (_FLOAT + _PER_COLUMN_OR_PASS) * (columns + passes))
     if design.fold is not None:
         needed += _PER_FOLD_AND_TASK * len(job.tasks) * min(largest, int(design.fold.max()) + 1)
     return needed
@@ -67,7 +77,7 @@ def _for_sweeps(plan: Plan, largest: int) -> int:
 def _for_results(plan: Plan, keep_replicates: bool) -> int:
     design, row = plan.design, _FLOAT * plan.scheme.n_resamples
     # The engine's values, the scores made from them, and their sorted copy.
-    one_group = 6 * row * design.n_parts * sum(job.width for job in plan.jobs.values())
+    one_group = 6 * row * design.n_parts * plan.n_values
     n_rows = design.n_groups * plan.n_results
     per_row = _PER_REPORT_ROW + row * keep_replicates
     return one_group + min(4 * BATCH_BYTES, 4 * row * n_rows) + n_rows * per_row

@@ -10,9 +10,10 @@ from .._follow_up import FollowUp
 from .._inputs.status import CASE, CENSORED, COMPETING
 from .._records import Arrays
 from .._types import Array, Floats
+from .class_counts import ClassCounts
+from .fits import FITS, Fixed
 from .job import Job
 from .layout import Layout, Score
-from .support import Support
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +30,18 @@ class Events(Arrays):
 class Census(Arrays):
     n_rows: Array
     n_units: Array
+    #: Kish's number: as many as there are if all weigh the same, and otherwise fewer.
+    n_even_units: Floats
     n_strata: Array
     #: Whether some stratum of the group holds a single unit.
     has_lone_strata: Array
     events: Events | None
+    #: If any model has them. Infinite for the others, whose fit adds no doubt.
+    n_runs: Floats | None
+    n_refits: Floats | None
+    classes: ClassCounts | None
     #: For a pair of parts, whether they have some folds in common, but not all.
     has_unlike_folds: Array | None = None
-    support: Support | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,30 +59,39 @@ class Counter:
         self._design, self._shape = design, (design.n_groups, design.n_parts)
         self._cell = design.cell() if self._shape != (1, 1) else None
 
-    def census(self, layout: Layout, follow_up: FollowUp | None) -> Census:
+    def census(self, layout: Layout, jobs: dict[int, Job], follow_up: FollowUp | None) -> Census:
         design, part = self._design, layout.part
         n_rows = self.rows(None)[:, part]
         return Census(
             n_rows,
             n_rows if design.cluster is None else self._distinct(design.cluster)[:, part],
+            self._n_even_units()[:, part],
             np.ones_like(n_rows)
             if design.stratum is None
             else self._distinct(design.stratum)[:, part],
             self._has_lone_strata[:, None].repeat(len(part), axis=1),
             None if follow_up is None else self._events(layout, follow_up),
+            self._n_fits(layout, FITS["runs"]),
+            self._n_fits(layout, FITS["refits"]),
+            ClassCounts.of(layout, jobs),
         )
 
     def census_of_pairs(self, census: Census, layout: Layout, a: Array, b: Array) -> Census:
         """Of the rows on either side."""
         design, first = self._design, census.columns(a)
+
+        def fewer(counts: Floats | None) -> Floats | None:
+            return None if counts is None else np.minimum(counts[:, a], counts[:, b])
+
         if design.part is None:
-            return first
+            return replace(first, n_runs=fewer(census.n_runs), n_refits=fewer(census.n_refits))
         second, parts = census.columns(b), (layout.part[a], layout.part[b])
         n_rows, events = first.n_rows + second.n_rows, census.events
         return replace(
             first,
             n_rows=n_rows,
             n_units=n_rows if design.cluster is None else self._overlap(design.cluster, *parts)[0],
+            n_even_units=np.minimum(first.n_even_units, second.n_even_units),
             n_strata=first.n_strata
             if design.stratum is None
             else self._overlap(design.stratum, *parts)[0],
@@ -91,7 +106,7 @@ class Counter:
         low[:] = layout.by_column([score.metric.scale.low for score in layout.scores], float)
         high[:] = layout.by_column([score.metric.scale.high for score in layout.scores], float)
         for number, score in enumerate(layout.scores):
-            if score.metric.is_mean_of_values:
+            if score.metric.is_mean_of_values and np.isinf(score.metric.range).any():
                 # Values that are all 0 or 1 make a proportion.
                 is_binary, columns = self._is_binary(score, jobs[score.job]), layout.score == number
                 low[:, columns] = np.where(is_binary, 0, low[:, columns])
@@ -103,6 +118,37 @@ class Counter:
             return np.array([[self._design.n_rows if mask is None else np.count_nonzero(mask)]])
         cells = self._cell if mask is None else self._cell[mask]
         return np.bincount(cells, minlength=np.prod(self._shape)).reshape(self._shape)
+
+    def _n_even_units(self) -> Floats:
+        design = self._design
+        if design.cluster is None and design.weight is None and design.fold is None:
+            return self.rows(None).astype(np.float64)
+        cell = np.zeros(design.n_rows, np.intp) if self._cell is None else self._cell
+
+        def totals(codes: Array, weight: Array) -> Array:
+            """For each row, the weight of the rows that share its code and cell."""
+            codes = codes if design.part is None else combine(codes, cell)
+            return np.bincount(codes, weight)[codes]
+
+        weight = np.ones(design.n_rows) if design.weight is None else design.weight
+        if design.fold is not None:
+            # Folds count equally.
+            weight = weight / np.maximum(totals(design.fold, weight), np.finfo(float).tiny)
+        of_unit = weight if design.cluster is None else totals(design.cluster, weight)
+        # A small fold can supply most of the variance, which Satterthwaite's number shows.
+        powers = (0, 1) if design.fold is None else (1, 3)
+        total, squares = (
+            np.bincount(cell, weight * of_unit**power, np.prod(self._shape)) for power in powers
+        )
+        return (total**2 / np.where(squares > 0, squares, 1)).round(6).reshape(self._shape)
+
+    def _n_fits(self, layout: Layout, fits: Fixed) -> Floats | None:
+        counts = [
+            fits.n_drawn(len(one.members)) if one.fits is fits else np.inf for one in layout.scores
+        ]
+        if min(counts) == np.inf:
+            return None
+        return layout.by_column(counts, float)[None].repeat(self._design.n_groups, axis=0)
 
     def _is_binary(self, score: Score, job: Job) -> Array:
         is_other = np.zeros(self._design.n_rows, bool)

@@ -10,29 +10,49 @@ from .._design import Design, derive_seed
 from .._inputs.predictions import Kind
 from .._schemes.bootstrap import Bootstrap
 from .._types import Floats
-from .job import ALWAYS, Schedule
+from .job import ALWAYS, ON_THE_DATA, Schedule
 
 
 class Fixed:
     def schedule(self, member: int, n_members: int) -> Schedule:
         return ALWAYS
 
+    def n_drawn(self, n_members: int) -> int:
+        """How many fits there are to draw from."""
+        return n_members
+
     def held(self, members: Floats) -> Floats:
         """The score with the fits as they are."""
         return members[0]
 
-    def drawn(self, members: Floats, design: Design) -> Floats:
+    def drawn(self, members: Floats, on_the_data: Floats, design: Design) -> Floats:
         """The score in resamples in which the fits vary too."""
         return self.held(members)
 
 
-class Repeated(Fixed):
+class Repeats(Fixed):
+    """A change in loss depends on the row that gave a shuffled value, as on the row that took it.
+
+    The members are the shuffles, the intact prediction, and then for each shuffle both of those
+    with each row drawn as often as its donor is.
+    """
+
+    def schedule(self, member: int, n_members: int) -> Schedule:
+        return ALWAYS if member < n_members - 1 else ON_THE_DATA
+
+    def held(self, members: Floats) -> Floats:
+        return members[: len(members) // 3].mean(axis=0)
+
+    def drawn(self, members: Floats, on_the_data: Floats, design: Design) -> Floats:
+        by_donor = (members - on_the_data)[len(members) // 3 + 1 :]
+        return self.held(members) + (by_donor[::2] - by_donor[1::2]).mean(axis=0)
+
+
+class Runs(Fixed):
     def held(self, members: Floats) -> Floats:
         return members.mean(axis=0)
 
-
-class Runs(Repeated):
-    def drawn(self, members: Floats, design: Design) -> Floats:
+    def drawn(self, members: Floats, on_the_data: Floats, design: Design) -> Floats:
         n_runs, n_resamples = len(members), members.shape[-1]
         times = np.empty(members.shape)
         for group, seed in enumerate(design.seeds.tolist()):
@@ -50,14 +70,17 @@ class Refits(Fixed):
             Schedule(n_members - 1, member - 1, counts_when_held=False) if member else Schedule(0)
         )
 
-    def drawn(self, members: Floats, design: Design) -> Floats:
+    def n_drawn(self, n_members: int) -> int:
+        return n_members - 1
+
+    def drawn(self, members: Floats, on_the_data: Floats, design: Design) -> Floats:
         turn = 1 + np.arange(members.shape[-1]) % (len(members) - 1)
         return np.take_along_axis(members, turn.reshape(1, 1, 1, 1, -1), axis=0)[0]
 
 
 FITS: dict[Kind, Fixed] = {
     "fixed": Fixed(),
-    "repeats": Repeated(),
+    "repeats": Repeats(),
     "runs": Runs(),
     "refits": Refits(),
 }

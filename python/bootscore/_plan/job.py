@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._design import Design
 from .._follow_up import FollowUp
@@ -10,6 +10,9 @@ from .._inputs.encoded import Encoded
 from .._schemes.base import Scheme
 from .._types import Array
 from ..metrics._kernel import Kernel
+
+if TYPE_CHECKING:
+    from .stand_in import StandIn
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Schedule:
 ALWAYS, ON_THE_DATA = Schedule(), Schedule(0, counts_when_held=False)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Task:
     """One pass of one kernel or Python function. It always gives its estimate."""
 
@@ -43,8 +46,38 @@ class Task:
     #: The number of its horizon.
     horizon: int | None
     schedule: Schedule
-    #: Where its values are among the job's.
+    #: Its place among the job's tasks, and that of its values among the job's.
+    number: int
     values: slice
+    #: For each row, the row whose counts it takes, if not its own. The job has one group.
+    drawn_as: Array | None = None
+
+
+class Probe(NamedTuple):
+    """What a task's predictions are: labels, or numbers with any stated ends."""
+
+    is_call: bool
+    ends: tuple[float, float] | None
+
+
+class Probing(NamedTuple):
+    """What to try as one more unit. `rust/core/src/probes/mod.rs` describes each field."""
+
+    classes: int | None
+    n_known: list[int]
+    n_kinds: int
+    n_copies: int
+    n_relabelled: int
+    probes: list[Probe | None]
+    #: For Python functions.
+    stand_in: "StandIn | None"
+
+    @property
+    def n_trials(self) -> int:
+        return 2 * (self.n_kinds + bool(self.n_copies) + self.n_relabelled)
+
+    def take(self, groups: range) -> "Probing":
+        return self._replace(stand_in=self.stand_in and self.stand_in.take(groups))
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +92,9 @@ class Job:
     tasks: list[Task]
     #: Whether a failure on the data ends the call. In one group among others it leaves a NaN.
     raises: bool = True
+    probing: Probing | None = None
+    #: Whether any error of a function only leaves a NaN. It may expect rows as a resample has them.
+    is_optional: bool = False
 
     @property
     def width(self) -> int:
@@ -80,9 +116,16 @@ class Job:
             [column[rows] for column in self.predictions],
             self.tasks,
             raises=False,
+            probing=self.probing and self.probing.take(groups),
+            is_optional=self.is_optional,
         )
 
-    def with_fits_held(self, scheme: Scheme) -> "Job":
+    def has_classes(self, task: Task) -> bool:
+        """Whether one more unit of either class is tried on it."""
+        probing = self.probing
+        return task.outcome is not None and bool(probing and probing.probes[task.number])
+
+    def with_fits_held(self, scheme: Scheme, is_optional: bool) -> "Job":
         """The job for a disturbance of the estimate, in which refits take no part."""
         tasks = [
             task
@@ -90,7 +133,7 @@ class Job:
             else replace(task, schedule=Schedule(int(task.schedule.counts_when_held)))
             for task in self.tasks
         ]
-        return replace(self, scheme=scheme, tasks=tasks)
+        return replace(self, scheme=scheme, tasks=tasks, probing=None, is_optional=is_optional)
 
 
 class JobBuilder:
@@ -113,10 +156,20 @@ class JobBuilder:
             encoded.n_classes,
             horizon,
             schedule,
+            len(self.tasks),
             slice(start, start + encoded.width),
         )
         self.tasks.append(task)
         return task
+
+    def add_drawn_as(self, task: Task, rows: Array) -> Task:
+        """The same task on other rows' counts."""
+        start = self.tasks[-1].values.stop
+        values, schedule = slice(start, start + task.width), Schedule(counts_when_held=False)
+        self.tasks.append(
+            replace(task, schedule=schedule, number=len(self.tasks), values=values, drawn_as=rows)
+        )
+        return self.tasks[-1]
 
     def share_nothing_so_far(self) -> None:
         self._places.clear()

@@ -25,7 +25,6 @@ class Asides:
     follow_up: Task | None = None
     prevalence: Task | None = None
     x: Task | None = None
-    sizes: Task | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +41,19 @@ class Score:
     #: For each member, the terms of a weighted sum of tasks' values; none if its fit failed.
     members: list[list[Term]]
     asides: Asides
+    #: The classes that `labels=` or the prediction's columns show to exist.
+    n_known_classes: int
 
     @property
     def task(self) -> Task:
         """That of its first member, at its last horizon."""
         return self.members[0][-1].task
+
+    @property
+    def held_tasks(self) -> list[int]:
+        """The numbers of those that make up its estimate."""
+        tasks = (term.task for terms in self.members for term in terms)
+        return [task.number for task in tasks if task.schedule.counts_when_held]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,14 +1,14 @@
 """A call's whole plan."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from .._design import Design
 from .._schemes.base import Scheme
 from .._study import Study
 from .._types import Array
 from .census import Bounds, Census, Counter
-from .job import Job
+from .job import Job, Probing
 from .layout import Layout
 
 
@@ -17,8 +17,17 @@ class Needs:
     """What an interval method asks to have drawn."""
 
     replicates: bool = True
-    jackknife: bool = False
+    #: The most sets of units that a jackknife is to leave out.
+    jackknife: int = 0
+    one_more: bool = False
+    #: A small jackknife, wherever no failing unit can be made up.
+    tails: bool = False
+    #: Replicates that show what clusters, or a second factor, add to the spread.
+    design_effect: bool = False
     influence: bool = False
+
+
+_REPLICATES = Needs()
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +49,7 @@ class Plan:
     census: Census
     bounds: Bounds
     pairs: Pairs | None = None
-    needs: Needs = field(default_factory=Needs)
+    needs: Needs = _REPLICATES
     #: How columns were read, for the summary.
     notes: tuple[str, ...] = ()
     #: By group, why it can have no result, if planning shows that; or "".
@@ -48,11 +57,16 @@ class Plan:
 
     @classmethod
     def of(
-        cls, study: Study, jobs: dict[int, Job], layout: Layout, notes: Iterable[str] = ()
+        cls,
+        study: Study,
+        jobs: dict[int, Job],
+        layout: Layout,
+        notes: Iterable[str] = (),
+        needs: Needs = _REPLICATES,
     ) -> "Plan":
         counter = Counter(study.design)
-        census, bounds = counter.census(layout, study.follow_up), counter.bounds(layout, jobs)
-        return cls(jobs, layout, census, bounds, notes=tuple(notes))
+        census, bounds = counter.census(layout, jobs, study.follow_up), counter.bounds(layout, jobs)
+        return cls(jobs, layout, census, bounds, needs=needs, notes=tuple(notes))
 
     def contrasting(self, a: Array, b: Array) -> "Plan":
         census = Counter(self.design).census_of_pairs(self.census, self.layout, a, b)
@@ -65,6 +79,15 @@ class Plan:
     @property
     def scheme(self) -> Scheme:
         return next(iter(self.jobs.values())).scheme
+
+    @property
+    def probing(self) -> Probing | None:
+        return next(iter(self.jobs.values())).probing
+
+    @property
+    def n_values(self) -> int:
+        """Those of all tasks, in each part."""
+        return sum(job.width for job in self.jobs.values())
 
     @property
     def n_results(self) -> int:

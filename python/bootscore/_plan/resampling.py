@@ -10,32 +10,37 @@ from .._schemes.given import Given
 from .._study import Study
 from .._types import Array
 from .layout import Layout
-from .plan import Needs, Pairs, Plan
+from .plan import Needs, Plan
+from .probes import with_probes
 from .scores import Scorer
-from .support import Units
 
 
 def plan_resampling(study: Study, needs: Needs, sides: tuple[Array, Array] | None = None) -> Plan:
     """`sides` are the numbers of the models to contrast; with `between`, of the parts."""
     scorer = Scorer(study, with_asides=True)
-    layout = Layout.of(scorer.add_all(study.models), study.design.n_parts)
-    jobs = scorer.jobs(choose_scheme(study) if needs.replicates else Bootstrap(0))
-    plan = Plan.of(study, jobs, layout, scorer.notes)
-    units = Units(study.design, study.follow_up, jobs)
-    support = units.support(layout, plan.bounds.high)
-    plan = replace(plan, needs=needs, census=replace(plan.census, support=support))
+    scores, design = scorer.add_all(study.models), study.design
+    layout = Layout.of(scores, design.n_parts)
+    jobs = scorer.jobs(scheme := choose_scheme(study) if needs.replicates else Bootstrap(0))
+    if needs.one_more:
+        alpha = 1 - float(study.options.confidence_level)
+        jobs = with_probes(jobs, scores, alpha, is_paired=sides is not None and design.part is None)
+    plan = Plan.of(study, jobs, layout, scorer.notes, needs)
+    has_classes = all(jobs[score.job].has_classes(score.task) for score in scores)
+    if needs.tails and (design.cluster is not None or not (has_classes or _are_shares(plan))):
+        plan = replace(
+            plan, needs=replace(needs, jackknife=min(max(scheme.n_resamples // 10, 64), 256))
+        )
     if sides is None:
         return plan
     per_side = len(layout) // max(len(study.models), study.design.n_parts)
     a, b = ((side[:, None] * per_side + np.arange(per_side)).ravel() for side in sides)
-    plan = plan.contrasting(a, b)
-    assert plan.pairs is not None
-    return replace(
-        plan,
-        pairs=Pairs(
-            a, b, replace(plan.pairs.census, support=units.of_pairs(support, layout, a, b))
-        ),
-    )
+    return plan.contrasting(a, b)
+
+
+def _are_shares(plan: Plan) -> bool:
+    """Whether every column is a mean of values with known ends."""
+    are_means = all(score.metric.is_mean_of_values for score in plan.layout.scores)
+    return are_means and bool(np.isfinite(plan.bounds.high - plan.bounds.low).all())
 
 
 def choose_scheme(study: Study) -> Scheme:

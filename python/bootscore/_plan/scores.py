@@ -71,10 +71,17 @@ class Scorer:
                 job = self.native if encoded.function is None else self.called
                 task = self.builders[job].add(encoded, number, fits.schedule(member, len(members)))
                 terms[member].append(Term(share, task))
+        intact, add = terms[-1], self.builders[job].add_drawn_as
+        for shuffled, donors in zip(terms[:-1], map(self._study.dataset.renumbered, model.donors)):
+            terms += [
+                [Term(share, add(task, donors)) for share, task in one]
+                for one in (shuffled, intact)
+            ]
         if metric.multiclass_scale is not None and len(encoded.predictions) > 1:
             metric = replace(metric, scale=metric.multiclass_scale)
         asides = self._asides(metric, terms[0][-1].task) if self._with_asides else Asides()
-        return Score(model.name, metric, horizon, fits, job, terms, asides)
+        n_known = min(encoded.n_classes, len(metric.labels or members[0] or ()))
+        return Score(model.name, metric, horizon, fits, job, terms, asides, n_known)
 
     def _encode(
         self, model: Model, metric: Metric, columns: list[Column], horizon: int | None
@@ -127,17 +134,14 @@ class Scorer:
                 asides, follow_up=self._check(kernel, task, Schedule(counts_when_held=False))
             )
         if metric.curve is not None:
-            x, sizes = (
-                None if kernel is None else self._beside(task, kernel, task.width)
-                for kernel in (metric.curve.x_kernel, metric.curve.sizes)
-            )
+            x_kernel = metric.curve.x_kernel
+            x = None if x_kernel is None else self._beside(task, x_kernel, task.width)
             builder = self.builders[self.native]
             outcome = None if task.outcome is None else builder.outcomes[task.outcome]
             everyone = Encoded(_PREVALENCE, outcome, [np.zeros(study.design.n_rows)])
             asides = replace(
                 asides,
                 x=x,
-                sizes=sizes,
                 prevalence=builder.add(everyone, task.horizon, ON_THE_DATA),
             )
         return asides

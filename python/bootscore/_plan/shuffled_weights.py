@@ -82,7 +82,9 @@ def _independence(
     cell = combine(panel, tested.coarse)
     n_cell, n_panel = np.bincount(cell)[cell], np.bincount(panel)[panel]
     cell_mean = np.bincount(cell, residual)[cell] / n_cell
-    statistic = np.bincount(group, varies * cell_mean**2 / np.where(varies, variance, 1), n_groups)
+    statistic: Array = np.bincount(
+        group, varies * cell_mean**2 / np.where(varies, variance, 1), n_groups
+    )
     if design.cluster is not None:
         standardised = varies * residual / np.sqrt(np.where(varies, variance, 1))
         clustered, alone = (

@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from .._contrasts.base import Contrasts
-from .._draw.draws import Draws
 from .._inference.intervals import Estimates
 from .._plan.plan import Plan
 from .._reporting import cautions
@@ -21,16 +19,6 @@ from .estimates import Estimation
 
 @dataclass(frozen=True)
 class CurveEstimation(Estimation):
-    def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> Estimates:
-        points, support = draws.checks.points, draws.census.support
-        if points is not None and points.sizes is not None and support is not None:
-            sizes = np.fmin(points.sizes, support.units)
-            draws = replace(
-                draws,
-                census=replace(draws.census, support=replace(support, units=sizes, rows=sizes)),
-            )
-        return super().infer(draws, contrasts, threads)
-
     def report(self, study: Study, plan: Plan, findings: Estimates) -> Any:
         n_points, inference = study.metrics[0].width, self.inference
         by_point = findings.map(lambda values: values.reshape(-1, n_points, *values.shape[2:]))
@@ -45,17 +33,20 @@ class CurveEstimation(Estimation):
         x, prevalence = by_point.checks.points.x, by_point.checks.points.prevalence[:, 0]
 
         most_undefined = np.where(np.isnan(x), 0, by_point.intervals.n_undefined).max(axis=1)
-        intervals = replace(by_point.intervals, n_undefined=most_undefined)
+        # A band is lost only with all its points.
+        intervals = replace(
+            by_point.intervals, n_undefined=by_point.intervals.n_undefined.min(axis=1)
+        )
         undefined = why_undefined(study, layout, np.fmax.reduce(intervals.estimate, axis=1), None)
         intervals, reasons = without_the_unsupported(
             intervals, undefined, census, None, inference.method, study, plan
         )
+        intervals = replace(intervals, n_undefined=most_undefined)
         levels = levels_of(study, plan, len(x))
         flags = cautions.of_intervals(
             intervals,
-            first.effective_units,
+            replace(first, effective_units=np.median(by_point.effective_units, axis=1)),
             census,
-            first.checks,
             plan.scheme.n_resamples,
             inference.alpha,
         )

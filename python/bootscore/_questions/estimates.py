@@ -16,7 +16,7 @@ from .._reporting import cautions
 from .._reporting.cautions import Caution, Cautions
 from .._reporting.delivery import deliver
 from .._reporting.labels import for_each_group, heading_of, levels_of, provenance_of
-from .._reporting.reasons import Reasons, why_undefined, without_the_unsupported
+from .._reporting.reasons import Reasons, beyond_range, why_undefined, without_the_unsupported
 from .._results.rows import DiagnosticRows, EstimateRows
 from .._study import Study
 from .._types import Array
@@ -49,6 +49,8 @@ def score_rows(
     layout, estimates = plan.layout, estimates.by_row()
     undefined = why_undefined(study, layout, estimates.intervals.estimate, estimates.checks.failure)
     chance = layout.by_column([score.metric.reversed_below for score in layout.scores], float)
+    if any(metric.function or metric.of_totals for metric in study.metrics):
+        undefined = beyond_range(undefined, estimates.intervals.estimate, plan.bounds.by_row())
     more = {cautions.REVERSED: estimates.intervals.high < for_each_group(chance, study)}
     rows, found = estimate_rows(
         study, plan, inference, layout, plan.census.by_row(), estimates, undefined, more
@@ -75,9 +77,8 @@ def estimate_rows(
     )
     flags = cautions.of_intervals(
         intervals,
-        estimates.effective_units,
+        estimates,
         census,
-        checks,
         plan.scheme.n_resamples,
         inference.alpha,
     )
@@ -89,6 +90,7 @@ def estimate_rows(
         checks.weights,
         checks.censoring,
         census.events,
+        census.classes,
     )
     rows = EstimateRows(
         heading=heading_of(study, layout, census),

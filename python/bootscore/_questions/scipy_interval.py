@@ -9,6 +9,7 @@ from .._draw.draws import Draws
 from .._inference.intervals import Estimates, Intervals
 from .._plan.census import Bounds
 from .._plan.plan import Plan
+from .._plan.resampling import plan_resampling
 from .._questions.estimates import Estimation
 from .._reporting import cautions
 from .._reporting.cautions import Cautions
@@ -26,7 +27,7 @@ class AsInScipy(Estimation):
     def plan(self, study: Study) -> Plan:
         if study.design.n_rows < 2:
             raise ValueError("each sample in data must have two or more observations")
-        return super().plan(study)
+        return plan_resampling(study, replace(self.inference.method.needs, one_more=False))
 
     def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> Estimates:
         replicates = np.concatenate(

@@ -7,13 +7,14 @@ from statistics import NormalDist
 import numpy as np
 
 from .. import _warnings as kinds
-from .._draw.checks import Checks
-from .._inference.intervals import Intervals
+from .._inference.intervals import Estimates, Intervals
 from .._plan.census import Census
-from .._types import Array, Floats
+from .._plan.class_counts import RARE
+from .._types import Array
 from .reasons import Reasons
 
-FEW_UNITS = 20
+#: Of all the units, and of those behind the score, such as the rarer class.
+FEW_UNITS, FEW_BEHIND = 20, 12
 #: Monte Carlo error, as a share of the interval's width, that would show in a plot or a table.
 VISIBLE_ERROR = 0.03
 
@@ -33,8 +34,25 @@ UNDEFINED = Caution(
 )
 FEW = Caution(
     kinds.SmallSampleWarning,
-    f"fewer than {FEW_UNITS} independent units stand behind the estimate",
+    "few independent units stand behind the estimate",
     "read the interval as rough, or collect more data",
+)
+HEAVY_TAILS = Caution(
+    kinds.SmallSampleWarning,
+    "a few extreme units make up the spread",
+    "other samples may hold far larger ones, which no interval can allow for. Report a quantile "
+    "too, give a mean its range=, or collect more data",
+)
+UNBOUNDED = Caution(
+    kinds.SmallSampleWarning,
+    "the data cannot bound the score on one side",
+    "that limit is infinite; collect more data",
+)
+RARE_CLASSES = Caution(
+    kinds.SmallSampleWarning,
+    f"over a tenth of the classes have fewer than {RARE} rows",
+    "classes that the data lack may then move the average. Choose the classes with labels=, or "
+    "merge rare ones",
 )
 LONE_STRATA = Caution(
     kinds.SmallSampleWarning, "some strata hold one unit", "those never vary, so merge small strata"
@@ -81,20 +99,29 @@ REVERSED = Caution(
 
 def of_intervals(
     intervals: Intervals,
-    effective_units: Floats,
+    estimates: Estimates,
     census: Census,
-    checks: Checks,
     n_resamples: int,
     alpha: float,
 ) -> dict[Caution, Array]:
-    # For a curve, at all its points.
-    zero_width = (intervals.low == intervals.high).reshape(len(intervals.low), -1).all(axis=1)
+    zero_width, unbounded = (
+        intervals.low == intervals.high,
+        np.isinf(intervals.high - intervals.low),
+    )
+    if zero_width.ndim > 1:
+        # The points of a curve.
+        zero_width, unbounded = np.array([zero_width.all(axis=1), unbounded.any(axis=1)])
     found = {
         UNDEFINED: intervals.n_undefined > 0,
-        FEW: (effective_units < FEW_UNITS) & (effective_units > 0),
+        FEW: (census.n_even_units < FEW_UNITS) | (estimates.effective_units < FEW_BEHIND),
+        HEAVY_TAILS: estimates.has_heavy_tails,
+        UNBOUNDED: unbounded,
         LONE_STRATA: census.has_lone_strata,
         ZERO_WIDTH: zero_width,
     }
+    checks, classes = estimates.checks, census.classes
+    if classes is not None:
+        found[RARE_CLASSES] = 10 * classes.n_rare_classes > classes.n_classes
     if n_resamples:
         found[UNSTEADY] = (n_resamples - intervals.n_undefined < _steady_from(alpha)) & ~zero_width
     if checks.weights is not None:
@@ -128,9 +155,12 @@ class Cautions:
     n_undefined: Array
     n_resamples: Array
 
+    @functools.cached_property
+    def _flags(self) -> Array:
+        return np.array(list(self.found.values()))
+
     def texts(self) -> Array:
-        flags = np.array(list(self.found.values()))
-        if not np.count_nonzero(flags):
+        if not np.count_nonzero(flags := self._flags):
             return self.reasons.texts
         patterns, which = np.unique((1 << np.arange(len(flags))) @ flags, return_inverse=True)
         texts = [
@@ -147,8 +177,8 @@ class Cautions:
                 f"{len(failed):,} of {len(self.reasons.rows):,} results are NaN ({failed[0]}); see "
                 "the report's warning column"
             ]
-        for caution, rows in self.found.items():
-            if np.count_nonzero(rows) and (rows := rows & ~self.reasons.rows).any():
+        for caution, rows in self.found.items() if np.count_nonzero(self._flags) else ():
+            if (rows := rows & ~self.reasons.rows).any():
                 message = f"{caution.text}{self._extent(caution, rows)}: {caution.advice}"
                 messages.setdefault(caution.category, []).append(message)
         for category, texts in messages.items():

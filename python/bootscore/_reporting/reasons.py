@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._inference.intervals import Intervals
+from .._inference.intervals import Intervals, is_mostly_undefined
 from .._inference.methods.base import IntervalMethod
 from .._inputs.keys import title_of
-from .._plan.census import Census
+from .._plan.census import Bounds, Census
 from .._plan.layout import Layout
 from .._plan.plan import Plan
 from .._study import Study
@@ -95,6 +95,13 @@ def _beyond_follow_up(
     return reasons.adding(texts, beyond)
 
 
+def beyond_range(reasons: Reasons, estimate: Floats, bounds: Bounds) -> Reasons:
+    """A user may have stated it wrongly."""
+    slack = 1e-9 * np.abs(estimate)
+    is_beyond = (estimate + slack < bounds.low) | (estimate - slack > bounds.high)
+    return reasons.adding("the score lies beyond the metric's range=; widen that", is_beyond)
+
+
 def why_no_contrast(of_a: Reasons, of_b: Reasons, census: Census) -> Reasons:
     reasons = of_a.adding(of_b.texts, of_b.rows)
     if census.has_unlike_folds is None:
@@ -115,18 +122,12 @@ def without_the_unsupported(
     reasons, n_resamples = undefined, plan.scheme.n_resamples
     for text, where in method.obstacles(census, intervals.standard_error).items():
         reasons = reasons.adding(text, where)
-    if (
-        n_resamples
-        and study.given is None
-        and np.count_nonzero(lost := intervals.n_undefined == n_resamples)
-    ):
+    if np.count_nonzero(lost := is_mostly_undefined(intervals.n_undefined, n_resamples)):
         if failure is not None:
-            reasons = reasons.adding(
-                "the function fails on every resample, first with " + failure,
-                lost & (failure != ""),
-            )
+            fails = "the function is undefined in most resamples, first with " + failure
+            reasons = reasons.adding(fails, lost & (failure != ""))
         remedy = _DRAW_FOLDS if study.dataset.average_over else "more rows are needed"
-        reasons = reasons.adding(f"the metric is undefined in every resample; {remedy}", lost)
+        reasons = reasons.adding(f"the metric is undefined in most resamples; {remedy}", lost)
     if not reasons:
         return intervals, reasons
     blanked = replace(

@@ -33,7 +33,7 @@ class Diagnostics:
         n_extreme: The replicates more than three interquartile ranges beyond a quartile.
         bias_correction: BCa's z0.
         acceleration: BCa's acceleration.
-        effective_units: The independent units behind the estimate, which set the default's width.
+        effective_units: The independent units behind the estimate, such as an AUC's rarer class.
         effective_n: Kish's effective number of rows, under sample or censoring weights.
         largest_weight_share: The largest row's share of those weights.
         n_events: The events of interest by the horizon.
@@ -43,6 +43,9 @@ class Diagnostics:
         n_without_events: The replicates with no event by the horizon.
         n_extreme_weights: The replicates whose censoring survival falls below 0.05.
         flagged: For each replicate, whether it is one of those two kinds.
+        n_classes: For an average over several classes, those among the outcomes.
+        n_rare_classes: Those of them with fewer than five rows.
+        n_unpredicted_classes: Those of them that are never predicted.
     """
 
     low_error: float | None = None
@@ -63,6 +66,9 @@ class Diagnostics:
     n_without_events: int | None = None
     n_extreme_weights: int | None = None
     flagged: Array | None = None
+    n_classes: int | None = None
+    n_rare_classes: int | None = None
+    n_unpredicted_classes: int | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -73,7 +79,8 @@ class Estimate(Row):
         estimate: The metric on the data.
         low: The lower limit.
         high: The upper limit.
-        standard_error: The replicates' standard deviation.
+        standard_error: The finite replicates' standard deviation; for `Runs`, less what they count
+            too often.
         replicates: The metric on each resample, NaN where undefined. None with
             `keep_replicates=False`, and empty for "delong" and "wilson".
         n_undefined: The replicates that are NaN, and so left out of the interval.

@@ -14,6 +14,7 @@ from .._inference.diagnostics import BcaTerms, Shape
 from .._inference.intervals import Intervals
 from .._inference.permutation import Tests
 from .._plan.census import Events
+from .._plan.class_counts import ClassCounts
 from .._records import Arrays
 from .._storage import stored_as
 from .._types import Array, Floats
@@ -72,6 +73,7 @@ class DiagnosticRows(Arrays):
     weights: WeightChecks | None
     censoring: CensoringChecks | None
     events: Events | None
+    classes: ClassCounts | None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

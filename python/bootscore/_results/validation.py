@@ -12,6 +12,10 @@ class Validation(Result):
     """Estimates of how an estimator fitted on all rows will score on new ones.
 
     Attributes:
+        estimate: `point632plus`, moved to `out_of_bag` as far as the estimator memorises its rows.
+            It and its limits are NaN in results that 0.1.0 stored.
+        low: Its lower limit.
+        high: Its upper limit.
         apparent: The full fit's score on its own training rows.
         optimism: The mean of a refit's score on its resample, minus its score on all rows.
         corrected: `apparent` − `optimism`.
@@ -23,6 +27,10 @@ class Validation(Result):
     """
 
     metric: str
+    estimate: float
+    low: float
+    high: float
+    confidence_level: float
     apparent: float
     optimism: float
     corrected: float

@@ -16,8 +16,8 @@ class Jackknife(Scheme):
     varies_fits = False
 
     @classmethod
-    def of(cls, design: Design) -> "Jackknife":
-        return cls(min(_core.JACKKNIFE_SIZE, int(design.sizes.max())))
+    def of(cls, design: Design, most_sets: int) -> "Jackknife":
+        return cls(min(most_sets, int(design.sizes.max())))
 
     def strata(self, design: Design) -> Array:
         """By group and replicate, the stratum within which its value is to be centred."""

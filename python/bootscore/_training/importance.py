@@ -53,7 +53,8 @@ def importance(
     """The score that a fitted estimator loses on test rows when each column of `X` is shuffled.
 
     A row's `model` is the column. Its estimate is the mean loss over `n_repeats` shuffles, positive
-    if the column helps, and its interval is over test rows. Other arguments are as in `compare`.
+    if the column helps, and its interval is over test rows, which count both as the takers and as
+    the givers of shuffled values. Other arguments are as in `compare`.
 
     Example:
         >>> import bootscore as bs, numpy as np
@@ -81,7 +82,7 @@ def importance(
         shuffled = Workers.of(n_jobs).spread(
             _shuffled, (estimator, X, metric, n_repeats, seed), range(len(names)), bar
         )
-    repeats = [Repeats(one, f"{name} shuffled") for one, name in zip(shuffled, names)]
+    repeats = [Repeats(*one, intact, f"{name} shuffled") for one, name in zip(shuffled, names)]
     predictions = dict(zip([_INTACT, *range(len(names))], [intact, *repeats]))
     question = _Importance(Inference.of(options), Difference(), adjust, tuple(names))
     return answer(question, Call(y, {"the prediction": predictions}, metric, options))
@@ -100,11 +101,13 @@ class _Importance(Comparing):
         return objects(self.columns)
 
 
-def _shuffled(shared: tuple[Any, Any, Metric, int, int], column: int) -> list[Array | ByClass]:
+def _shuffled(
+    shared: tuple[Any, Any, Metric, int, int], column: int
+) -> tuple[list[Array | ByClass], list[Array]]:
     estimator, X, metric, n_repeats, seed = shared
     rng = np.random.default_rng(derive_seed(seed, "importance", column))
-    orders = (rng.permutation(n_rows(X)) for _ in range(n_repeats))
+    orders = [rng.permutation(n_rows(X)) for _ in range(n_repeats)]
     return [
         respond(estimator, with_shuffled(X, {column: order}), [metric.response]).for_metric(metric)
         for order in orders
-    ]
+    ], orders

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from numbers import Real
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -11,6 +12,8 @@ from ._metric import Metric, Scale
 
 Factory = TypeVar("Factory", bound=Callable[..., Metric])
 Labels: TypeAlias = Sequence[Any] | None
+#: The lowest and the highest value; None for an open end.
+Range: TypeAlias = tuple[float | None, float | None] | None
 
 CATALOGUE: dict[str, Callable[..., Metric]] = {}
 
@@ -39,9 +42,24 @@ def alias(name: str, metric: Metric) -> Metric:
     return replace(metric, label=metric.label.replace(metric.name, name, 1))
 
 
-def directed(higher_is_better: bool | None) -> Scale:
+def stated_scale(higher_is_better: bool | None, ends: Range) -> Scale:
     check_choice("higher_is_better", higher_is_better, (True, False, None))
-    return Scale(higher_is_better=None if higher_is_better is None else bool(higher_is_better))
+    direction = None if higher_is_better is None else bool(higher_is_better)
+    if ends is None:
+        return Scale(higher_is_better=direction)
+    if (
+        np.iterable(ends)
+        and len(ends) == 2
+        and all(end is None or isinstance(end, Real) for end in ends)
+    ):
+        low, high = (
+            float(free if end is None else end) for end, free in zip(ends, (-np.inf, np.inf))
+        )
+        if low < high:
+            return Scale(low, high, direction)
+    raise ValueError(
+        f"range must be the lowest and the highest value, such as (0, 1), not {ends!r}"
+    )
 
 
 def check_average(average: Any) -> Any:

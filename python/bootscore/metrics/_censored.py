@@ -26,8 +26,6 @@ def harrell_c() -> Metric:
         reversed_below=0.5,
         censoring_weights=None,
         scratch_bytes=LANES_BYTES,
-        support="positives",
-        is_share=True,
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._types import Floats
 from ._bleu import Bleu
-from ._catalogue import entry, labelled
+from ._catalogue import Range, entry, labelled
 from ._functions import custom
 from ._kernel import Kernel
 from ._metric import Metric, Scale
@@ -21,10 +21,12 @@ def from_totals(
     higher_is_better: bool | None = None,
     *,
     name: str | None = None,
+    range: Range = None,
 ) -> Metric:
     """A corpus metric: the prediction holds per-row statistics, and `function` maps their totals.
 
     `function` gets an array of replicates × columns, and returns a value for each replicate.
+    `range` is the lowest and the highest value that it can give.
 
     Example:
         >>> import bootscore as bs
@@ -32,7 +34,7 @@ def from_totals(
         >>> bs.ci(y_pred=[[1, 10], [9, 30]] * 20, metric=error_rate, seed=0).estimate
         0.25
     """
-    metric = custom(function, higher_is_better, name=name)
+    metric = custom(function, higher_is_better, name=name, range=range)
     return replace(metric, takes="totals", kernel=_TOTALS, function=None, of_totals=function)
 
 
@@ -57,7 +59,7 @@ def finish_totals(function: Callable[..., Any], totals: Floats) -> Floats:
             f"from_totals: the function must return one value for each of {n} rows of totals, "
             f"not shape {result.shape}"
         )
-    values[defined] = np.where(np.isfinite(result), result, np.nan).ravel()
+    values[defined] = result.ravel()
     return values
 
 

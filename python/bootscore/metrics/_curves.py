@@ -23,16 +23,12 @@ def curve_metric(kind: Kind, points: Any) -> Metric:
 
 def _roc(points: Any) -> Metric:
     rates = _grid(points, last=1.0)
-    metric = _of_scores("roc", Kernel.of("roc", rates=rates, mirrored=False), rates)
-    # An ROC curve surely ends at 1.
-    return replace(metric, support_by_point=tuple(np.inf if x == 1 else 1.0 for x in rates))
+    return _of_scores("roc", Kernel.of("roc", rates=rates, mirrored=False), rates)
 
 
 def _precision_recall(points: Any) -> Metric:
     recalls = _grid(points, last=1.0)
-    metric = _of_scores("precision_recall", Kernel.of("precision_recall", recalls=recalls), recalls)
-    # A precision rests on the rows above its threshold.
-    return replace(metric, support_by_point=recalls)
+    return _of_scores("precision_recall", Kernel.of("precision_recall", recalls=recalls), recalls)
 
 
 def _net_benefit(points: Any) -> Metric:
@@ -52,12 +48,12 @@ def _calibration(points: Any) -> Metric:
             f"points is a calibration curve's number of bins, from 1 to {_MOST_POINTS:,}, not "
             f"{points!r}"
         )
-    observed, predicted, rows = (
+    observed, predicted = (
         Kernel.of("bins", count=int(count), value=value)
-        for value in ("observed_risk", "predicted_risk", "rows")
+        for value in ("observed_risk", "predicted_risk")
     )
-    curve = Curve(int(count), x_kernel=predicted, sizes=rows)
-    return Metric("calibration", "probabilities", SHARE, observed, curve=curve, is_share=True)
+    curve = Curve(int(count), x_kernel=predicted)
+    return Metric("calibration", "probabilities", SHARE, observed, curve=curve)
 
 
 _KINDS = {

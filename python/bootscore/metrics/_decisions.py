@@ -21,15 +21,14 @@ from ._metric import NO_ROWS, Average, Metric, Scale
 @entry
 def accuracy(*, threshold: float | None = None, labels: Labels = None) -> Metric:
     """The share of correct labels."""
-    return replace(
-        _agreement("accuracy", SHARE, NO_ROWS, threshold, labels), is_proportion=True, support="all"
-    )
+    return replace(_agreement("accuracy", SHARE, NO_ROWS, threshold, labels), is_proportion=True)
 
 
 @entry
 def balanced_accuracy(*, threshold: float | None = None, labels: Labels = None) -> Metric:
     """The mean of the classes' recalls."""
-    return _agreement("balanced_accuracy", SHARE, ONE_CLASS, threshold, labels)
+    metric = _agreement("balanced_accuracy", SHARE, ONE_CLASS, threshold, labels)
+    return replace(metric, is_balanced=True)
 
 
 @entry
@@ -50,10 +49,7 @@ def precision(
     *, threshold: float | None = None, average: Average | None = None, labels: Labels = None
 ) -> Metric:
     """The share of predicted positives that are positive."""
-    return replace(
-        _proportion("precision", "predicted positives", threshold, average, labels),
-        support="called_positive",
-    )
+    return _proportion("precision", "predicted positives", threshold, average, labels)
 
 
 @entry
@@ -61,9 +57,7 @@ def recall(
     *, threshold: float | None = None, average: Average | None = None, labels: Labels = None
 ) -> Metric:
     """The share of positives that are predicted positive."""
-    return replace(
-        _proportion("recall", "positives", threshold, average, labels), support="positives"
-    )
+    return _proportion("recall", "positives", threshold, average, labels)
 
 
 @entry
@@ -79,9 +73,7 @@ def specificity(
     *, threshold: float | None = None, average: Average | None = None, labels: Labels = None
 ) -> Metric:
     """The share of negatives that are predicted negative."""
-    return replace(
-        _proportion("specificity", "negatives", threshold, average, labels), support="negatives"
-    )
+    return _proportion("specificity", "negatives", threshold, average, labels)
 
 
 @entry
@@ -89,10 +81,7 @@ def npv(
     *, threshold: float | None = None, average: Average | None = None, labels: Labels = None
 ) -> Metric:
     """The share of predicted negatives that are negative."""
-    return replace(
-        _proportion("npv", "predicted negatives", threshold, average, labels),
-        support="called_negative",
-    )
+    return _proportion("npv", "predicted negatives", threshold, average, labels)
 
 
 @entry
@@ -119,10 +108,7 @@ def fbeta(
         labelled("fbeta", beta=beta, threshold=threshold, average=average),
         Kernel.of("fbeta", beta=float(beta)),
     )
-    return replace(
-        _per_class(label, kernel, "true or predicted positives", threshold, average, labels),
-        support="either_positive",
-    )
+    return _per_class(label, kernel, "true or predicted positives", threshold, average, labels)
 
 
 def _agreement(
@@ -131,7 +117,7 @@ def _agreement(
     metric = _of_labels(
         labelled(name, threshold=threshold), Kernel.of(name), undefined, threshold, labels
     )
-    return replace(metric, scale=scale, is_symmetric=True, support="rarer_class")
+    return replace(metric, scale=scale, is_symmetric=True)
 
 
 def _proportion(
@@ -168,5 +154,4 @@ def _of_labels(
         undefined,
         threshold=threshold,
         labels=check_labels(labels),
-        is_share=True,
     )

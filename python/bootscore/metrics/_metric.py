@@ -27,16 +27,6 @@ Takes: TypeAlias = Literal[
     "texts",  # references; texts
     "anything",  # whatever a Python function takes
 ]
-#: The rows whose independent units stand behind an estimate.
-Support: TypeAlias = Literal[
-    "all",
-    "rarer_class",
-    "positives",
-    "negatives",
-    "called_positive",
-    "called_negative",
-    "either_positive",
-]
 #: What a classifier is to give a metric.
 Response: TypeAlias = Literal[
     "labels",  # from `predict`
@@ -76,7 +66,6 @@ class Curve:
     n_points: int
     x: tuple[float, ...] = ()
     x_kernel: Kernel | None = None
-    sizes: Kernel | None = None
 
 
 @dataclass(frozen=True)
@@ -128,6 +117,8 @@ class Metric:
     # What kind of number it is.
     #: Exactly successes over trials.
     is_proportion: bool = False
+    #: A mean of the classes' own scores, even without an `average`.
+    is_balanced: bool = False
     #: The mean of the prediction, so that its values tell its range.
     is_mean_of_values: bool = False
     #: An interval wholly below this suggests that the score is upside down.
@@ -140,15 +131,6 @@ class Metric:
     #: Working memory in each thread, per row.
     scratch_bytes: int = 0
     _name: str | None = None
-
-    support: Support = "all"
-    #: A share of successes near 0 and 1, where Wilson's interval is joined to the bootstrap's.
-    is_share: bool = False
-    #: 1 for a mean of per-row values, 2 for the root of one, and otherwise 0.
-    mean_power: int = 0
-    tail_share: float = 1.0
-    #: For each point, the share of the supporting rows that stand behind it, if not all.
-    support_by_point: tuple[float, ...] = ()
 
     @property
     def name(self) -> str:
@@ -172,6 +154,15 @@ class Metric:
             return "probabilities"
         is_graded = self.takes in ("scores", "class_scores") or self.threshold is not None
         return "scores" if is_graded else "labels"
+
+    @property
+    def may_be_a_value(self) -> bool:
+        """Whether it may be one of the per-row values, as a quantile is."""
+        return self.takes in ("values", "anything") and not self.is_mean_of_values
+
+    @property
+    def averages_classes(self) -> bool:
+        return self.is_balanced or self.average == "macro"
 
     @property
     def higher_is_better(self) -> bool | None:

@@ -17,7 +17,6 @@ def brier(*, labels: Labels = None) -> Metric:
         labels=check_labels(labels),
         is_multiclass=True,
         multiclass_scale=Scale(0, 2, False),
-        mean_power=1,
     )
 
 
@@ -38,7 +37,6 @@ def log_loss(*, labels: Labels = None) -> Metric:
         labels=check_labels(labels),
         is_multiclass=True,
         clips=True,
-        mean_power=1,
     )
 
 
@@ -47,9 +45,7 @@ def calibration_slope() -> Metric:
     """The slope of a logistic regression on the predicted log odds. The ideal is 1."""
     undefined = "the outcome has only one class, or the risks are constant or separate the classes"
     kernel = Kernel.of("calibration_slope")
-    return Metric(
-        "calibration_slope", "odds", Scale(ideal=1), kernel, undefined, support="rarer_class"
-    )
+    return Metric("calibration_slope", "odds", Scale(ideal=1), kernel, undefined)
 
 
 @entry

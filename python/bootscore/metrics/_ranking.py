@@ -66,7 +66,7 @@ def specificity_at_sensitivity(sensitivity: float) -> Metric:
 
 
 def of_scores(label: str, kernel: Kernel, scale: Scale = SHARE) -> Metric:
-    return Metric(label, "scores", scale, kernel, ONE_CLASS, support="rarer_class", is_share=True)
+    return Metric(label, "scores", scale, kernel, ONE_CLASS)
 
 
 def _averaged(name: str, kernel: Kernel, average: Average | None, labels: Labels) -> Metric:

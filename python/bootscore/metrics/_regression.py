@@ -10,19 +10,19 @@ from ._metric import Metric
 @entry
 def mse() -> Metric:
     """The mean squared error."""
-    return Metric("mse", "numbers", LOSS, Kernel.of("mean_squared_error", root=False), mean_power=1)
+    return Metric("mse", "numbers", LOSS, Kernel.of("mean_squared_error", root=False))
 
 
 @entry
 def rmse() -> Metric:
     """The root of the mean squared error."""
-    return Metric("rmse", "numbers", LOSS, Kernel.of("mean_squared_error", root=True), mean_power=2)
+    return Metric("rmse", "numbers", LOSS, Kernel.of("mean_squared_error", root=True))
 
 
 @entry
 def mae() -> Metric:
     """The mean absolute error."""
-    return Metric("mae", "numbers", LOSS, Kernel.of("mean_absolute_error"), mean_power=1)
+    return Metric("mae", "numbers", LOSS, Kernel.of("mean_absolute_error"))
 
 
 @entry

@@ -23,7 +23,6 @@ def top_k_accuracy(k: int, *, labels: Labels = None) -> Metric:
         labels=check_labels(labels),
         transform=partial(_in_top, k),
         is_proportion=True,
-        is_share=True,
     )
 
 

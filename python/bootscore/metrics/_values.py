@@ -3,33 +3,36 @@
 from dataclasses import replace
 
 from .._inputs.options import check_share
-from ._catalogue import directed, entry, labelled
+from ._catalogue import Range, entry, labelled, stated_scale
 from ._kernel import Kernel
 from ._metric import Metric
 
 
 @entry
-def mean(*, higher_is_better: bool = True) -> Metric:
-    """The mean of per-row scores. For losses, pass `higher_is_better=False`."""
-    scale = directed(higher_is_better)
-    return Metric("mean", "values", scale, Kernel.of("mean"), is_mean_of_values=True, mean_power=1)
+def mean(*, higher_is_better: bool = True, range: Range = None) -> Metric:
+    """The mean of per-row scores. For losses, pass `higher_is_better=False`.
+
+    `range` is the lowest and the highest value that a row can have. The interval then allows for a
+    row at either, even if the data hold none. Values that are all 0 or 1 imply (0, 1).
+    """
+    scale = stated_scale(higher_is_better, range)
+    return Metric("mean", "values", scale, Kernel.of("mean"), is_mean_of_values=True)
 
 
 @entry
-def median(*, higher_is_better: bool = True) -> Metric:
+def median(*, higher_is_better: bool = True, range: Range = None) -> Metric:
     """The median of per-row scores."""
-    return replace(quantile(0.5, higher_is_better=higher_is_better), label="median")
+    return replace(quantile(0.5, higher_is_better=higher_is_better, range=range), label="median")
 
 
 @entry
-def quantile(q: float, *, higher_is_better: bool = True) -> Metric:
+def quantile(q: float, *, higher_is_better: bool = True, range: Range = None) -> Metric:
     """A quantile of per-row scores, as NumPy's. Whole weights act as repeated rows."""
     share = check_share("q", q)
     kernel = Kernel.of("quantile", share=share)
     return Metric(
         labelled("quantile", q=q),
         "values",
-        directed(higher_is_better),
+        stated_scale(higher_is_better, range),
         kernel,
-        tail_share=min(share, 1 - share),
     )

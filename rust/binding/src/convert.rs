@@ -15,7 +15,24 @@ pub struct Job<'py> {
     outcomes: Vec<Floats<'py>>,
     predictions: Vec<Floats<'py>>,
     follow_up: Option<FollowUp<'py>>,
-    tasks: Vec<Task>,
+    tasks: Vec<Task<'py>>,
+    probing: Option<Probing>,
+}
+
+#[derive(FromPyObject)]
+struct Probing {
+    classes: Option<usize>,
+    n_known: Vec<usize>,
+    n_kinds: usize,
+    n_copies: u8,
+    n_relabelled: usize,
+    probes: Vec<Option<Probe>>,
+}
+
+#[derive(FromPyObject)]
+struct Probe {
+    is_call: bool,
+    ends: Option<[f64; 2]>,
 }
 
 #[derive(FromPyObject)]
@@ -42,13 +59,14 @@ struct FollowUp<'py> {
 }
 
 #[derive(FromPyObject)]
-struct Task {
+struct Task<'py> {
     kernel: Kernel,
     width: usize,
     outcome: Option<usize>,
     predictions: Vec<usize>,
     horizon: Option<usize>,
     schedule: Schedule,
+    drawn_as: Option<Codes<'py>>,
 }
 
 #[derive(FromPyObject)]
@@ -90,7 +108,14 @@ fn scheme(scheme: &Bound<PyAny>) -> PyResult<core::Scheme> {
 impl<'py> Job<'py> {
     /// Enough to draw, with nothing to score.
     pub fn of(design: Design<'py>) -> Self {
-        Self { design, outcomes: vec![], predictions: vec![], follow_up: None, tasks: vec![] }
+        Self {
+            design,
+            outcomes: vec![],
+            predictions: vec![],
+            follow_up: None,
+            tasks: vec![],
+            probing: None,
+        }
     }
 
     pub fn into_core(self, request: Request) -> PyResult<core::Job> {
@@ -119,8 +144,20 @@ impl<'py> Job<'py> {
             scheme: scheme(&request.scheme)?,
             n_resamples: request.n_resamples,
             replicates: request.start..request.stop,
+            probing: self.probing.map(Probing::into_core),
             isa: Isa::named(&request.isa).map_err(to_python_error)?,
         })
+    }
+}
+
+impl Probing {
+    fn into_core(self) -> core::Probing {
+        let Self { classes, n_known, n_kinds, n_copies, n_relabelled, probes } = self;
+        let probe = |Probe { is_call, ends }| {
+            if is_call { core::Probe::Calls } else { core::Probe::Numbers(ends) }
+        };
+        let probes = probes.into_iter().map(|one| one.map(probe)).collect();
+        core::Probing { classes, n_known, n_kinds, n_copies, n_relabelled, probes }
     }
 }
 
@@ -138,9 +175,10 @@ impl FollowUp<'_> {
     }
 }
 
-impl Task {
+impl Task<'_> {
     fn into_core(self) -> PyResult<core::Task> {
-        let Self { kernel, width, outcome, predictions, horizon, schedule } = self;
+        let Self { kernel, width, outcome, predictions, horizon, schedule, drawn_as } = self;
+        let drawn_as = drawn_as.map(copy);
         let kernel = serde_json::from_str(&kernel.json).map_err(|error| {
             PyValueError::new_err(format!("Rust has no kernel {}: {error}", kernel.json))
         })?;
@@ -148,7 +186,7 @@ impl Task {
             Schedule { period: 0, .. } => core::Schedule::Never,
             Schedule { period, phase } => core::Schedule::Every { period, phase },
         };
-        Ok(core::Task { kernel, width, outcome, predictions, horizon, schedule })
+        Ok(core::Task { kernel, width, outcome, predictions, horizon, schedule, drawn_as })
     }
 }
 

@@ -10,6 +10,7 @@ use numpy::{
     PyUntypedArrayMethods,
 };
 use pyo3::prelude::*;
+use std::iter::repeat;
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
@@ -20,7 +21,7 @@ fn run<'py>(
     request: Request<'py>,
     threads: usize,
     progress: Py<PyAny>,
-) -> PyResult<(Array<'py, f64>, Array<'py, f64>)> {
+) -> PyResult<[Array<'py, f64>; 4]> {
     let job = job.into_core(request)?;
     let mut raised = None;
     let proceed = |done: f64| {
@@ -31,7 +32,30 @@ fn run<'py>(
     };
     let output = py.detach(|| core::run(job, threads, proceed));
     let output = output.map_err(|error| raised.unwrap_or_else(|| to_python_error(error)))?;
-    Ok((output.estimates.into_pyarray(py), output.replicates.into_pyarray(py)))
+    let core::Output { estimates, replicates, tried, marks } = output;
+    Ok([estimates, replicates, tried, marks].map(|values| values.into_pyarray(py)))
+}
+
+#[pyclass(get_all, frozen)]
+struct ExtraRows {
+    trial: Vec<u32>,
+    copies: Vec<u32>,
+    host: Vec<u32>,
+    weight: Vec<f64>,
+    outcomes: Vec<Vec<f64>>,
+    predictions: Vec<Vec<Vec<f64>>>,
+    marks: Vec<f64>,
+}
+
+#[pyfunction]
+fn extra_rows(job: Job, request: Request) -> PyResult<Option<ExtraRows>> {
+    let job = job.into_core(request)?;
+    Ok(job.probing.as_ref().map(|probing| {
+        let core::ExtraRows { trial, copies, host, weight, outcomes, predictions, marks } =
+            core::ExtraRows::new(&job, probing, &job.groups[0]);
+        let copies = copies.into_iter().map(u32::from).collect();
+        ExtraRows { trial, copies, host, weight, outcomes, predictions, marks }
+    }))
 }
 
 #[pyfunction]
@@ -103,6 +127,55 @@ fn quantiles<'py>(
 }
 
 #[pyfunction]
+fn shapes<'py>(
+    py: Python<'py>,
+    sorted: PyReadonlyArray2<f64>,
+    settings: PyReadonlyArray2<f64>,
+) -> PyResult<Array<'py, f64>> {
+    let (rows, settings) = (sorted.as_slice()?.chunks(sorted.shape()[1]), settings.as_array());
+    let of_row = rows.zip(settings.columns());
+    let shapes = of_row.flat_map(|(row, x)| core::shape(row, [x[0], x[1]], [x[2], x[3]]));
+    Ok(Vec::from_iter(shapes).into_pyarray(py))
+}
+
+/// `read` of each row's lower tail, then of each row's upper one.
+fn of_tails<'py>(
+    py: Python<'py>,
+    sorted: PyReadonlyArray2<f64>,
+    steps: PyReadonlyArray1<f64>,
+    arguments: PyReadonlyArray1<f64>,
+    read: fn(&core::Tail, f64) -> f64,
+) -> PyResult<Array<'py, f64>> {
+    let rows = sorted.as_slice()?.chunks(sorted.shape()[1]);
+    let tails = [false, true].into_iter().flat_map(|side| rows.clone().zip(repeat(side)));
+    let (steps, arguments) = (steps.as_array(), arguments.as_array());
+    let values = tails
+        .zip(steps.iter().zip(arguments))
+        .map(|((row, is_upper), (&step, &x))| read(&core::Tail::new(row, is_upper, step), x));
+    Ok(Vec::from_iter(values).into_pyarray(py))
+}
+
+#[pyfunction]
+fn tail_limits<'py>(
+    py: Python<'py>,
+    sorted: PyReadonlyArray2<f64>,
+    steps: PyReadonlyArray1<f64>,
+    shares: PyReadonlyArray1<f64>,
+) -> PyResult<Array<'py, f64>> {
+    of_tails(py, sorted, steps, shares, |tail, share| tail.limit(share))
+}
+
+#[pyfunction]
+fn tail_shares<'py>(
+    py: Python<'py>,
+    sorted: PyReadonlyArray2<f64>,
+    steps: PyReadonlyArray1<f64>,
+    values: PyReadonlyArray1<f64>,
+) -> PyResult<Array<'py, f64>> {
+    of_tails(py, sorted, steps, values, |tail, value| tail.share(value))
+}
+
+#[pyfunction]
 fn correlations<'py>(
     py: Python<'py>,
     replicates: PyReadonlyArray3<f64>,
@@ -149,14 +222,14 @@ fn random_bits(cells: usize) -> i8 {
 mod _core {
     #[pymodule_export]
     use super::{
-        arrangements, cores, correlations, drawn_mean, extents, midranks, moments, outside,
-        quantiles, random_bits, run,
+        arrangements, cores, correlations, drawn_mean, extents, extra_rows, midranks, moments,
+        outside, quantiles, random_bits, run, shapes, tail_limits, tail_shares,
     };
 
     #[pymodule_export]
     const LANES: usize = super::core::LANES;
     #[pymodule_export]
-    const JACKKNIFE_SIZE: usize = super::core::JACKKNIFE_SIZE;
+    const COPIES: u8 = super::core::COPIES;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

@@ -1,10 +1,13 @@
 //! Summaries of sorted replicates. The undefined ones come last, and are left out.
 
-/// The count, mean, standard deviation (with n − 1) and skewness, in a fixed order of summation.
+/// The count; and of the finite values the mean, standard deviation (with n − 1) and skewness, in a
+/// fixed order of summation.
 pub fn moments(sorted: &[f64]) -> [f64; 4] {
-    let values = defined(sorted);
+    let all = defined(sorted);
+    let values = &all[all.partition_point(|&x| x == f64::NEG_INFINITY)..];
+    let values = &values[..values.partition_point(|x| x.is_finite())];
     let (Some(first), Some(last)) = (values.first(), values.last()) else {
-        return [0.0, f64::NAN, f64::NAN, f64::NAN];
+        return [all.len() as f64, f64::NAN, f64::NAN, f64::NAN];
     };
     // About the median and in units of the range, powers neither cancel nor overflow.
     let (n, centre, unit) =
@@ -25,7 +28,25 @@ pub fn moments(sorted: &[f64]) -> [f64; 4] {
     let variance = square - mean * mean;
     let third = cube - 3.0 * mean * variance - mean * mean * mean;
     let skewness = if variance > 0.0 { third / (variance * variance.sqrt()) } else { 0.0 };
-    [n, centre + unit * mean, unit * (variance * n / (n - 1.0)).sqrt(), skewness]
+    [all.len() as f64, centre + unit * mean, unit * (variance * n / (n - 1.0)).sqrt(), skewness]
+}
+
+/// The Monte Carlo errors of the quantiles at two shares, the share of values at either bound, and
+/// how many are far out.
+pub fn shape(sorted: &[f64], shares: [f64; 2], [lowest, highest]: [f64; 2]) -> [f64; 4] {
+    /// Tukey's "far out", in interquartile ranges beyond a quartile.
+    const FAR_OUT: f64 = 3.0;
+    let count = defined(sorted).len() as f64;
+    // Half the gap between a quantile's neighbours at one binomial SD on each side.
+    let [low_error, high_error] = shares.map(|share| {
+        let jitter = (share * (1.0 - share) / count).sqrt();
+        (quantile(sorted, share + jitter) - quantile(sorted, share - jitter)) / 2.0
+    });
+    let [below_top, above_bottom] = outside(sorted, highest, lowest);
+    let [first, third] = [0.25, 0.75].map(|share| quantile(sorted, share));
+    let reach = FAR_OUT * (third - first);
+    let [below, above] = outside(sorted, first - reach, third + reach);
+    [low_error, high_error, 2.0 - (below_top + above_bottom) / count, below + above]
 }
 
 /// Pearson's correlation of two unsorted rows, over the places at which both are finite.
@@ -52,13 +73,16 @@ pub fn correlation(a: &[f64], b: &[f64]) -> f64 {
     ((xy - x * y / n) / (xx - x * x / n).sqrt() / (yy - y * y / n).sqrt()).clamp(-1.0, 1.0)
 }
 
-/// NumPy's linear quantile, to the bit.
+/// NumPy's linear quantile, to the bit. Any share of an infinite value is that value.
 pub fn quantile(sorted: &[f64], share: f64) -> f64 {
     let values = defined(sorted);
     let Some(last) = values.len().checked_sub(1) else { return f64::NAN };
     let place = share.clamp(0.0, 1.0) * last as f64;
     let (below, above) = (values[place as usize], values[last.min(place as usize + 1)]);
     let (into, gap) = (place - place.floor(), above - below);
+    if !gap.is_finite() {
+        return if into == 0.0 || below.is_infinite() { below } else { above };
+    }
     if into < 0.5 { below + gap * into } else { above - gap * (1.0 - into) }
 }
 
@@ -69,6 +93,6 @@ pub fn outside(sorted: &[f64], low: f64, high: f64) -> [f64; 2] {
     [values.partition_point(|&x| x < low) as f64, above as f64]
 }
 
-fn defined(sorted: &[f64]) -> &[f64] {
+pub(crate) fn defined(sorted: &[f64]) -> &[f64] {
     &sorted[..sorted.partition_point(|x| !x.is_nan())]
 }

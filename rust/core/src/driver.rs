@@ -5,6 +5,7 @@
 
 use crate::draw::PoissonTables;
 use crate::group::{Analysis, Workspace};
+use crate::probes::try_one_more;
 use crate::{Error, Job, LANES};
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -17,14 +18,21 @@ const PIECE: usize = 1 << 14;
 /// Up to this many lines times tasks in a tile, the caller can work and still poll in time.
 const BRIEF: usize = 1 << 16;
 
+#[derive(Default)]
 pub struct Output {
     /// By group, part and task value.
     pub estimates: Vec<f64>,
     /// By group, part, task value and replicate. NaN past the end of an exhaustive scheme.
     pub replicates: Vec<f64>,
+    /// If the job probes: by group, part, task value and trial; and by group, part, task and mark.
+    pub tried: Vec<f64>,
+    pub marks: Vec<f64>,
 }
 
-/// Step 0 is the estimate; step `s` is the job's tile `s − 1`.
+/// A group's steps. Its probes come first, so that a second thread has work while one prepares.
+const PROBES: usize = 0;
+const FIRST_TILE: usize = 2;
+
 struct Piece {
     group: usize,
     steps: Range<usize>,
@@ -52,11 +60,15 @@ pub fn run(
     mut proceed: impl FnMut(f64) -> bool,
 ) -> Result<Output, Error> {
     let n_values = job.groups.len() * job.table.n_parts * job.width();
+    let (n_trials, n_marks) =
+        job.probing.as_ref().map_or((0, 0), |one| (one.n_trials(), one.n_marks()));
     let output = Output {
+        tried: undefined(n_values * n_trials)?,
+        marks: undefined(job.groups.len() * job.table.n_parts * job.tasks.len() * n_marks)?,
         estimates: undefined(n_values)?,
         replicates: undefined(n_values * job.replicates.len())?,
     };
-    let n_steps = 1 + job.replicates.len().div_ceil(LANES);
+    let n_steps = FIRST_TILE + job.replicates.len().div_ceil(LANES);
     let sizes = job.groups.iter().map(|group| group.rows.len());
     let all_lines = n_steps * sizes.clone().sum::<usize>();
     let caller_works = sizes.max().unwrap_or(0) * job.tasks.len() <= BRIEF;
@@ -111,8 +123,7 @@ pub fn run(
     for worker in workers {
         worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
     }
-    let empty = Output { estimates: Vec::new(), replicates: Vec::new() };
-    Ok(std::mem::replace(&mut lock(&shared.output), empty))
+    Ok(std::mem::take(&mut lock(&shared.output)))
 }
 
 impl Shared {
@@ -120,15 +131,32 @@ impl Shared {
         let mut workspace = Workspace::default();
         while let Some(piece) = self.next_piece() {
             let group = &self.job.groups[piece.group];
-            let analysis = piece.analysis.get_or_init(|| Analysis::new(&self.job, group));
             for step in piece.steps.clone().take_while(|_| !self.stopped.load(Relaxed)) {
-                if let Err(error) = self.take_step(piece.group, analysis, step, &mut workspace) {
+                let taken = if step == PROBES {
+                    self.probe(piece.group, &mut workspace)
+                } else {
+                    let analysis = piece.analysis.get_or_init(|| Analysis::new(&self.job, group));
+                    self.take_step(piece.group, analysis, step, &mut workspace)
+                };
+                if let Err(error) = taken {
                     self.fail(error);
                 }
                 between_tiles();
             }
             self.lines_done.fetch_add(piece.steps.len() * group.rows.len(), Relaxed);
         }
+    }
+
+    fn probe(&self, group: usize, workspace: &mut Workspace) -> Result<(), Error> {
+        let job = &self.job;
+        if let Some(probing) = job.probing.as_ref().filter(|_| job.replicates.start == 0) {
+            let found = try_one_more(job, probing, &job.groups[group], workspace)?;
+            let Output { tried, marks, .. } = &mut *lock(&self.output);
+            for (all, own) in [(tried, found.values), (marks, found.marks)] {
+                all[group * own.len()..][..own.len()].copy_from_slice(&own);
+            }
+        }
+        Ok(())
     }
 
     fn take_step(
@@ -139,7 +167,7 @@ impl Shared {
         workspace: &mut Workspace,
     ) -> Result<(), Error> {
         let wanted = &self.job.replicates;
-        let first = step.checked_sub(1).map(|tile| wanted.start + tile * LANES);
+        let first = step.checked_sub(FIRST_TILE).map(|tile| wanted.start + tile * LANES);
         if first.is_some_and(|first| first >= analysis.replicates.end) {
             return Ok(());
         }

@@ -15,7 +15,7 @@ impl fmt::Display for Error {
             Self::UnknownIsa(name) => {
                 write!(
                     f,
-                    "BOOTSCORE_SIMD must be \"best\", \"baseline\" or \"portable\", not {name:?}"
+                    "BOOTSCORE_SIMD must be \"best\", \"narrow\", \"baseline\" or \"portable\", not {name:?}"
                 )
             }
             Self::OutOfMemory { bytes } => write!(

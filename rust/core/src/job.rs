@@ -1,6 +1,6 @@
 //! The description of a job: checked data, the passes to run and the way to resample.
 
-use crate::{Isa, Kernel, LANES, Lanes};
+use crate::{Isa, Kernel, LANES, Lanes, Probing};
 use std::ops::Range;
 
 pub struct Job {
@@ -12,6 +12,8 @@ pub struct Job {
     pub n_resamples: usize,
     /// The replicates that this job computes. The range starts at a multiple of [`LANES`].
     pub replicates: Range<usize>,
+    /// What to try as one more unit, beside the estimate.
+    pub probing: Option<Probing>,
     pub isa: Isa,
 }
 
@@ -56,6 +58,7 @@ pub struct Group {
 }
 
 /// One pass of one metric.
+#[derive(Clone)]
 pub struct Task {
     pub kernel: Kernel,
     /// How many values the pass gives: one, or the points of a curve.
@@ -64,6 +67,8 @@ pub struct Task {
     pub predictions: Vec<usize>,
     pub horizon: Option<usize>,
     pub schedule: Schedule,
+    /// For each row, the row whose counts it takes, if not its own. Only for one undivided group.
+    pub drawn_as: Option<Vec<u32>>,
 }
 
 /// The replicates that a task is wanted for. It always gives its estimate.
@@ -74,6 +79,8 @@ pub enum Schedule {
 }
 
 impl Schedule {
+    pub const ALWAYS: Self = Self::Every { period: 1, phase: 0 };
+
     pub(crate) fn includes(self, tile: usize) -> bool {
         match self {
             Self::Never => false,
@@ -87,6 +94,11 @@ impl Schedule {
 pub enum Scheme {
     Bootstrap,
     Jackknife,
+    /// The last rows of the one group are extra: each counts `copies` times, in one trial.
+    OneMore {
+        trial: Vec<u32>,
+        copies: Vec<u8>,
+    },
     /// Row numbers, one resample after another, starting at the job's first replicate.
     Given(Vec<u32>),
     /// The first half of the prediction columns trades places with the second, unit by unit.
@@ -103,6 +115,12 @@ pub enum Scheme {
 }
 
 impl Job {
+    /// Whether a row is one of the data.
+    pub(crate) fn is_observed(&self, row: u32) -> bool {
+        let Scheme::OneMore { trial, .. } = &self.scheme else { return true };
+        (row as usize) < self.groups[0].rows.end - trial.len()
+    }
+
     /// How many values a part has.
     pub fn width(&self) -> usize {
         self.tasks.iter().map(|task| task.width).sum()

@@ -40,6 +40,8 @@ pub struct Sample<'a> {
     /// NaN for a row that was censored before the horizon. Empty if the metric needs no outcome.
     pub outcome: &'a [f64],
     pub predictions: &'a [&'a Column],
+    /// How many of the first rows are the data. Each later one is tried as one more unit.
+    pub n_observed: usize,
     /// The follow-up and the horizon, for a censored outcome.
     pub censoring: Option<(&'a Censoring, f64)>,
 }

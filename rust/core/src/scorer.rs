@@ -47,12 +47,15 @@ impl Scorer {
             (0..follow_up.horizons.len()).map(|number| censoring.slots(follow_up, number)).collect()
         });
 
+        let n_observed = outcome_rows.partition_point(|&row| job.is_observed(row));
         let prepare = |task: &Task| {
             let predictions: Vec<_> =
                 task.predictions.iter().map(|&column| &predictions[column]).collect();
             let outcome = task.outcome.map_or(&[][..], |column| &outcomes[column]);
+            let borrowed = task.drawn_as.as_ref().map(|rows| pick(line, rows));
+            let sources = Sources { line: borrowed.as_deref().unwrap_or(line), ..sources };
             let mut sample =
-                Sample { sources, outcome, predictions: &predictions, censoring: None };
+                Sample { sources, outcome, predictions: &predictions, n_observed, censoring: None };
             if let Some((number, (follow_up, censoring))) = task.horizon.zip(censored) {
                 sample.sources.slot = Some(&slots[number]);
                 sample.censoring = Some((censoring, follow_up.horizons[number]));

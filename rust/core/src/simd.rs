@@ -11,18 +11,25 @@ use fearless_simd::Level;
 pub struct Isa(pub(crate) Level);
 
 impl Isa {
-    /// AVX2 or NEON where the CPU has it. AVX-512 is passed over: it has not been measured.
+    /// AVX-512, AVX2 or NEON, where the CPU has it.
     pub fn best() -> Self {
+        Self(Level::new())
+    }
+
+    /// The best short of AVX-512.
+    fn narrow() -> Self {
         let level = Level::new();
         #[cfg(target_arch = "x86_64")]
         let level = level.as_avx2().map_or(level, Level::Avx2);
         Self(level)
     }
 
-    /// `"best"`; `"baseline"`, which every CPU of the architecture has; or `"portable"`, plain Rust.
+    /// `"best"`; `"narrow"`; `"baseline"`, which every CPU of the architecture has; or
+    /// `"portable"`, plain Rust.
     pub fn named(name: &str) -> Result<Self, Error> {
         match name {
             "best" => Ok(Self::best()),
+            "narrow" => Ok(Self::narrow()),
             "baseline" => Ok(Self(Level::baseline())),
             "portable" => Ok(Self(Level::fallback())),
             _ => Err(Error::UnknownIsa(name.into())),
@@ -33,6 +40,10 @@ impl Isa {
     /// calls in its hot loops, must be `#[inline(always)]`.
     #[inline(always)]
     pub(crate) fn vectorize<R>(self, kernel: impl FnOnce() -> R) -> R {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx512) = self.0.as_avx512() {
+            return fearless_simd::Simd::vectorize(avx512, kernel);
+        }
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = self.0.as_avx2() {
             return fearless_simd::Simd::vectorize(avx2, kernel);

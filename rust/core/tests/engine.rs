@@ -4,7 +4,7 @@ use bootscore_core::{
     Error, Group, Isa, Job, Kernel, Schedule, Scheme, Table, Task, arrangements, run,
 };
 
-const ISAS: [&str; 3] = ["best", "baseline", "portable"];
+const ISAS: [&str; 4] = ["best", "narrow", "baseline", "portable"];
 
 /// AUC on `n` rows with tied scores, in strata of `stratum_size`.
 fn job(n: usize, stratum_size: usize, n_resamples: usize, seed: u64) -> Job {
@@ -24,6 +24,7 @@ fn job(n: usize, stratum_size: usize, n_resamples: usize, seed: u64) -> Job {
         predictions: vec![0],
         horizon: None,
         schedule,
+        drawn_as: None,
     };
     let groups = vec![Group { rows: 0..n, seed }];
     Job {
@@ -33,6 +34,7 @@ fn job(n: usize, stratum_size: usize, n_resamples: usize, seed: u64) -> Job {
         scheme: Scheme::Bootstrap,
         n_resamples,
         replicates: 0..n_resamples,
+        probing: None,
         isa: Isa::best(),
     }
 }
@@ -74,7 +76,7 @@ fn every_stratum_gets_exactly_its_size() {
 fn threads_and_instruction_sets_give_the_same_bits() {
     for (n, stratum_size) in [(500, 7), (500, 100), (9000, 9000)] {
         let expected = replicates(job(n, stratum_size, 700, 3), 1);
-        for (isa, threads) in ISAS.into_iter().zip([5, 2, 1]) {
+        for (isa, threads) in ISAS.into_iter().zip([5, 3, 2, 1]) {
             let job = Job { isa: Isa::named(isa).unwrap(), ..job(n, stratum_size, 700, 3) };
             assert_eq!(replicates(job, threads), expected, "{isa}");
         }

@@ -1,23 +1,25 @@
 """What every interval method says about itself."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
+from ..._core import COPIES
 from ..._draw.draws import Draws
 from ..._plan.census import Census
 from ..._plan.plan import Needs, Plan
 from ..._study import Study
 from ..._types import Array, Floats
-from ..diagnostics import SIDES, BcaTerms, Shape, shape_of
+from ..diagnostics import BcaTerms, Shape, shape_of
 from ..distribution import Distribution
 
 
 class IntervalMethod(ABC):
     """One method applied to some draws. Limits have the lower and the upper as their first axis."""
 
-    needs: ClassVar[Needs] = Needs()
+    needs: ClassVar[Needs] = Needs(one_more=True)
     #: Whose formula it is, if it draws nothing.
     formula: ClassVar[str | None] = None
 
@@ -49,8 +51,22 @@ class IntervalMethod(ABC):
     def bca_terms(self) -> BcaTerms | None:
         return None
 
-    def for_contrast(self, draws: Draws, a: Array, b: Array) -> Draws:
-        return draws
+    @cached_property
+    def effects(self) -> Floats:
+        """The most that one more unit lowers the estimate, and the most that it raises it."""
+        if self.draws.one_more is None:
+            return np.zeros((2, *self.estimate.shape))
+        return self.draws.one_more.effects(self.estimate, is_contrast=self.draws.null is not None)
+
+    def effective_units(self) -> Floats:
+        """For a bounded score, one more unit spans its range over the units behind it: the rarer
+        class of an AUC, or the trials of a proportion."""
+        bounds, n_units = self.draws.bounds, self.draws.census.n_even_units
+        behind = (bounds.high - bounds.low) / self.effects.sum(axis=0) - COPIES
+        return np.fmin(n_units, np.rint(np.maximum(behind, 0)))
+
+    def has_heavy_tails(self) -> Array:
+        return np.zeros(self.estimate.shape, bool)
 
 
 class FromReplicates(IntervalMethod):
@@ -60,9 +76,8 @@ class FromReplicates(IntervalMethod):
         self.standard_error = self.replicates.sd
         self.n_undefined = (draws.replicates.shape[-1] - self.replicates.count).astype(np.int64)
         #: The shares of the replicates that lie below each limit, or about so.
-        self.shares: Floats = np.where(
-            SIDES < 0, alpha / 2, np.full(self.estimate.shape, 1 - alpha / 2)
-        )
+        self.shares: Floats = np.empty((2, *self.estimate.shape))
+        self.shares[0], self.shares[1] = alpha / 2, 1 - alpha / 2
 
     def p_value(self, null: float) -> Floats:
         count = self.replicates.count

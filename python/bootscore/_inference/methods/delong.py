@@ -35,6 +35,10 @@ class DeLong(Formula):
     def obstacles(cls, census: Census, standard_error: Floats) -> dict[str, Array]:
         return {"method='delong' needs at least two rows of each class": np.isnan(standard_error)}
 
+    def effective_units(self) -> Floats:
+        influence = self.draws.influence
+        return super().effective_units() if influence is None else influence.rarer_class()
+
     def limits(self) -> Floats:
         return normal_limits(self.estimate, self.standard_error, self.alpha)
 

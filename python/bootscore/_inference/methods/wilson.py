@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ..._core import COPIES
 from ..._draw.draws import Draws
-from ..._plan.plan import Plan
+from ..._plan.plan import Needs, Plan
 from ..._special import special
 from ..._study import Study
 from ..._types import Floats
@@ -12,12 +13,13 @@ from .base import Formula
 
 
 class Wilson(Formula):
+    needs = Needs(replicates=False, one_more=True)
     formula = "Wilson"
 
     def __init__(self, draws: Draws, alpha: float, threads: int) -> None:
         super().__init__(draws, alpha, threads)
-        assert draws.census.support is not None
-        self.trials = draws.census.support.rows
+        # One more success and one more failure are 1/(trials + COPIES) apart.
+        self.trials = np.round(1 / self.effects.sum(axis=0) - COPIES)
         self.standard_error = np.sqrt(self.estimate * (1 - self.estimate) / self.trials)
 
     @classmethod
@@ -30,7 +32,7 @@ class Wilson(Formula):
             if is_comparison or study.follow_up or not (metric.is_proportion or is_binary_mean):
                 raise ValueError(
                     "method='wilson' is for one uncensored proportion, such as recall, not "
-                    f"{'a difference in ' * is_comparison}{metric.label}; use the default"
+                    f"{'a comparison' if is_comparison else metric.label}; use the default"
                 )
 
     def limits(self) -> Floats:

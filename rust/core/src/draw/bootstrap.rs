@@ -8,12 +8,14 @@ use crate::random::{Key, Purpose, Stream, Streams, Uniform};
 use crate::simd::{AHEAD, prefetch};
 use crate::tile::Line;
 use crate::{Isa, LANES, Lanes};
-use bytemuck::cast;
+use bytemuck::{cast, cast_slice_mut};
 use fearless_simd::{dispatch, i8x64, prelude::*};
 use std::ops::Range;
 
 /// Up to this size it is quicker to compare every draw with every unit.
 const TINY: usize = 30;
+/// Up to this size the lines are in a near cache.
+const NEAR: usize = 1 << 14;
 
 pub fn fill(
     isa: Isa,
@@ -37,6 +39,7 @@ fn fill_strata<S: Simd>(
 ) {
     let (mut streams, mut spare) = (Streams::new(simd, key), Stream::new(key));
     let (mut words, mut short) = (Vec::with_capacity(128), Vec::with_capacity(2048));
+    let mut cells = Vec::new();
     let mut draws = [i8x64::splat(simd, 0); TINY];
     for stratum in strata {
         let lines = &mut tile[stratum.clone()];
@@ -56,7 +59,12 @@ fn fill_strata<S: Simd>(
 
         let units = Uniform(lines.len() as u32);
         let n_short = list_shortfalls(&totals, units.0, &mut short);
-        top_up(lines, &short, streams.words(&mut words, n_short), &mut spare);
+        let drawn = streams.words(&mut words, n_short);
+        if lines.len() <= NEAR && locate(units, &short, drawn, &mut cells) {
+            add_at(lines, &cells[..n_short]);
+        } else {
+            top_up(lines, &short, drawn, &mut spare);
+        }
         for lane in (0..LANES).filter(|&lane| totals[lane] > units.0) {
             remove(lines, lane, totals[lane] - units.0, bound, &mut spare);
         }
@@ -102,11 +110,32 @@ fn list_shortfalls(totals: &Lanes<u32>, n: u32, list: &mut Vec<u8>) -> usize {
     len
 }
 
+/// The byte of the tile that each word would add to. False if some word may have to be redrawn.
+#[inline(always)]
+fn locate(units: Uniform, lanes: &[u8], words: &[u32], cells: &mut Vec<u32>) -> bool {
+    cells.resize(cells.len().max(words.len()), 0);
+    let mut least = u32::MAX;
+    for ((cell, &word), &lane) in cells.iter_mut().zip(words).zip(lanes) {
+        let product = u64::from(word) * u64::from(units.0);
+        *cell = (product >> 32) as u32 * LANES as u32 + u32::from(lane);
+        least = least.min(product as u32);
+    }
+    least >= units.0
+}
+
+#[inline(never)]
+fn add_at(lines: &mut [Line], cells: &[u32]) {
+    let bytes: &mut [u8] = cast_slice_mut(lines);
+    let (octets, rest) = cells.as_chunks::<8>();
+    for octet in octets {
+        octet.iter().for_each(|&cell| bytes[cell as usize] += 1);
+    }
+    rest.iter().for_each(|&cell| bytes[cell as usize] += 1);
+}
+
 /// Adds a uniform draw for each word, in the lane listed beside it.
 #[inline(never)]
 fn top_up(lines: &mut [Line], lanes: &[u8], words: &[u32], spare: &mut Stream) {
-    /// Up to here the lines are in a near cache.
-    const NEAR: usize = 1 << 12;
     let units = Uniform(lines.len() as u32);
     let far = if lines.len() > NEAR { words.len().saturating_sub(AHEAD) } else { 0 };
     for ((&word, &lane), &later) in words[..far].iter().zip(lanes).zip(words.iter().skip(AHEAD)) {

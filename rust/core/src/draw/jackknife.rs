@@ -5,9 +5,6 @@ use crate::design::Design;
 use crate::random::{Key, Purpose, Stream};
 use crate::tile::Line;
 
-/// The most sets that a jackknife leaves out.
-pub const JACKKNIFE_SIZE: usize = 1024;
-
 pub struct Jackknife {
     set_of_unit: Vec<u16>,
     /// The stratum within which each set's value is to be centred.
@@ -15,8 +12,8 @@ pub struct Jackknife {
 }
 
 impl Jackknife {
-    pub fn new(design: &Design, seed: u64) -> Self {
-        let set_size = design.n_units().div_ceil(JACKKNIFE_SIZE);
+    pub fn new(design: &Design, seed: u64, most_sets: usize) -> Self {
+        let set_size = design.n_units().div_ceil(most_sets);
         // Strata too small for two sets are pooled, or their number would make the work quadratic.
         let (own, pooled): (Vec<_>, Vec<_>) = design
             .strata

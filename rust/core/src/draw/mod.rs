@@ -3,11 +3,11 @@
 mod bootstrap;
 mod enumeration;
 mod jackknife;
+mod one_more;
 mod poisson;
 mod shuffle;
 mod swap;
 
-pub use jackknife::JACKKNIFE_SIZE;
 pub use poisson::PoissonTables;
 
 use crate::design::Design;
@@ -26,6 +26,7 @@ pub struct Draw {
 pub enum Source {
     Bootstrap,
     Jackknife(Jackknife),
+    OneMore { trial: Vec<u32>, copies: Vec<u8> },
     Given,
     Swap(Swap),
     Shuffle(Shuffle),
@@ -45,7 +46,12 @@ impl Draw {
         let design = Design::new(&job.table, rows.clone());
         let source = match &job.scheme {
             Scheme::Bootstrap => Source::Bootstrap,
-            Scheme::Jackknife => Source::Jackknife(Jackknife::new(&design, group.seed)),
+            Scheme::Jackknife => {
+                Source::Jackknife(Jackknife::new(&design, group.seed, job.n_resamples))
+            }
+            Scheme::OneMore { trial, copies } => {
+                Source::OneMore { trial: trial.clone(), copies: copies.clone() }
+            }
             Scheme::Given(_) => Source::Given,
             Scheme::Swap { differs } => {
                 Source::Swap(Swap::new(&design, &differs[rows], job.n_resamples))
@@ -63,6 +69,9 @@ impl Draw {
             Source::Bootstrap | Source::Given => (None, Vec::new()),
             Source::Jackknife(sets) => {
                 (Some(sets.stratum_of_set.len()), sets.stratum_of_set.clone())
+            }
+            Source::OneMore { trial, .. } => {
+                (Some(trial.iter().max().map_or(0, |&last| last as usize + 1)), Vec::new())
             }
             Source::Swap(swap) => (swap.n_arrangements(), Vec::new()),
             Source::Shuffle(shuffle) => (shuffle.n_arrangements(), Vec::new()),
@@ -105,6 +114,7 @@ impl Draw {
                 bootstrap::fill(isa, tables, &self.design.strata, seed, number, tile)
             }
             Source::Jackknife(jackknife) => jackknife.fill(number, tile),
+            Source::OneMore { trial, copies } => one_more::fill(trial, copies, number, tile),
             Source::Given => return self.scatter(job, number, tile),
             Source::Swap(swap) => swap.fill(isa, seed, number, tile.as_chunks_mut().0),
             Source::Shuffle(_) if !self.is_two_sided() => return false,

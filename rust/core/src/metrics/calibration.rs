@@ -124,6 +124,29 @@ impl Recalibration {
         }
         settled
     }
+
+    /// Infinite where the risks separate the classes, with their direction; elsewhere NaN.
+    #[inline(always)]
+    fn infinite_slopes(&self, weights: impl Weights) -> Lanes {
+        let (mut lowest, mut highest) =
+            ([Lanes::splat(f64::INFINITY); 2], [Lanes::splat(f64::NEG_INFINITY); 2]);
+        for (at, &[x, sign]) in self.points.iter().enumerate() {
+            let (class, weight) = (usize::from(sign > 0.0), weights.row(&self.rows, at));
+            for l in 0..LANES {
+                let drawn = if weight(l).float() > 0.0 { x } else { f64::NAN };
+                lowest[class][l] = lowest[class][l].min(drawn);
+                highest[class][l] = highest[class][l].max(drawn);
+            }
+        }
+        Lanes::from_fn(|l| {
+            let has_both = lowest[0][l].max(lowest[1][l]).is_finite();
+            match (highest[0][l] <= lowest[1][l], highest[1][l] <= lowest[0][l]) {
+                (true, false) if has_both => f64::INFINITY,
+                (false, true) if has_both => f64::NEG_INFINITY,
+                _ => f64::NAN,
+            }
+        })
+    }
 }
 
 impl Pass for Recalibration {
@@ -144,8 +167,10 @@ impl Pass for Recalibration {
                     Lanes::from_fn(|l| weight(l).float())
                 },
             );
+            let without_a_fit = self.infinite_slopes(weights);
             for l in (0..LANES).filter(|&l| !trusted[l]) {
                 (intercept[l], slope[l]) = (exact[0][l], exact[1][l]);
+                slope[l] = if slope[l].is_nan() { without_a_fit[l] } else { slope[l] };
             }
         }
         out[0] = Lanes::from_fn(|l| {

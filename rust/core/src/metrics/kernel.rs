@@ -14,7 +14,7 @@ use super::{Pass, Prepared};
 use crate::sample::Sample;
 use serde::Deserialize;
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Kernel {
     Auc,

@@ -38,7 +38,7 @@ fn pooled(sample: Sample, kernel: &Kernel) -> Box<dyn Prepared> {
     let line = sample.sources.line.repeat(n_classes);
     let scale = sample.sources.scale.map(|scale| scale.repeat(n_classes));
     let sources = Sources { line: &line, scale: scale.as_deref(), slot: None };
-    kernel.prepare(Sample { sources, outcome: &outcome, predictions: &[&scores], censoring: None })
+    kernel.prepare(Sample { sources, outcome: &outcome, predictions: &[&scores], ..sample })
 }
 
 fn is_class(sample: Sample<'_>, class: usize) -> impl Iterator<Item = f64> {

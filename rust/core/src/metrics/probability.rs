@@ -88,7 +88,6 @@ impl Pass for ObservedExpected {
 pub enum BinValue {
     ObservedRisk,
     PredictedRisk,
-    Rows,
 }
 
 /// Bins of risk of about equal size, fixed by the data. Tied risks share a bin, so with few levels
@@ -100,12 +99,20 @@ pub struct Bins {
 
 impl Bins {
     pub fn new(sample: Sample, n_bins: usize, value: BinValue) -> Self {
-        let levels = Vec::from_iter(sample.predictions[0].levels());
+        // Ties keep the order of rows, so a level's extra rows are its last.
+        let is_observed = |row: &u32| (*row as usize) < sample.n_observed;
+        let levels = sample.predictions[0].levels();
+        let observed = levels.map(|level| &level[..level.partition_point(is_observed)]);
+        let levels = Vec::from_iter(observed.filter(|level| !level.is_empty()));
         let sizes = Vec::from_iter(levels.iter().map(|level| level.len()));
         let mut bins = equal_bins(&sizes, n_bins);
         bins.resize(n_bins, 0..0);
         let risks = |bin: Range<usize>| {
             let mut rows = levels[bin].concat();
+            if !rows.is_empty() {
+                // Each bin is a score of its own, so one more unit may join any.
+                rows.extend(sample.n_observed as u32..sample.len() as u32);
+            }
             rows.retain(|&row| !sample.outcome[row as usize].is_nan());
             Risks::of(sample, &rows)
         };
@@ -145,7 +152,6 @@ impl Pass for Bins {
             *out = match self.value {
                 BinValue::ObservedRisk => Lanes::from_fn(|l| observed[l] / size[l]),
                 BinValue::PredictedRisk => Lanes::from_fn(|l| expected[l] / size[l]),
-                BinValue::Rows => Lanes::splat(bin.terms.len() as f64),
             };
         }
     }

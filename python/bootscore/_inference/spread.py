@@ -1,0 +1,66 @@
+"""How far the replicates' spread understates the estimate's, and how well it is known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._draw.draws import Draws
+from .._special import special
+from .._types import Floats
+from .distribution import Distribution
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    standard_error: Floats
+    #: That over the replicates' standard deviation.
+    inflation: Floats
+    degrees_of_freedom: Floats
+
+    @classmethod
+    def of(cls, draws: Draws, replicates: Distribution) -> "Spread":
+        census, disturbed = draws.census, draws.disturbed
+        units, spare = np.maximum(census.n_even_units, 2), census.n_units - census.n_strata
+        freedom = np.minimum(units - 1, spare)
+        inflation = np.sqrt(np.maximum(units / (units - 1), census.n_units / spare))
+        if census.n_refits is not None:
+            freedom = np.minimum(freedom, np.maximum(census.n_refits - 1, 1))
+        plain = cls(inflation * replicates.sd, inflation, freedom)
+        if disturbed.first_only is None or disturbed.second_only is None or census.n_runs is None:
+            return plain
+        return plain._crossed(draws, disturbed.first_only, disturbed.second_only, census.n_runs)
+
+    def stretch(self, tail: Floats | float) -> Floats:
+        """The factor that takes a normal quantile of the replicates to Student's."""
+        tail = np.minimum(tail, 0.499)
+        student = special().stdtrit(self.degrees_of_freedom, tail)
+        return self.inflation * student / special().ndtri(tail)
+
+    def tail(self, distance: Floats) -> Floats:
+        """Student's share beyond so many of the replicates' standard deviations."""
+        return special().stdtr(self.degrees_of_freedom, -distance / self.inflation)
+
+    def _crossed(self, draws: Draws, first: Floats, second: Floats, n_levels: Floats) -> "Spread":
+        """Drawing both factors counts their interaction three times, and drawing either once."""
+        both, freedoms = draws.replicates, (self.degrees_of_freedom, n_levels - 1)
+        factors = (self.inflation**2, 1 + 1 / freedoms[1])
+        of_first, of_second = variance(first) * factors[0], variance(second) * factors[1]
+        interaction = variance(both - first - second) * factors[0] * factors[1]
+        total = np.maximum(of_first + of_second - interaction, np.maximum(of_first, of_second))
+        # Satterthwaite's. A few levels that happen to agree would get too little weight in it.
+        weighted = of_second * (1 + 4 / freedoms[1])
+        doubt = of_first**2 / freedoms[0] + weighted**2 / freedoms[1]
+        doubt += interaction**2 / (freedoms[0] * freedoms[1])
+        freedom = np.fmax((total + weighted - of_second) ** 2 / doubt, np.minimum(*freedoms))
+        inflation = np.where(total > 0, np.sqrt(total / variance(both)), 1)
+        return Spread(np.sqrt(total), inflation, freedom)
+
+
+def variance(replicates: Floats) -> Floats:
+    """Of the finite ones; 0 if those are fewer than two."""
+    is_finite = np.isfinite(replicates)
+    count = is_finite.sum(axis=-1)
+    mean = replicates.sum(axis=-1, where=is_finite) / np.maximum(count, 1)
+    return ((replicates - mean[..., None]) ** 2).sum(axis=-1, where=is_finite) / np.maximum(
+        count - 1, 1
+    )

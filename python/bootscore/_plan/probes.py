@@ -1,0 +1,82 @@
+"""Plans to ask each score what one more unit would do to it; see `rust/core/src/probes/`."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ..metrics._metric import Metric
+from .job import Job, Probe, Probing
+from .layout import Score
+from .stand_in import StandIn
+
+#: Of many classes the seven rarest are tried, the commonest, and an absent one.
+_MOST_KINDS = 9
+#: A relabelled row costs two trials. There is one for this many resamples, and at least a tile.
+_RESAMPLES_PER_ROW, _FEWEST_ROWS = 40, 32
+#: So many rows show at a glance that most numbers are no two classes.
+_GLANCE = 32
+
+
+def with_probes(
+    jobs: dict[int, Job], scores: list[Score], alpha: float, is_paired: bool
+) -> dict[int, Job]:
+    """All jobs get the same trials, so that their values line up."""
+    stand_ins = {key: StandIn.of(job) for key, job in jobs.items() if not job.is_native}
+    native = {key: stand_ins[key].job if key in stand_ins else job for key, job in jobs.items()}
+    probes: dict[int, list[Probe | None]] = {key: [None] * len(jobs[key].tasks) for key in jobs}
+    classes: dict[int, int | None] = {}
+    n_known = {key: [0] * len(job.outcomes) for key, job in jobs.items()}
+    n_kinds, has_edges, is_graded = 0, False, False
+    for score in scores:
+        job = native[score.job]
+        for number in score.held_tasks:
+            task = job.tasks[number]
+            if task.outcome is None:
+                n_kinds = max(n_kinds, len(task.predictions))
+                has_edges |= score.metric.may_be_a_value
+            elif task.n_classes or (
+                score.job not in stand_ins and _is_two_valued(job, task.outcome)
+            ):
+                n_kinds, classes[score.job] = max(n_kinds, task.n_classes, 2), task.outcome
+                known = n_known[score.job]
+                known[task.outcome] = max(known[task.outcome], score.n_known_classes)
+                is_graded |= score.metric.takes != "labels"
+            else:
+                continue
+            is_call = score.metric.takes == "labels" or (
+                score.job in stand_ins and stand_ins[score.job].are_calls[number]
+            )
+            probes[score.job][number] = Probe(is_call, _stated_ends(score.metric))
+    if not n_kinds:
+        return jobs
+
+    any_job = next(iter(jobs.values()))
+    n_relabelled = max(_FEWEST_ROWS, any_job.scheme.n_resamples // _RESAMPLES_PER_ROW)
+    shape = (
+        min(n_kinds, _MOST_KINDS),
+        # So many units beyond all that were seen would be a surprise.
+        round(-math.log(alpha / 2)) if has_edges else 0,
+        min(n_relabelled, int(any_job.design.sizes.max())) if is_paired and is_graded else 0,
+    )
+    return {
+        key: replace(
+            job,
+            probing=Probing(
+                classes.get(key), n_known[key], *shape, probes[key], stand_ins.get(key)
+            ),
+        )
+        for key, job in jobs.items()
+    }
+
+
+def _is_two_valued(job: Job, place: int) -> bool:
+    outcome = job.outcomes[place]
+    return len(set(outcome[:_GLANCE].tolist())) <= 2 and len(np.unique(outcome)) == 2
+
+
+def _stated_ends(metric: Metric) -> tuple[float, float] | None:
+    if metric.cutoffs:
+        # All that counts is on which side of them a risk is.
+        return 0.0, 1.0
+    return metric.range if metric.is_mean_of_values and np.isfinite(metric.range).all() else None

@@ -1,0 +1,137 @@
+//! What one part of one group holds: its classes, and the ends of its predictions.
+
+use super::Probing;
+use crate::Table;
+use crate::censoring::CASE;
+use crate::design::Buckets;
+use crate::sample::pick;
+
+/// Its multiples spread evenly, so they pick rows fairly in whatever order those stand.
+const GOLDEN_RATIO: f64 = 0.618_033_988_749_895;
+
+const MOST_RARE: usize = 7;
+
+pub struct Cell {
+    pub rows: Vec<u32>,
+    /// The rarest classes, the commonest, and one that is known to exist but absent.
+    pub kinds: Vec<Kind>,
+    /// With the rarest classes as many as the commonest, as far as they reach.
+    pub relabelled: Vec<u32>,
+}
+
+/// A class that one more unit may have.
+#[derive(Clone)]
+pub struct Kind {
+    /// The row whose place the unit takes.
+    pub host: u32,
+    /// Its value of each outcome.
+    pub labels: Vec<f64>,
+    pub weight: f64,
+}
+
+impl Cell {
+    pub fn new(table: &Table, probing: &Probing, rows: Vec<u32>) -> Self {
+        let Some(column) = probing.classes else {
+            let kinds = vec![Kind::of(table, &rows); probing.n_kinds];
+            return Self { rows, kinds, relabelled: Vec::new() };
+        };
+        let mut classes = by_class(table, &table.outcomes[column], &rows);
+        classes.sort_by_key(|class| (class.len(), class[0]));
+        let relabelled = spread_rows(&rows, &classes, probing.n_relabelled);
+        let n_known = probing.n_known.iter().copied().max().unwrap_or(0).max(2);
+        let lacks_one = classes.len() < n_known;
+        let held = Vec::from_iter(classes.iter().map(|class| class[0]));
+        let n_rare = (probing.n_kinds - 1).min(MOST_RARE).min(classes.len() - 1);
+        classes.drain(n_rare..classes.len() - 1);
+        let mut kinds = Vec::from_iter(classes.iter().map(|class| Kind::of(table, class)));
+        if lacks_one {
+            let absent = |(outcome, &n_known): (&Vec<f64>, &usize)| {
+                let held = Vec::from_iter(held.iter().map(|&row| label(table, outcome, row)));
+                let mut known = (0..n_known.max(2)).map(|class| class as f64);
+                known.find(|class| !held.contains(class)).filter(|_| held.len() < n_known.max(2))
+            };
+            let labels = table.outcomes.iter().zip(&probing.n_known).map(absent);
+            let labels = labels.zip(&kinds[0].labels).map(|(new, &old)| new.unwrap_or(old));
+            kinds.push(Kind { labels: labels.collect(), ..kinds[0] });
+        }
+        Self { rows, kinds, relabelled }
+    }
+
+    /// The first row with the lowest value, and the first with the highest.
+    pub fn extreme_rows(&self, column: &[f64]) -> [u32; 2] {
+        let mut found = [(self.rows[0], column[self.rows[0] as usize]); 2];
+        for &row in &self.rows {
+            let value = column[row as usize];
+            if value < found[0].1 {
+                found[0] = (row, value);
+            } else if value > found[1].1 {
+                found[1] = (row, value);
+            }
+        }
+        found.map(|(row, _)| row)
+    }
+
+    pub fn values(&self, column: &[f64]) -> impl Iterator<Item = f64> {
+        self.rows.iter().map(|&row| column[row as usize])
+    }
+}
+
+impl Kind {
+    fn of(table: &Table, rows: &[u32]) -> Self {
+        // A row counts most in the fold that has fewest like it.
+        let host = table.fold.as_ref().map_or(rows[0], |fold| {
+            let mut rows = rows.to_vec();
+            rows.sort_by_key(|&row| fold[row as usize]);
+            let folds = rows.chunk_by(|&a, &b| fold[a as usize] == fold[b as usize]);
+            folds.min_by_key(|rows| rows.len()).map_or(0, |rows| rows[0])
+        });
+        // The mean by weight, since an unseen failure matters as far as it is heavy.
+        let weight = table.weight.as_ref().map_or(1.0, |weight| {
+            let weights = pick(weight, rows);
+            let squares: f64 = weights.iter().map(|weight| weight * weight).sum();
+            squares / weights.iter().sum::<f64>().max(f64::MIN_POSITIVE)
+        });
+        let labels = table.outcomes.iter().map(|outcome| label(table, outcome, host)).collect();
+        Self { host, labels, weight }
+    }
+}
+
+/// A censored outcome's is 1 for a case at any time, and otherwise 0.
+fn label(table: &Table, outcome: &[f64], row: u32) -> f64 {
+    match &table.follow_up {
+        Some(follow_up) => f64::from(follow_up.status[row as usize] == CASE),
+        None => outcome[row as usize],
+    }
+}
+
+fn by_class(table: &Table, outcome: &[f64], rows: &[u32]) -> Vec<Vec<u32>> {
+    let mut labels = Vec::from_iter(rows.iter().map(|&row| label(table, outcome, row)));
+    let mut distinct = Vec::new();
+    for label in labels.iter().copied() {
+        if let Err(at) = distinct.binary_search_by(|other: &f64| other.total_cmp(&label)) {
+            distinct.insert(at, label);
+        }
+    }
+    let code = |label: f64| distinct.partition_point(|&other| other < label) as u32;
+    let buckets = Buckets::new(&Vec::from_iter(labels.drain(..).map(code)));
+    buckets.iter().filter(|places| !places.is_empty()).map(|places| pick(rows, places)).collect()
+}
+
+/// `classes` are in order of size.
+fn spread_rows(rows: &[u32], classes: &[Vec<u32>], wanted: usize) -> Vec<u32> {
+    if rows.len() <= wanted {
+        return rows.to_vec();
+    }
+    let mut spread = Vec::new();
+    for (done, class) in classes.iter().enumerate() {
+        let share = (wanted - spread.len()) / (classes.len() - done);
+        let place = |number| (number as f64 * GOLDEN_RATIO % 1.0 * class.len() as f64) as usize;
+        if class.len() <= share {
+            spread.extend(class);
+        } else {
+            spread.extend((0..share).map(|number| class[place(number)]));
+        }
+    }
+    spread.sort_unstable();
+    spread
+}

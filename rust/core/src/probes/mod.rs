@@ -1,0 +1,88 @@
+//! Asks each task what one more unit would do to it. `docs/coverage.md` says why.
+//!
+//! The units are extra rows after a group's own, each of which counts in one *trial*. In order:
+//!
+//! - *corners*: each of a few classes, with a model's lowest and with its highest prediction;
+//! - *edges*: several copies of the lowest value, and several of the highest;
+//! - *relabelled* rows: the predictions of an observed row, with each of two classes.
+
+mod cell;
+mod extra;
+
+pub use extra::{COPIES, ExtraRows};
+
+use crate::group::{Analysis, Workspace};
+use crate::{Error, Group, Job, LANES, draw::PoissonTables};
+
+#[derive(Clone)]
+pub struct Probing {
+    /// The outcome that sorts the rows into classes, if any does.
+    pub classes: Option<usize>,
+    /// By outcome, how many classes are known to exist, whether or not a cell holds them.
+    pub n_known: Vec<usize>,
+    /// How many classes have corners; without classes, how many of a prediction's columns.
+    pub n_kinds: usize,
+    /// The copies at an edge. With 0 there are no edges.
+    pub n_copies: u8,
+    pub n_relabelled: usize,
+    /// By task; None for one that has nothing to try.
+    pub probes: Vec<Option<Probe>>,
+}
+
+/// What a task's predictions are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Probe {
+    /// Labels, whose ends are a wrong one and the right one.
+    Calls,
+    /// Numbers. Their ends are those stated, or 0 and 1 if they are all one of those, or else
+    /// the lowest and the highest that they hold.
+    Numbers(Option<[f64; 2]>),
+}
+
+impl Probing {
+    pub fn n_trials(&self) -> usize {
+        2 * (self.n_kinds + usize::from(self.n_copies > 0) + self.n_relabelled)
+    }
+
+    /// For each kind, 1 if its ends are *free*: not observed ones, but any row's to have. Then
+    /// the two edges, or NaN for one that three rows share, which makes it a floor or a ceiling.
+    pub fn n_marks(&self) -> usize {
+        self.n_kinds + 2
+    }
+}
+
+/// One group's findings.
+pub struct Tried {
+    /// By part, task value and trial.
+    pub values: Vec<f64>,
+    /// By part, task and mark.
+    pub marks: Vec<f64>,
+}
+
+pub fn try_one_more(
+    job: &Job,
+    probing: &Probing,
+    group: &Group,
+    workspace: &mut Workspace,
+) -> Result<Tried, Error> {
+    let extra = ExtraRows::new(job, probing, group);
+    let (n_trials, mut values) = (probing.n_trials(), Vec::new());
+    let extended = extra.after(job, group);
+    let analysis = Analysis::new(&extended, &extended.groups[0]);
+    let tiles = 0..analysis.replicates.end.div_ceil(LANES);
+    let tables = PoissonTables::default();
+    let tiles = tiles.map(|tile| analysis.score(&extended, &tables, Some(tile), workspace));
+    let (tiles, mut scored) = (tiles.collect::<Result<Vec<_>, _>>()?, 0..);
+    for _ in 0..job.table.n_parts {
+        for (task, probe) in job.tasks.iter().zip(&probing.probes) {
+            for _ in 0..task.width {
+                let end = values.len() + n_trials;
+                if let Some(value) = probe.and_then(|_| scored.next()) {
+                    values.extend(tiles.iter().flat_map(|tile| tile[value].0).take(n_trials));
+                }
+                values.resize(end, f64::NAN);
+            }
+        }
+    }
+    Ok(Tried { values, marks: extra.marks })
+}
