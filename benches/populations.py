@@ -563,7 +563,7 @@ def analyse(setting, data, **options):
 
 def true_value(setting, rows=3_000_000):
     rng = np.random.default_rng(1)
-    sets = max(20_000 * (setting.family == "runs"), rows // len(setting.draw(rng, 1)))
+    sets = max(10_000 * (setting.family == "runs"), rows // len(setting.draw(rng, 1)))
     pooled = analyse(
         setting,
         setting.draw(rng, sets) if setting.population is None else setting.population(),

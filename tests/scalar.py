@@ -136,9 +136,11 @@ def steps_for_tails(left_out, sd):
 
 
 def expanded(estimate, replicates, factor, steps, alpha, is_centred=False):
-    mean = replicates.mean()
-    biases = mean - estimate, np.median(replicates) - estimate
+    median = np.median(replicates)
+    biases = replicates.mean() - estimate, median - estimate
     bias = min(biases, key=abs) if biases[0] * biases[1] > 0 else 0
-    centres = [estimate] * 2 if is_centred else [mean - 2 * max(bias, 0), mean - 2 * min(bias, 0)]
-    low, high = (centre + factor * (replicates - mean) for centre in centres)
+    centres = (
+        [estimate] * 2 if is_centred else [median - 2 * max(bias, 0), median - 2 * min(bias, 0)]
+    )
+    low, high = (centre + factor * (replicates - median) for centre in centres)
     return pushed_limit(low, steps[0], alpha / 2), -pushed_limit(-high, steps[1], alpha / 2)

@@ -42,15 +42,21 @@ def check(result, *, unseen=(0, 0), seen=(0, 0), units=N, freedom=None, factor=N
     assert [result.low, result.high] == pytest.approx(np.clip(limits, *bounds), abs=sd / 200)
 
 
-def corners(prediction):
-    return list(product([0, 1], [prediction.min(), prediction.max()]))
+def end_rows(prediction, passed=0):
+    return [np.argsort(sign * prediction, kind="stable")[passed] for sign in (1, -1)]
+
+
+def corners(prediction, passed=0):
+    return list(product([0, 1], prediction[end_rows(prediction, passed)]))
 
 
 @pytest.mark.parametrize(
     ("metric", "oracle"), oracles.BINARY[:8], ids=lambda one: getattr(one, "label", "")
 )
 def test_scores_of_two_classes(metric, oracle):
-    check(bs.ci(Y, A, metric, **OPTIONS), unseen=effects(oracle, (Y, A), corners(A)))
+    check(
+        bs.ci(Y, A, metric, **OPTIONS), unseen=effects(oracle, (Y, A), corners(A, 2 * metric.clips))
+    )
 
 
 @pytest.mark.parametrize("metric", [sk.accuracy_score, sk.f1_score, sk.matthews_corrcoef])
@@ -79,7 +85,7 @@ def test_a_paired_difference_tries_each_row_with_either_class():
     def gap(y, a, b):
         return sk.roc_auc_score(y, a) - sk.roc_auc_score(y, b)
 
-    rows = [*zip(A, B), (A.min(), B.min()), (A.max(), B.max())]
+    rows = [*zip(A, B), *zip(A[end_rows(A)], B[end_rows(B)])]
     unseen = effects(gap, (Y, A, B), [(label, *row) for label in (0, 1) for row in rows])
     check(bs.compare(Y, A, B, **OPTIONS), unseen=unseen)
 
@@ -124,7 +130,7 @@ def test_several_classes_try_the_rarest_and_the_commonest():
     risks = rng.dirichlet([1] * 10, len(y)) / 2 + np.eye(10)[y] * rng.random((len(y), 1)) / 2
     risks /= risks.sum(axis=1, keepdims=True)
     tried, calls = [*range(7), 9], risks.argmax(axis=1)
-    units = [(k, risks[pick(risks[:, k])]) for k in tried for pick in (np.argmin, np.argmax)]
+    units = [(k, risks[row]) for k in tried for row in end_rows(risks[:, k], 2)]
     check(
         bs.ci(y, risks, "log_loss", **OPTIONS),
         unseen=effects(sk.log_loss, (y, risks), units),
@@ -155,6 +161,11 @@ def test_each_bin_of_a_calibration_curve_gets_a_unit():
     band = bs.curve(np.arange(60) >= 40, np.linspace(0, 1, 60), "calibration", points=3, **OPTIONS)
     reach = np.log(1 / ALPHA) / 22
     assert [*band.high[:2], 1 - band.low[2]] == pytest.approx([reach] * 3)
+
+
+def test_a_quantile_tries_its_extremes():
+    unseen = effects(np.median, (A,), [(A.min(),), (A.max(),)])
+    check(bs.ci(None, A, "median", **OPTIONS), unseen=unseen)
 
 
 def test_a_stated_range_is_tried_at_both_ends():

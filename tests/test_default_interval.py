@@ -88,13 +88,18 @@ def test_a_function_gets_the_limits_of_its_built_in_twin(design, kind):
     outcome, prediction, name, function = {
         "scores": (y, a, "brier", lambda y, p: (y - p) ** 2),
         "calls": (words[y], words[(a > 0.4) * 1], "accuracy", lambda y, p: y == p),
-        "class scores": (three, risks, "log_loss", lambda y, p: -np.log(p[y[:, None] == words])),
+        "class scores": (
+            three,
+            risks,
+            "brier",
+            lambda y, p: ((p - (y[:, None] == words)) ** 2).sum(1),
+        ),
         "class calls": (three, words[risks.argmax(1)], "accuracy", lambda y, p: y == p),
         "numbers": (b, a, "mae", lambda y, p: abs(y - p)),
     }[kind]
     twin = m.custom(
         lambda y, p, sample_weight=None: np.average(function(y, p), weights=sample_weight),
-        range=getattr(m, name)().range,
+        range=(0, 2) if kind == "class scores" else getattr(m, name)().range,
     )
     data = {"c": np.arange(80) // 2, "w": 1 + b, "g": np.arange(80) % 2}
     verb = partial(bs.compare, b=None) if "between" in design else bs.ci
@@ -246,3 +251,31 @@ def test_a_known_class_that_the_data_lack_may_be_missed():
     )
     assert known.estimate == 1
     assert known.low < 4 / 5 < 0.98 < held.low
+
+
+def test_a_value_that_many_replicates_share_stays_inside():
+    result = bs.ci(None, [4] * 62 + [5] * 38, "median", seed=0)
+    assert result.low <= 4 <= result.high
+    ratings = np.random.default_rng(0).choice(5, (2, 30_000), p=[0.05, 0.1, 0.15, 0.3, 0.4])
+    gaps = bs.compare(None, *ratings, "median", by=np.arange(30_000) // 100, **QUICK).to_frame()
+    assert (gaps.p_value <= 0.05).mean() <= 0.05
+    assert covers(gaps, gaps.estimate) == 1
+
+
+def test_one_sure_prediction_does_not_speak_for_all():
+    y, a, _ = binary_sample(300)
+    highs = [bs.ci(np.r_[0, y], np.r_[risk, a], "log_loss", seed=0).high for risk in (0.01, 0)]
+    assert highs[1] == pytest.approx(highs[0], abs=1e-3)
+
+
+def test_unbounded_scores_have_no_clear_rank():
+    values = np.random.default_rng(0).normal(size=(2, 60)) + np.array([[0], [3]])
+    ranks = bs.ci(None, dict(enumerate(values)), m.quantile(0.99), seed=0).ranking()
+    assert (ranks.rank_low.tolist(), ranks.rank_high.tolist()) == ([1, 1], [2, 2])
+
+
+def test_validation_of_a_perfect_fit_keeps_an_interval():
+    y = np.arange(40) % 2
+    X = 9 * y[:, None] + np.random.default_rng(0).normal(size=(40, 2))
+    result = bs.bootstrap_validate(LogisticRegression(), X, y, n_resamples=20, seed=0)
+    assert (result.estimate, result.low) == (1, pytest.approx(1 - np.log(20) / 22, abs=0.02))

@@ -155,6 +155,7 @@ def _with_one_more(plan: Plan, outputs: dict[int, Output]) -> WithOneMore | None
         _of_scores(plan, tried),
         _of_scores(plan, marks),
         plan.layout.by_column(by_score, bool),
+        plan.layout.is_quantile,
         has_edges=probing.n_copies > 0,
     )
 

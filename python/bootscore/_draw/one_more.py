@@ -23,15 +23,19 @@ class WithOneMore(Arrays):
     relabelled: Floats
 
     @classmethod
-    def of(cls, tried: Floats, marks: Floats, has_classes: Array, has_edges: bool) -> "WithOneMore":
+    def of(
+        cls, tried: Floats, marks: Floats, has_classes: Array, is_quantile: Array, has_edges: bool
+    ) -> "WithOneMore":
         """From each column's trials and marks, which `rust/core/src/probes/` describes."""
         are_free, edges = marks[..., :-2] == 1, marks[..., -2:]
         n_corners = 2 * are_free.shape[-1]
         corners, rest = tried[..., :n_corners].reshape(*are_free.shape, 2), tried[..., n_corners:]
         if has_classes.all():
             return cls(corners, are_free, rest)
-        # Without classes, an observed row tells no more than the jackknife does.
-        corners = np.where((are_free | has_classes[:, None])[..., None], corners, np.nan)
+        # Without classes, the jackknife tells more than an observed row, unless the score jumps.
+        corners = np.where(
+            (are_free | (has_classes | is_quantile)[:, None])[..., None], corners, np.nan
+        )
         if has_edges:
             is_at_edge = np.abs(rest[..., :2] - edges) <= ROUNDING * np.abs(edges)
             beyond = np.where(is_at_edge & ~has_classes[:, None], [-np.inf, np.inf], np.nan)

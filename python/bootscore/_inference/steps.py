@@ -53,14 +53,16 @@ class Tails:
     def of(cls, draws: Draws, effects: Floats) -> "Tails":
         influence, n_sets = influence_of(draws)
         is_of_numbers = ~((effects > 0) & (effects < np.inf)).any(axis=0)
-        stands_in = is_of_numbers | (draws.census.n_units < draws.census.n_rows)
+        # A quantile ignores its tails, and jumps too much for a jackknife.
+        is_smooth = ~draws.layout.is_quantile
+        stands_in = is_smooth & (is_of_numbers | (draws.census.n_units < draws.census.n_rows))
         squares = influence * influence
         # Normal values would give 3/(n + 2), which makes sets of units comparable with units.
         kurtosis = (squares * squares).sum(axis=-1) - 3 / (n_sets + 2)
         return cls(
             (squares * influence).sum(axis=-1) * stands_in,
             np.maximum(kurtosis, 0) * stands_in,
-            is_of_numbers & (kurtosis + 3 / (draws.census.n_units + 2) > _HEAVY),
+            is_smooth & is_of_numbers & (kurtosis + 3 / (draws.census.n_units + 2) > _HEAVY),
         )
 
     def steps(self) -> Floats:

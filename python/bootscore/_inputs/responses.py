@@ -1,6 +1,9 @@
 """What a fitted estimator gave, and which of that a metric is to get."""
 
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from .._types import Array
 from ..metrics._metric import Metric
@@ -21,6 +24,13 @@ class ByClass:
 
     def __getitem__(self, rows: Array) -> "ByClass":
         return ByClass(self.scores[rows], self.classes)
+
+
+def joined(parts: list[Any]) -> Array | ByClass:
+    """Some rows' responses after other rows'."""
+    if isinstance(parts[0], ByClass):
+        return ByClass(np.concatenate([part.scores for part in parts]), parts[0].classes)
+    return np.concatenate(parts)
 
 
 @dataclass(frozen=True, eq=False)

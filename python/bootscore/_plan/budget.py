@@ -29,14 +29,16 @@ def reserve(plan: Plan, options: Options) -> Workers:
         return workers
     # A permutation stacks the rows twice.
     largest = int(design.sizes.max()) * (1 + plan.scheme.is_permutation)
-    shared = max(_for_data(job, largest) for job in plan.jobs.values())
-    shared += _for_results(plan, options.keep_replicates) + _for_sweeps(plan, largest)
+    for_data = max(_for_data(job, largest) for job in plan.jobs.values())
+    shared = for_data + _for_results(plan, options.keep_replicates) + _for_sweeps(plan, largest)
     per_thread = largest * (_core.LANES + _scratch_per_row(plan))
     remedy = "lower n_resamples, or score fewer rows or models at once"
     check_memory(
         shared + per_thread, "pass keep_replicates=False, " * options.keep_replicates + remedy
     )
     threads = min(workers.count, max(2, TILE_BUDGET // per_thread))
+    # A second thread prepares the probes' copy of the data while the first prepares the data.
+    shared += for_data * (plan.probing is not None)
     while threads > 1 and not fits(shared + threads * per_thread):
         threads -= 1
     return workers if threads == workers.count else replace(workers, count=threads)
@@ -57,8 +59,7 @@ def _for_data(job: Job, largest: int) -> int:
     needed = _FLOAT * columns * design.n_rows + job.scheme.n_bytes
     needed += largest * (_SORT_PER_ROW + _PER_COLUMN_OR_PASS * (columns + passes))
     if job.probing is not None:
-        # A copy with the extra rows is prepared beside it.
-        needed += largest * (_SORT_PER_ROW + (_FLOAT + _PER_COLUMN_OR_PASS) * (columns + passes))
+        needed += _FLOAT * columns * largest
     if design.fold is not None:
         needed += _PER_FOLD_AND_TASK * len(job.tasks) * min(largest, int(design.fold.max()) + 1)
     return needed

@@ -54,10 +54,11 @@ class Task:
 
 
 class Probe(NamedTuple):
-    """What a task's predictions are: labels, or numbers with any stated ends."""
+    """What a task's predictions are: labels, or numbers. Rust describes the fields."""
 
     is_call: bool
-    ends: tuple[float, float] | None
+    stated: tuple[float, float] | None
+    passed: int
 
 
 class Probing(NamedTuple):

@@ -73,6 +73,10 @@ class Layout:
     def __len__(self) -> int:
         return len(self.score)
 
+    @property
+    def is_quantile(self) -> Array:
+        return self.by_column([score.metric.is_quantile for score in self.scores], bool)
+
     def take(self, columns: Array | slice) -> "Layout":
         return Layout(self.scores, self.score[columns], self.part[columns])
 

@@ -47,7 +47,9 @@ def with_probes(
             is_call = score.metric.takes == "labels" or (
                 score.job in stand_ins and stand_ins[score.job].are_calls[number]
             )
-            probes[score.job][number] = Probe(is_call, _stated_ends(score.metric))
+            probes[score.job][number] = Probe(
+                is_call, _stated_ends(score.metric), _n_passed(score.metric)
+            )
     if not n_kinds:
         return jobs
 
@@ -80,3 +82,9 @@ def _stated_ends(metric: Metric) -> tuple[float, float] | None:
         # All that counts is on which side of them a risk is.
         return 0.0, 1.0
     return metric.range if metric.is_mean_of_values and np.isfinite(metric.range).all() else None
+
+
+def _n_passed(metric: Metric) -> int:
+    """Log odds have no bound, and a limit is about three units away, so a lone sure prediction
+    must not speak for all three."""
+    return 2 if metric.clips or metric.takes == "odds" else 0

@@ -25,8 +25,7 @@ def plan_resampling(study: Study, needs: Needs, sides: tuple[Array, Array] | Non
         alpha = 1 - float(study.options.confidence_level)
         jobs = with_probes(jobs, scores, alpha, is_paired=sides is not None and design.part is None)
     plan = Plan.of(study, jobs, layout, scorer.notes, needs)
-    has_classes = all(jobs[score.job].has_classes(score.task) for score in scores)
-    if needs.tails and (design.cluster is not None or not (has_classes or _are_shares(plan))):
+    if needs.tails and _needs_tails(plan):
         plan = replace(
             plan, needs=replace(needs, jackknife=min(max(scheme.n_resamples // 10, 64), 256))
         )
@@ -37,10 +36,16 @@ def plan_resampling(study: Study, needs: Needs, sides: tuple[Array, Array] | Non
     return plan.contrasting(a, b)
 
 
-def _are_shares(plan: Plan) -> bool:
-    """Whether every column is a mean of values with known ends."""
-    are_means = all(score.metric.is_mean_of_values for score in plan.layout.scores)
-    return are_means and bool(np.isfinite(plan.bounds.high - plan.bounds.low).all())
+def _needs_tails(plan: Plan) -> bool:
+    """Whether some score has neither a failing unit that can be made up, nor is a quantile."""
+    scores = [score for score in plan.layout.scores if not score.metric.is_quantile]
+    if plan.design.cluster is not None:
+        return bool(scores)
+    scores = [score for score in scores if not plan.jobs[score.job].has_classes(score.task)]
+    are_means = all(score.metric.is_mean_of_values for score in scores)
+    return bool(scores) and not (
+        are_means and np.isfinite(plan.bounds.high - plan.bounds.low).all()
+    )
 
 
 def choose_scheme(study: Study) -> Scheme:

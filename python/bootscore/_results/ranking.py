@@ -31,10 +31,13 @@ def rank_models(rows: EstimateRows) -> tuple[Array, Ranks]:
         )
     ranks, by_contest = np.empty((4, len(contest))), np.argsort(contest, kind="stable")
     alpha = 1 - float(rows.levels.confidence_level[0])
+    is_unbounded = np.isinf(rows.intervals.high - rows.intervals.low)
     for size in np.unique(sizes):
         rivals = by_contest[sizes[contest[by_contest]] == size].reshape(-1, size)
         n_units = rows.diagnostics.effective_units[rivals]
-        ranks[:, rivals] = _ranks(merit[rivals], np.fmin.reduce(n_units, axis=1), alpha)
+        ranks[:, rivals] = _ranks(
+            merit[rivals], is_unbounded[rivals], np.fmin.reduce(n_units, axis=1), alpha
+        )
     return np.lexsort((ranks[0], contest)), Ranks(*ranks)
 
 
@@ -56,13 +59,14 @@ def _merit(rows: EstimateRows) -> Floats:
 
 
 @np.errstate(all="ignore")
-def _ranks(merit: Floats, n_units: Floats, alpha: float) -> Floats:
+def _ranks(merit: Floats, is_unbounded: Array, n_units: Floats, alpha: float) -> Floats:
     """The fields of `Ranks`, by contest and model. A model that is undefined stays out."""
     estimate, replicates = merit[:, :, 0], merit[:, :, 1:]
     is_absent = np.isnan(estimate)
     lead = estimate[:, :, None] - estimate[:, None]
     lead[np.abs(lead) <= ROUNDING * np.abs(estimate[:, :, None])] = 0
     is_clear = lead > _margins(replicates, n_units, alpha)
+    is_clear &= ~(is_unbounded[:, :, None] | is_unbounded[:, None])
     n_present = np.count_nonzero(~is_absent, axis=1)[:, None]
     ranks = [1 + (lead > 0).sum(axis=1), 1 + is_clear.sum(axis=1), n_present - is_clear.sum(axis=2)]
     return np.where(is_absent, np.nan, [*ranks, _share_first(replicates, is_absent)])

@@ -1,17 +1,20 @@
 """`bootstrap_validate`."""
 
-from typing import Any
+import warnings
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._inputs.options import check_count, check_share, to_seed
+from .._inputs.responses import ByClass, joined
 from .._parallel.progress import progress_bar
 from .._parallel.workers import Workers
 from .._questions.point import point_scores
 from .._results.validation import Validation
 from .._special import special
 from .._types import Array, ColumnLike, Floats, Seed
-from .._warnings import UndefinedWarning, warn
+from .._verbs.ci import ci
+from .._warnings import ResamplingWarning, UndefinedWarning, warn
 from ..metrics._lookup import to_metric
 from ..metrics._metric import Metric, Scale
 from .fitting import Training, report_failures
@@ -19,6 +22,8 @@ from .rows import resample, training_design
 
 #: The no-information score pairs every outcome with every prediction, up to this many pairs.
 _MOST_PAIRS = 1_000_000
+#: So many refits leave out all but one row in 10,000.
+_KEPT_FITS = 20
 
 
 def bootstrap_validate(
@@ -67,7 +72,8 @@ def bootstrap_validate(
             raise ValueError(f"{metric.label} is undefined: {metric.undefined}")
         outcomes = workers.spread(_Scorer.on_resample, scorer, range(n_resamples), bar)
     n_failed = report_failures(outcomes)
-    scores = np.array([one for one in outcomes if not isinstance(one, str)])
+    fits = [one for one in outcomes if not isinstance(one, str)]
+    scores = np.array([fit.scores for fit in fits])
     on_resample, on_all, out_of_bag, on_single, on_repeated = scores.T
     optimism = on_resample - on_all
     if np.isnan(optimism).all() or np.isnan(out_of_bag).all():
@@ -85,7 +91,10 @@ def bootstrap_validate(
     blend = _point632plus(apparent, mean_out_of_bag, no_information, metric)
     smoothness = _smoothness(out_of_bag, on_single, on_repeated)
     estimate = mean_out_of_bag + smoothness * (blend - mean_out_of_bag)
-    low, high = _limits((estimate, blend), out_of_bag, metric.scale, 1 - level)
+    by_fits = _limits((estimate, blend), out_of_bag, metric.scale, 1 - level)
+    by_rows = np.sort([estimate, blend]) + scorer.reach_over_rows(fits, level, seed)
+    ends = np.fmin(by_fits[0], by_rows[0]), np.fmax(by_fits[1], by_rows[1])
+    low, high = np.clip(ends, *metric.range).tolist()
     return Validation(
         metric=metric.label,
         estimate=estimate,
@@ -106,6 +115,13 @@ def bootstrap_validate(
     )
 
 
+class _Fit(NamedTuple):
+    scores: Floats
+    #: Rows that it never drew, and its prediction for them.
+    missed: Array
+    response: Array | ByClass
+
+
 class _Scorer:
     def __init__(self, training: Training, metric: Metric, pos_label: Any) -> None:
         self._training, self._metric, self._pos_label = training, metric, pos_label
@@ -117,7 +133,7 @@ class _Scorer:
         y = np.asarray(self._training.y)[outcome_rows]
         return point_scores(y, prediction[prediction_rows], self._metric, sizes, self._pos_label)
 
-    def on_resample(self, number: int) -> Floats | str:
+    def on_resample(self, number: int) -> _Fit | str:
         """A refit's score on its resample, on all rows, and on those drawn 0, 1 and more times."""
         prediction = self._training.on_resample(number)
         if isinstance(prediction, str):
@@ -125,9 +141,33 @@ class _Scorer:
         design = self._training.design
         drawn, everyone = resample(design, number), np.arange(design.n_rows)
         times = np.minimum(np.bincount(drawn, minlength=design.n_rows), 2)
-        by_times = (np.flatnonzero(times == count) for count in range(3))
+        by_times = [np.flatnonzero(times == count) for count in range(3)]
         samples = [(rows, rows) for rows in (drawn, everyone, *by_times)]
-        return self.score(prediction.for_metric(self._metric), samples)
+        response, missed = (
+            prediction.for_metric(self._metric),
+            by_times[0][: len(times) * (number < _KEPT_FITS)],
+        )
+        return _Fit(self.score(response, samples), missed, response[missed])
+
+    def reach_over_rows(self, fits: list[_Fit], level: float, seed: int) -> Floats:
+        """How far the default interval reaches for each row's first prediction out of bag. The
+        refits' scores cannot show the failure that these rows happen not to hold."""
+        rows, first = np.unique(np.concatenate([fit.missed for fit in fits]), return_index=True)
+        cluster, y = self._training.design.cluster, np.asarray(self._training.y)[rows]
+        options = {"confidence_level": level, "n_resamples": 999, "seed": seed, "n_jobs": 1}
+        with warnings.catch_warnings(action="ignore", category=ResamplingWarning):
+            try:
+                found: Any = ci(
+                    y,
+                    joined([fit.response for fit in fits])[first],
+                    self._metric,
+                    cluster=None if cluster is None else cluster[rows],
+                    pos_label=self._pos_label,
+                    **options,  # type: ignore[call-overload]
+                )
+            except ValueError:
+                return np.array([-np.inf, np.inf])
+        return np.array([found.low, found.high]) - found.estimate
 
 
 def _unlinked(rows: Array, seed: int) -> tuple[Array, Array]:

@@ -156,9 +156,13 @@ class Metric:
         return "scores" if is_graded else "labels"
 
     @property
+    def is_quantile(self) -> bool:
+        return self.takes == "values" and not self.is_mean_of_values
+
+    @property
     def may_be_a_value(self) -> bool:
         """Whether it may be one of the per-row values, as a quantile is."""
-        return self.takes in ("values", "anything") and not self.is_mean_of_values
+        return self.is_quantile or self.takes == "anything"
 
     @property
     def averages_classes(self) -> bool:

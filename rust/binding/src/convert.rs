@@ -32,7 +32,8 @@ struct Probing {
 #[derive(FromPyObject)]
 struct Probe {
     is_call: bool,
-    ends: Option<[f64; 2]>,
+    stated: Option<[f64; 2]>,
+    passed: usize,
 }
 
 #[derive(FromPyObject)]
@@ -153,8 +154,8 @@ impl<'py> Job<'py> {
 impl Probing {
     fn into_core(self) -> core::Probing {
         let Self { classes, n_known, n_kinds, n_copies, n_relabelled, probes } = self;
-        let probe = |Probe { is_call, ends }| {
-            if is_call { core::Probe::Calls } else { core::Probe::Numbers(ends) }
+        let probe = |Probe { is_call, stated, passed }| {
+            if is_call { core::Probe::Calls } else { core::Probe::Numbers { stated, passed } }
         };
         let probes = probes.into_iter().map(|one| one.map(probe)).collect();
         core::Probing { classes, n_known, n_kinds, n_copies, n_relabelled, probes }

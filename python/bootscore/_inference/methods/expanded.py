@@ -24,6 +24,8 @@ class Expanded(FromReplicates):
 
     def __init__(self, draws: Draws, alpha: float, threads: int) -> None:
         super().__init__(draws, alpha, threads)
+        #: The stretch is about this, so that no value which many replicates share moves inwards.
+        self.median = self.replicates.quantile(np.full(self.estimate.shape, 0.5))
         self.spread, self.centres = Spread.of(draws, self.replicates), self._centres()
         if draws.census.n_runs is not None:
             has_runs = draws.census.n_runs < np.inf
@@ -44,7 +46,7 @@ class Expanded(FromReplicates):
     def limits(self) -> Floats:
         replicates, share = self.replicates, self.alpha / 2
         stretch = self.spread.stretch(share)
-        reach = SIDES * (replicates.tail_limits(self.steps / stretch, share) - replicates.mean)
+        reach = SIDES * (replicates.tail_limits(self.steps / stretch, share) - self.median)
         if np.count_nonzero(are_too_few := share * (replicates.count + 1) < 1):
             # They hold no such quantile, so standard errors take over.
             normal = -special().ndtri(share) * replicates.sd
@@ -56,7 +58,7 @@ class Expanded(FromReplicates):
         stretch, tail = spread.stretch(self.alpha / 2), np.full(self.estimate.shape, np.nan)
         is_moving = np.ones(tail.shape, bool)
         for _ in range(_MOST_ROUNDS):
-            unstretched = replicates.mean + (null - self.centres) / stretch
+            unstretched = self.median + (null - self.centres) / stretch
             found = replicates.tail_shares(self.steps / stretch, unstretched).min(axis=0)
             found = np.maximum(found, 1 / (replicates.count + 1))
             # For normal replicates this is the answer at once.
@@ -77,15 +79,13 @@ class Expanded(FromReplicates):
         return super().has_heavy_tails() if self._tails is None else self._tails.are_heavy
 
     def _centres(self) -> Floats:
-        """Where the replicates' mean is put, for the lower limit and for the upper. One of them
+        """Where the replicates' median is put, for the lower limit and for the upper. One of them
         moves by twice the bias, so that the interval holds the corrected estimate too."""
-        replicates, estimate = self.replicates, self.estimate
-        of_mean = replicates.mean - estimate
-        of_median = replicates.quantile(np.full(estimate.shape, 0.5)) - estimate
+        of_mean, of_median = self.replicates.mean - self.estimate, self.median - self.estimate
         # Whichever is nearer to 0, since skew alone moves one of the two.
         bias = np.minimum(np.maximum(of_mean, np.minimum(of_median, 0)), np.maximum(of_median, 0))
-        centres = replicates.mean + 2 * SIDES * np.maximum(-SIDES * bias, 0)
+        centres = self.median + 2 * SIDES * np.maximum(-SIDES * bias, 0)
         if (n_refits := self.draws.census.n_refits) is None:
             return centres
         # A refit sees fewer distinct rows than the fit. That bias is not the estimate's.
-        return np.where(n_refits < np.inf, estimate, centres)
+        return np.where(n_refits < np.inf, self.estimate, centres)

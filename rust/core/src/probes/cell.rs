@@ -57,18 +57,21 @@ impl Cell {
         Self { rows, kinds, relabelled }
     }
 
-    /// The first row with the lowest value, and the first with the highest.
-    pub fn extreme_rows(&self, column: &[f64]) -> [u32; 2] {
-        let mut found = [(self.rows[0], column[self.rows[0] as usize]); 2];
-        for &row in &self.rows {
-            let value = column[row as usize];
-            if value < found[0].1 {
-                found[0] = (row, value);
-            } else if value > found[1].1 {
-                found[1] = (row, value);
+    /// The `N` rows with the lowest values, and those with the highest, from the outside in. Of
+    /// equal values the earlier row comes first. If there are fewer, the innermost repeats.
+    pub fn extreme_rows<const N: usize>(&self, column: &[f64]) -> [[u32; N]; 2] {
+        [1.0, -1.0].map(|sign| {
+            let (mut found, mut bar) = (Vec::with_capacity(N + 1), f64::NAN);
+            for &row in &self.rows {
+                let value = sign * column[row as usize];
+                if value < bar || found.len() < N {
+                    found.insert(found.partition_point(|&(other, _)| other <= value), (value, row));
+                    found.truncate(N);
+                    bar = found[found.len() - 1].0;
+                }
             }
-        }
-        found.map(|(row, _)| row)
+            std::array::from_fn(|rank| found[rank.min(found.len() - 1)].1)
+        })
     }
 
     pub fn values(&self, column: &[f64]) -> impl Iterator<Item = f64> {

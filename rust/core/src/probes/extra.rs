@@ -185,6 +185,10 @@ impl Ends<'_> {
             corners.push(self.corners(kind, corners.last()));
             marks[kind] = f64::from(corners[kind].free.is_some());
         }
+        let mut edge_rows = [0; 2];
+        if self.has_edges {
+            edge_rows = self.cell.extreme_rows(self.column(0)).map(|[row]| row);
+        }
         for (number, extra) in columns.iter_mut().enumerate() {
             let observed = |row: u32| self.column(number)[row as usize];
             extra.extend(sources.iter().map(|&source| match source {
@@ -192,12 +196,12 @@ impl Ends<'_> {
                     Corners { column, free: Some(ends), .. } if column == number => ends[end],
                     Corners { rows, .. } => observed(rows[end]),
                 },
-                Source::Edge { end } => observed(corners[0].rows[end]),
+                Source::Edge { end } => observed(edge_rows[end]),
                 Source::Row(row) => observed(row),
             }));
         }
         if let (Some(edges), [_], true) = (marks.last_chunk_mut(), &*columns, self.has_edges) {
-            *edges = self.edges(corners[0].rows);
+            *edges = self.edges(edge_rows);
         }
     }
 
@@ -210,7 +214,7 @@ impl Ends<'_> {
     }
 
     fn corners(&self, kind: usize, previous: Option<&Corners>) -> Corners {
-        let Probe::Numbers(stated) = self.probe else {
+        let Probe::Numbers { stated, passed } = self.probe else {
             // The wrong label is the rarest other, whose own score suffers most.
             let [right, other] = [kind, usize::from(kind == 0)].map(|kind| self.label(kind));
             let wrong = other.filter(|_| other != right).unwrap_or(f64::from(right == Some(0.0)));
@@ -224,7 +228,9 @@ impl Ends<'_> {
         }
         let is_binary = self.cell.values(self.column(column)).all(|x| x == 0.0 || x == 1.0);
         let free = stated.or(is_binary.then_some([0.0, 1.0]));
-        Corners { rows: self.cell.extreme_rows(self.column(column)), column, free }
+        let rank = (self.cell.rows.len() / 10).min(passed);
+        let rows = self.cell.extreme_rows::<3>(self.column(column)).map(|rows| rows[rank]);
+        Corners { rows, column, free }
     }
 
     fn edges(&self, rows: [u32; 2]) -> [f64; 2] {

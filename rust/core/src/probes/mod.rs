@@ -34,9 +34,9 @@ pub struct Probing {
 pub enum Probe {
     /// Labels, whose ends are a wrong one and the right one.
     Calls,
-    /// Numbers. Their ends are those stated, or 0 and 1 if they are all one of those, or else
-    /// the lowest and the highest that they hold.
-    Numbers(Option<[f64; 2]>),
+    /// Numbers. Their ends are those `stated`, or 0 and 1 if they are all one of those, or else
+    /// the lowest and the highest that they hold but for the `passed` outermost, at most two.
+    Numbers { stated: Option<[f64; 2]>, passed: usize },
 }
 
 impl Probing {
