@@ -24,8 +24,9 @@ class Expanded(FromReplicates):
 
     def __init__(self, draws: Draws, alpha: float, threads: int) -> None:
         super().__init__(draws, alpha, threads)
+        median = self.replicates.quantile(np.full(self.estimate.shape, 0.5))
         #: The stretch is about this, so that no value which many replicates share moves inwards.
-        self.median = self.replicates.quantile(np.full(self.estimate.shape, 0.5))
+        self.median = np.where(np.isfinite(median), median, self.estimate)
         self.spread, self.centres = Spread.of(draws, self.replicates), self._centres()
         if draws.census.n_runs is not None:
             has_runs = draws.census.n_runs < np.inf
