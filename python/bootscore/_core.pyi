@@ -6,9 +6,11 @@ from numpy.typing import NDArray
 from ._design import Design
 from ._plan.job import Job
 from ._schemes.base import Request
+from .metrics._kernel import Kernel
 
 LANES: int
 COPIES: int
+FEW_COPIES: float
 VERSION: str
 
 def run(
@@ -28,16 +30,43 @@ class ExtraRows:
 def extra_rows(job: Job, request: Request) -> ExtraRows | None:
     """Those of the first group, as `rust/core/src/probes/extra.rs` describes them."""
 
-def arrangements(design: Design, request: Request) -> NDArray[np.uint32]:
+def arrangements(design: Design, request: Request) -> NDArray[np.uint64]:
     """By replicate and row of the first group: its count, whether it is swapped, or its donor."""
+
+def row_lists(design: Design, request: Request) -> list[NDArray[np.intp]]:
+    """For each replicate of the first group: its rows, each as often as it is drawn."""
 
 def extents(design: Design, request: Request) -> tuple[NDArray[np.uintp], NDArray[np.uint32]]:
     """Each group's number of exhaustive replicates (0 if random), and their jackknife strata."""
 
+def cells(
+    readings: Sequence[tuple[NDArray[np.float64], Kernel, NDArray[np.float64] | None]],
+    values: Sequence[NDArray[np.float64]],
+    codes: Sequence[NDArray[np.uint32]],
+    are_alike: bool,
+    most: int,
+) -> list[NDArray[np.uint32]] | None:
+    """Each row's cell, and each cell's first row and size; None if there are more than `most`.
+
+    A cell's rows agree in `values` and `codes`, and in what each kernel needs of its column, given
+    its outcome. `rust/core/src/merge.rs` describes `are_alike`.
+    """
+
+def by_score(scores: NDArray[np.float64]) -> list[NDArray[np.uint32]]:
+    """The rows in falling order of score, and the places among those at which stretches end."""
+
 def midranks(
-    values: NDArray[np.float64], marked: NDArray[np.bool_], ends: Sequence[int]
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Within groups, the rows below each row plus half of its ties: all, and marked ones alone."""
+    values: NDArray[np.float64], frequency: NDArray[np.float64] | None, ends: Sequence[int]
+) -> NDArray[np.float64]:
+    """Among the rows up to each end: those below each row, plus half of its ties."""
+
+def placements(
+    outcome: NDArray[np.float64],
+    scores: NDArray[np.float64],
+    frequency: NDArray[np.float64] | None,
+    ends: Sequence[int],
+) -> list[NDArray[np.float64]]:
+    """Of the rows up to each end, the AUC and the size of the rarer class; and each row's term."""
 
 def moments(sorted: NDArray[np.float64]) -> NDArray[np.float64]:
     """For each sorted row, flat: the count before any NaN; the finite mean, SD and skewness."""
@@ -67,9 +96,6 @@ def correlations(
     replicates: NDArray[np.float64], a: NDArray[np.intp], b: NDArray[np.intp]
 ) -> NDArray[np.float64]:
     """By group and pair, flat: that of columns `a[i]` and `b[i]`, where both are finite."""
-
-def drawn_mean(values: NDArray[np.float64], times: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Each column's mean, with each value as often as it was drawn."""
 
 def cores() -> int:
     """The cores that this process may use, by its affinity and its container's quota."""

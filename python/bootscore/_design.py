@@ -13,8 +13,11 @@ from ._inputs.dataset import Dataset
 from ._inputs.keys import keys, sorted_combinations, title_of
 from ._inputs.numerals import parse
 from ._inputs.options import SEED_BITS
+from ._origin import Origin
 from ._storage import stored_as
 from ._types import Array, Floats
+
+_BY_ROW = ("weight", "staying_weight", "frequency", "cluster", "stratum", "part", "fold")
 
 
 @stored_as("design")
@@ -39,6 +42,12 @@ class Design:
     folds_are_drawn: bool = False
     #: In a shuffle `weight` moves with the outcomes, and this factor stays with the predictions.
     staying_weight: Floats | None = None
+    #: How many independent copies each row stands for. They all lie in its cluster.
+    frequency: Floats | None = None
+    #: For rows in falling order of score, those before which a stretch of the draw ends.
+    stretch_ends: Array | None = None
+    #: In a result, if these are not the user's rows.
+    origin: Origin | None = None
 
     @property
     def n_groups(self) -> int:
@@ -51,6 +60,13 @@ class Design:
     @property
     def sizes(self) -> Array:
         return self.offsets[1:] - self.offsets[:-1]
+
+    @property
+    def n_copies(self) -> Array:
+        """By group, the rows that its rows stand for."""
+        if self.frequency is None:
+            return self.sizes
+        return np.bincount(self.group(), self.frequency, self.n_groups).astype(np.int64)
 
     def group(self) -> Array:
         return np.repeat(np.arange(self.n_groups), self.sizes)
@@ -69,21 +85,34 @@ class Design:
     def take(self, groups: range) -> "Design":
         if len(groups) == self.n_groups:
             return self
-        rows = self.rows_of(groups)
-        by_row = {
-            name: getattr(self, name)
-            for name in ("weight", "staying_weight", "cluster", "stratum", "part", "fold")
-        }
-        return replace(
-            self,
-            offsets=self.offsets[groups.start : groups.stop + 1] - rows.start,
+        rows, ends = self.rows_of(groups), self.stretch_ends
+        if ends is not None:
+            ends = (ends[(rows.start < ends) & (ends < rows.stop)] - rows.start).astype(np.uint32)
+        return self.at(
+            rows,
+            self.offsets[groups.start : groups.stop + 1] - rows.start,
             seeds=self.seeds[groups.start : groups.stop],
-            **{name: values[rows] for name, values in by_row.items() if values is not None},
+            stretch_ends=ends,
+            origin=self.origin and self.origin.take(groups),
         )
 
-    def for_drawing(self) -> "Design":
+    def at(self, rows: slice | Array, offsets: Array, **changes: Any) -> "Design":
+        """On these rows, in which the groups have these offsets."""
+        held = {name: getattr(self, name) for name in _BY_ROW if name not in changes}
+        by_row = {name: values[rows] for name, values in held.items() if values is not None}
+        return replace(self, offsets=offsets, **by_row, **changes)
+
+    def for_drawing(self, origin: Origin | None) -> "Design":
         """No more than the draws depend on, for a result to keep."""
-        return Design(self.offsets, self.seeds, None, self.cluster, self.stratum)
+        return Design(
+            self.offsets,
+            self.seeds,
+            cluster=self.cluster,
+            stratum=self.stratum,
+            frequency=self.frequency,
+            stretch_ends=self.stretch_ends,
+            origin=origin,
+        )
 
     def within_groups(self, *codes: Array) -> Array:
         """One code for each combination of group and `codes`."""
@@ -96,6 +125,8 @@ def build_design(dataset: Dataset, seed: int) -> tuple[Design, Array]:
 
     def codes(columns: Sequence[Column]) -> Array | None:
         by_column = [keys(column, are_ids=columns is not dataset.strata)[0] for column in columns]
+        if len(by_column) == design.n_groups == 1:
+            return by_column[0].astype(np.uint32)
         return design.within_groups(*by_column) if columns else None
 
     cluster, stratum, fold = map(codes, (dataset.cluster, dataset.strata, dataset.average_over))
@@ -130,6 +161,7 @@ def build_design(dataset: Dataset, seed: int) -> tuple[Design, Array]:
         len(part_keys),
         fold,
         drawn,
+        frequency=dataset.copies(),
     ), part_keys
 
 

@@ -13,6 +13,7 @@ from ._inputs.keys import keys
 from ._inputs.numerals import is_number, parse
 from ._inputs.status import CASE, CENSORED
 from ._inputs.survival import SurvivalColumns
+from ._limits import MAX_COX_TERMS, check_limit
 from ._types import Array, Floats
 
 
@@ -27,6 +28,8 @@ class FollowUp:
     covariates: Any = None
     #: That model's weights, by horizon, row and lane.
     modelled: Floats | None = None
+    #: The covariates as numbers, if Rust fits a Cox model in place of an estimator.
+    cox_terms: list[Floats] | None = None
 
     @cached_property
     def outcomes(self) -> list[Floats]:
@@ -34,13 +37,14 @@ class FollowUp:
         by_end = np.where(self.status == CENSORED, np.nan, self.status == CASE)
         return [np.where(self.time <= horizon, by_end, 0.0) for horizon in self.horizons]
 
-    def take(self, rows: slice) -> "FollowUp":
+    def take(self, rows: slice | Array) -> "FollowUp":
         return replace(
             self,
             time=self.time[rows],
             status=self.status[rows],
             stratum=None if self.stratum is None else self.stratum[rows],
             covariates=None if self.covariates is None else self.covariates.iloc[rows],
+            cox_terms=self.cox_terms and [column[rows] for column in self.cox_terms],
         )
 
     @classmethod
@@ -50,8 +54,11 @@ class FollowUp:
         if survival.model is None:
             columns += survival.censor_by
         else:
-            if design.weight is not None:
-                raise ValueError("censoring_model cannot take sample_weight; use censor_by alone")
+            if not survival.is_cox and (design.weight is not None or design.frequency is not None):
+                raise ValueError(
+                    "an estimator as censoring_model cannot take sample_weight or frequency; use "
+                    "censoring_model='cox', or censor_by alone"
+                )
             names = [one.name for one in survival.censor_by]
             covariates = pd.DataFrame(dict(enumerate(map(_covariate, survival.censor_by))))
             covariates.columns = names if len(set(names)) == len(names) else covariates.columns
@@ -63,8 +70,9 @@ class FollowUp:
             survival.status,
             stratum,
             survival.horizons,
-            survival.model,
+            None if survival.is_cox else survival.model,
             covariates,
+            cox_terms=_cox_terms(survival.censor_by) if survival.is_cox else None,
         )
 
     def curves(self, design: Design) -> Array:
@@ -85,7 +93,24 @@ class FollowUp:
         return end, usable
 
 
+def _cox_terms(columns: list[Column]) -> list[Floats]:
+    """Numbers as they are. Each label but the first gets an indicator."""
+    terms, what = list[Floats](), "terms in the Cox model"
+    for column in columns:
+        if _is_numeric(column) and not column.is_categorical:
+            terms.append(column.finite())
+        else:
+            codes, labels = keys(column)
+            remedy = f"merge some labels of {column.title}, or pass numbers"
+            check_limit(len(terms) + len(labels) - 1, MAX_COX_TERMS, what, remedy)
+            terms += [(codes == code).astype(np.float64) for code in range(1, max(len(labels), 2))]
+    check_limit(len(terms), MAX_COX_TERMS, what, "pass fewer as censor_by")
+    return terms
+
+
 def _covariate(column: Column) -> Array:
-    levels = () if column.levels is None else column.levels
-    is_numeric = all(is_number(parse(level)) for level in levels)
-    return column.finite() if is_numeric else column.raw()
+    return column.finite() if _is_numeric(column) else column.raw()
+
+
+def _is_numeric(column: Column) -> bool:
+    return column.levels is None or all(is_number(parse(level)) for level in column.levels)

@@ -9,6 +9,9 @@ import numpy as np
 
 #: Up to here counts fit in 32 bits, and AUC's sums in a float's 53.
 MAX_ROWS = 100_000_000
+#: With `frequency`. Up to here one more row still moves a score by more than rounding.
+MAX_COPIES = 10**12
+MAX_COX_TERMS = 100
 MAX_RESAMPLES = 10_000_000
 MAX_REPORT_ROWS = 10_000_000
 #: Threads past the second are started only while their tiles together stay under this.

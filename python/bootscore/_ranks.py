@@ -9,17 +9,18 @@ from ._types import Array, Floats
 _BYTES_PER_ROW = 96
 
 
-def midranks(values: Floats, cell: Array) -> Floats:
+def midranks(values: Floats, cell: Array, frequency: Floats | None = None) -> Floats:
     """The rows of its cell below each row, plus half of its ties."""
-    return midranks_with_marked(values, np.zeros(len(values), bool), cell)[0]
+    (order, ends), ranks = by_cell(cell), np.empty(len(values))
+    copies = None if frequency is None else frequency[order]
+    ranks[order] = _core.midranks(values[order], copies, ends)
+    return ranks
 
 
-def midranks_with_marked(values: Floats, marked: Array, cell: Array) -> tuple[Floats, Floats]:
-    """Those, and the same count over the marked rows alone."""
-    check_memory(_BYTES_PER_ROW * len(values), "score fewer rows in a call")
-    ends = np.cumsum(np.bincount(cell)).tolist()
-    if (cell[1:] >= cell[:-1]).all():
-        return _core.midranks(values, marked, ends)
-    order, ranks = np.argsort(cell, kind="stable"), np.empty((2, len(values)))
-    ranks[:, order] = _core.midranks(values[order], marked[order], ends)
-    return ranks[0], ranks[1]
+def by_cell(cell: Array, n_cells: int = 0) -> tuple[slice | Array, list[int]]:
+    """The rows in order of cell, and where each cell ends among those, for Rust to sort."""
+    check_memory(_BYTES_PER_ROW * len(cell), "score fewer rows in a call")
+    if n_cells == 1:
+        return slice(None), [len(cell)]
+    order = slice(None) if (cell[1:] >= cell[:-1]).all() else np.argsort(cell, kind="stable")
+    return order, np.cumsum(np.bincount(cell, minlength=n_cells)).tolist()

@@ -12,14 +12,15 @@ from .._parallel.workers import Workers
 from .._plan.fits import FITS
 from .._plan.job import Job
 from .._plan.layout import Score, Term
-from .._plan.plan import Plan
+from .._plan.plan import Needs, Plan
 from .._schemes.base import Scheme
 from .._schemes.bootstrap import Bootstrap
 from .._schemes.jackknife import Jackknife
-from .._types import Floats
+from .._types import Array, Floats
 from ..metrics._corpus import finish_totals
-from . import engine
+from . import engine, permutations
 from .checks import read_checks
+from .drawn_folds import DrawnFolds
 from .draws import Disturbed, Draws
 from .influence import Influence
 from .one_more import WithOneMore
@@ -33,10 +34,16 @@ _NOT_WORTH_SENDING = 256
 
 
 def draw(plan: Plan, workers: Workers, progress: Progress) -> Draws:
-    jackknife = Jackknife.of(plan.design, plan.needs.jackknife) if plan.needs.jackknife else None
-    left_out, unclustered = {} if jackknife is None else _held(plan, jackknife), _unclustered(plan)
-    stretches = progress.split([_n_resamples(jobs) for jobs in (plan.jobs, left_out, unclustered)])
-    outputs = _run(plan.jobs, workers, stretches[0])
+    folds = {key: one for key, job in plan.jobs.items() if (one := DrawnFolds.of(job, workers))}
+    jobs = plan.jobs | {key: one.means for key, one in folds.items()}
+    design = next(iter(jobs.values())).design
+    jackknife = Jackknife.of(design, plan.needs.jackknife) if plan.needs.jackknife else None
+    left_out = {} if jackknife is None else _held(jobs, jackknife, plan.needs)
+    unclustered = _unclustered(plan)
+    stretches = progress.split([_n_resamples(one) for one in (jobs, left_out, unclustered)])
+    influence = Influence.of(plan) if plan.needs.influence else None
+    outputs = _run(jobs, workers, stretches[0]) if influence is None else influence.outputs(plan)
+    outputs |= {key: one.completed(outputs[key]) for key, one in folds.items()}
     disturbed = Disturbed(
         _of_scores(plan, partial(_replicates, plan.jobs, outputs)),
         _beside(plan, left_out, workers, stretches[1]),
@@ -48,7 +55,6 @@ def draw(plan: Plan, workers: Workers, progress: Progress) -> Draws:
             first_only=_of_scores(plan, partial(_units_only, plan.jobs, outputs)),
             second_only=_of_scores(plan, partial(_runs_only, plan, outputs)),
         )
-    influence = Influence.of(plan) if plan.needs.influence else None
     return Draws(
         plan.layout,
         _of_scores(plan, partial(_estimate, outputs))[..., 0],
@@ -57,10 +63,10 @@ def draw(plan: Plan, workers: Workers, progress: Progress) -> Draws:
         plan.census,
         read_checks(plan, outputs),
         one_more=_with_one_more(plan, outputs),
-        jackknife_strata=None if jackknife is None else jackknife.strata(plan.design),
+        jackknife_strata=None if jackknife is None else jackknife.strata(design),
         variance=None if influence is None else influence.variance(),
         influence=influence,
-        n_exhaustive=_n_exhaustive(plan) if plan.scheme.is_permutation else None,
+        n_exhaustive=_n_exhaustive(plan, outputs) if plan.scheme.is_permutation else None,
     )
 
 
@@ -79,8 +85,8 @@ def _beside(
     return _of_scores(plan, partial(_with_fits_held, _run(jobs, workers, progress)))
 
 
-def _held(plan: Plan, scheme: Scheme) -> dict[int, Job]:
-    return {key: job.with_fits_held(scheme, plan.needs.tails) for key, job in plan.jobs.items()}
+def _held(jobs: dict[int, Job], scheme: Scheme, needs: Needs) -> dict[int, Job]:
+    return {key: job.with_fits_held(scheme, needs.tails) for key, job in jobs.items()}
 
 
 def _unclustered(plan: Plan) -> dict[int, Job]:
@@ -92,16 +98,18 @@ def _unclustered(plan: Plan) -> dict[int, Job]:
         or design.folds_are_drawn
     ):
         return {}
-    jobs = _held(
-        plan, Bootstrap(_core.LANES * (1 + (plan.scheme.n_resamples >= _ROOM_FOR_TWO_TILES)))
-    )
+    n_tiles = 1 + (plan.scheme.n_resamples >= _ROOM_FOR_TWO_TILES)
+    jobs = _held(plan.jobs, Bootstrap(n_tiles * _core.LANES), plan.needs)
     return {key: replace(job, design=replace(design, cluster=None)) for key, job in jobs.items()}
 
 
 def _run(jobs: dict[int, Job], workers: Workers, progress: Progress) -> dict[int, Output]:
     costs = [len(job.tasks) * (1 if job.is_native else _FUNCTION_COST) for job in jobs.values()]
     stretches = progress.split(costs)
-    return {key: engine.run(jobs[key], workers, stretch) for key, stretch in zip(jobs, stretches)}
+    return {
+        key: (permutations.run if job.scheme.is_permutation else engine.run)(job, workers, stretch)
+        for (key, job), stretch in zip(jobs.items(), stretches)
+    }
 
 
 def _on_the_data(outputs: dict[int, Output], score: Score) -> Floats:
@@ -183,6 +191,5 @@ def _member(score: Score, terms: list[Term], values: Floats) -> Floats:
     return finished.reshape(totals.shape[:-1])[:, :, None]
 
 
-def _n_exhaustive(plan: Plan) -> Floats:
-    by_job = {key: job.scheme.n_exhaustive(job.design) for key, job in plan.jobs.items()}
-    return np.stack([by_job[score.job] for score in plan.layout.scores], axis=1)
+def _n_exhaustive(plan: Plan, outputs: dict[int, Output]) -> Array:
+    return np.array([outputs[score.job].n_exhaustive for score in plan.layout.scores]).T

@@ -36,6 +36,9 @@ def with_extra_rows(job: Job, probing: Probing) -> tuple[Job, list[float]]:
         part=None if design.part is None else after(design.part),
         n_parts=design.n_parts,
         fold=None if design.fold is None else after(design.fold),
+        frequency=None
+        if design.frequency is None
+        else after(design.frequency, np.ones(len(extra.host))),
     )
     scheme = OneMore(1 + max(extra.trial), np.array(extra.trial), np.array(extra.copies))
     outcomes = [after(column, labels) for column in job.outcomes]

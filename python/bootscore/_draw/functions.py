@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from .._plan.fits import drawn_mean
 from .._plan.job import Job, Probing, Task
 from .._schemes.base import Resample
 from .._types import Array, Floats
@@ -20,7 +19,8 @@ def run(job: Job, replicates: range) -> Output:
     output = Output.undefined(job, len(replicates))
     caller = _Caller(job, output)
     if not replicates:
-        everyone = np.arange(job.design.n_rows)
+        frequency = job.design.frequency
+        everyone = np.arange(job.design.n_rows) if frequency is None else np.flatnonzero(frequency)
         output.estimates[0] = caller.score(Resample(everyone, everyone), None)
         if job.probing is not None:
             _try_one_more(job, job.probing, output)
@@ -48,54 +48,49 @@ class _Caller:
     def __init__(self, job: Job, output: Output) -> None:
         assert output.failures is not None
         self._job, self._failures, design = job, output.failures[0], job.design
-        part = (
-            np.zeros(design.n_rows, np.int64)
-            if design.part is None
-            else design.part.astype(np.int64)
-        )
-        key = part if design.fold is None else part << 32 | design.fold
-        distinct, self._fold, self._sizes = np.unique(key, return_inverse=True, return_counts=True)
-        self._part = distinct if design.fold is None else distinct >> 32
+        self._fold, self._part = None, np.zeros(1, np.int64)
+        if design.part is not None or design.fold is not None:
+            part = np.zeros(1, np.int64) if design.part is None else design.part.astype(np.int64)
+            keys = part << 32 | (0 if design.fold is None else design.fold)
+            distinct, self._fold = np.unique(keys, return_inverse=True)
+            self._part = distinct >> 32
 
     def score(self, resample: Resample, replicate: int | None) -> Floats:
         """By part and task: the mean over the part's folds."""
-        design, (rows, outcome_rows, swapped) = self._job.design, resample
-        predictions = self._job.predictions if swapped is None else _swapped(self._job, swapped)
-        if design.n_parts == 1 and design.fold is None:
-            return np.array([self._call_all(0, rows, outcome_rows, predictions, replicate)])
+        job, (rows, outcome_rows, swapped, frequency) = self._job, resample
+        predictions = job.predictions if swapped is None else _swapped(job, swapped)
+        if self._fold is None:
+            return np.array([self._call_all(0, resample, predictions, replicate)])
         fold = self._fold[rows]
-        sizes = np.bincount(fold, minlength=len(self._part))
-        times = sizes // self._sizes if design.folds_are_drawn else np.ones(len(sizes), int)
-        values = np.full((len(sizes), len(self._job.tasks)), np.nan)
-        by_fold = np.split(np.argsort(fold, kind="stable"), np.cumsum(sizes)[:-1])
-        for number in np.flatnonzero(times):
-            # A fold drawn twice is two folds, and not one with its rows doubled.
-            once = by_fold[number][:: times[number]]
-            values[number] = self._call_all(
-                self._part[number], rows[once], outcome_rows[once], predictions, replicate
+        order, ends = (
+            np.argsort(fold, kind="stable"),
+            np.bincount(fold, minlength=len(self._part)).cumsum().tolist(),
+        )
+        rows, outcome_rows = rows[order], outcome_rows[order]
+        values = [
+            self._call_all(
+                part,
+                Resample(rows[own], outcome_rows[own], None, frequency),
+                predictions,
+                replicate,
             )
-        means = np.full((design.n_parts, values.shape[1]), np.nan)
-        for part in np.unique(self._part):
-            own = self._part == part
-            means[part] = drawn_mean(
-                values[own], np.broadcast_to(times[own, None], values[own].shape)
-            )
+            for part, own in zip(self._part.tolist(), map(slice, [0, *ends], ends))
+        ]
+        parts, starts, n_folds = np.unique(self._part, return_index=True, return_counts=True)
+        means = np.full((job.design.n_parts, len(job.tasks)), np.nan)
+        with np.errstate(invalid="ignore"):
+            means[parts] = np.add.reduceat(values, starts) / n_folds[:, None]
         return means
 
     def _call_all(
-        self,
-        part: int,
-        rows: Array,
-        outcome_rows: Array,
-        predictions: list[Array],
-        replicate: int | None,
+        self, part: int, resample: Resample, predictions: list[Array], replicate: int | None
     ) -> list[float]:
         job, values = self._job, []
         for number, task in enumerate(job.tasks):
             value = np.nan
-            if len(rows) and (replicate is None or task.schedule.includes(replicate)):
+            if len(resample.rows) and (replicate is None or task.schedule.includes(replicate)):
                 try:
-                    value = self._call(task, rows, outcome_rows, predictions)
+                    value = self._call(task, resample, predictions)
                 except Exception as error:
                     if not (job.is_optional or isinstance(error, ValueError | ArithmeticError)):
                         raise
@@ -107,20 +102,20 @@ class _Caller:
             values.append(_as_number(value))
         return values
 
-    def _call(self, task: Task, rows: Array, outcome_rows: Array, predictions: list[Array]) -> Any:
+    def _call(self, task: Task, resample: Resample, predictions: list[Array]) -> Any:
         assert task.function is not None
-        job, design = self._job, self._job.design
+        job, design, (rows, outcome_rows, _, frequency) = self._job, self._job.design, resample
         if task.drawn_as is not None:
             counts = np.bincount(rows, minlength=design.n_rows)[task.drawn_as]
             rows = outcome_rows = np.arange(design.n_rows).repeat(counts)
         outcome = [] if task.outcome is None else [job.outcomes[task.outcome][outcome_rows]]
         prediction = predictions[task.predictions[0]][rows]
-        if design.weight is None:
+        if design.weight is None and design.frequency is None:
             return task.function(*outcome, prediction)
-        staying = 1 if design.staying_weight is None else design.staying_weight[rows]
-        return task.function(
-            *outcome, prediction, sample_weight=design.weight[outcome_rows] * staying
-        )
+        weight = 1 if design.weight is None else design.weight[outcome_rows]
+        for factor in (design.staying_weight, design.frequency if frequency is None else frequency):
+            weight = weight if factor is None else weight * factor[rows]
+        return task.function(*outcome, prediction, sample_weight=weight)
 
 
 def _swapped(job: Job, swapped: Array) -> list[Array]:

@@ -1,68 +1,69 @@
-"""DeLong's terms: each row's influence on an AUC."""
+"""DeLong's terms: each row's influence on an AUC. The same sort gives the estimate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._design import Design
+from .. import _core
 from .._plan.layout import Layout
 from .._plan.plan import Plan
-from .._ranks import midranks_with_marked
+from .._ranks import by_cell
 from .._types import Array, Floats
+from .output import Output
 
 
 @dataclass(frozen=True, eq=False)
 class Influence:
-    """By score and row, terms whose products sum, within a cell, to the scores' covariance."""
-
-    terms: list[Floats]
-    positive: Array
-    cell: Array
-    design: Design
+    #: By group, part and score.
+    aucs: Floats
+    sizes_of_rarer: Floats
+    #: By score and row, in order of cell. Within a cell, their products sum to a covariance.
+    terms: tuple[Floats, ...]
+    ends: list[int]
     layout: Layout
 
     @classmethod
     def of(cls, plan: Plan) -> "Influence":
-        design, cell, terms = plan.design, plan.design.cell(), []
-        for score in plan.layout.scores:
-            job, task = plan.jobs[score.job], score.task
+        (job,), design, found = plan.jobs.values(), plan.design, []
+        order, ends = by_cell(design.cell(), design.n_groups * design.n_parts)
+        frequency = None if design.frequency is None else design.frequency[order]
+        for task in job.tasks:
             assert task.outcome is not None
-            positive = job.outcomes[task.outcome] == 1
-            terms.append(_terms(positive, job.predictions[task.predictions[0]], cell, design))
-        return cls(terms, positive, cell, design, plan.layout)
+            outcome, scores = job.outcomes[task.outcome], job.predictions[task.predictions[0]]
+            found.append(_core.placements(outcome[order], scores[order], frequency, ends))
+        aucs, sizes, terms = zip(*found)
+        by_score = np.transpose([aucs, sizes], (0, 2, 1)).reshape(
+            2, design.n_groups, design.n_parts, -1
+        )
+        return cls(by_score[0], by_score[1], terms, ends, plan.layout)
+
+    def outputs(self, plan: Plan) -> dict[int, Output]:
+        return {
+            key: replace(Output.undefined(job, 0), estimates=self.aucs)
+            for key, job in plan.jobs.items()
+        }
 
     def variance(self) -> Floats:
         by_score = [self._products(number, number) for number in range(len(self.terms))]
-        return np.stack(by_score, axis=-1)[:, self.layout.part, self.layout.score]
+        return self._by_column(np.stack(by_score, axis=-1))
 
     def rarer_class(self) -> Floats:
         """Its rows, by group and column."""
-        shape = (self.design.n_groups, self.design.n_parts, 2)
-        sizes = np.bincount(2 * self.cell + self.positive, minlength=np.prod(shape))
-        return sizes.reshape(shape).min(axis=-1)[:, self.layout.part].astype(np.float64)
+        return self._by_column(self.sizes_of_rarer)
 
     def covariance(self, a: Array, b: Array) -> Floats:
         """By group and pair of columns. Two parts share no rows."""
         score, part = self.layout.score, self.layout.part
-        covariance = np.zeros((self.design.n_groups, len(a)))
+        covariance = np.zeros((len(self.aucs), len(a)))
         for pair in np.flatnonzero(part[a] == part[b]):
             covariance[:, pair] = self._products(score[a[pair]], score[b[pair]])[:, part[a[pair]]]
         return covariance
 
+    def _by_column(self, values: Floats) -> Floats:
+        return values[:, self.layout.part, self.layout.score]
+
     def _products(self, first: int, second: int) -> Floats:
-        shape = (self.design.n_groups, self.design.n_parts)
-        products = self.terms[first] * self.terms[second]
-        return np.bincount(self.cell, products, shape[0] * shape[1]).astype(float).reshape(shape)
-
-
-def _terms(positive: Array, scores: Floats, cell: Array, design: Design) -> Floats:
-    below, positives_below = midranks_with_marked(scores, positive, cell)
-    placement = np.where(positive, below - positives_below, -positives_below)
-    class_in_cell = 2 * cell + positive
-    sizes = np.bincount(class_in_cell, minlength=2 * design.n_groups * design.n_parts)
-    rivals = sizes.reshape(-1, 2)[:, ::-1].ravel()
-    with np.errstate(all="ignore"):
-        means = np.bincount(class_in_cell, placement, len(sizes)) / sizes
-        return (placement - means[class_in_cell]) / (rivals * np.sqrt(sizes * (sizes - 1.0)))[
-            class_in_cell
-        ]
+        starts, sums = np.array([0, *self.ends[:-1]]), np.zeros(len(self.ends))
+        has_rows = starts < self.ends
+        sums[has_rows] = np.add.reduceat(self.terms[first] * self.terms[second], starts[has_rows])
+        return sums.reshape(self.aucs.shape[:2])

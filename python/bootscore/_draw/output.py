@@ -21,6 +21,8 @@ class Output(Arrays):
     marks: Floats
     #: For Python functions, the first error that each raised; or "".
     failures: Array | None = None
+    #: For a permutation, by group: how many arrangements there are if all were taken, or else 0.
+    n_exhaustive: Array | None = None
 
     @staticmethod
     def shapes(job: Job, n_replicates: int) -> list[tuple[int, ...]]:

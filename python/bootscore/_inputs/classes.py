@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Floats
+from .._types import Array, Floats
 from ..metrics._kernel import Kernel
 from ..metrics._metric import Metric
-from .column import Column
+from .column import Column, as_matrix
 from .dataset import Dataset
 from .encoded import Encoded, only_column
 from .labels import Labels, check_spellings, in_order, listed, to_label, two_classes
 from .names import Matching, labels_in, match, names_the_other
-from .probabilities import are_opposed, check_sums, probabilities
+from .probabilities import are_opposed, check_range, check_sums, clipped, probabilities
 
 
 class ClassEncoder:
@@ -71,19 +71,30 @@ class ClassEncoder:
         # Pooled scores are compared across columns, so each cannot be ranked alone.
         predictions = [one.floats() if metric.average == "micro" else read(one) for one in columns]
         if metric.takes != "scores":
-            check_sums(metric, columns)
+            check_sums(metric, columns[0].title, as_matrix(columns))
         return Encoded(kernel, self._outcome(classes), predictions, len(classes), note=note)
 
     def by_class(self, metric: Metric, columns: list[Column]) -> Encoded:
-        matching = self._match(metric, columns)
+        matching, every = self._match(metric, columns), np.arange(len(columns))[:, None]
         self._check_multiclass(matching)
-        scores, classes = [column.floats() for column in matching.columns], matching.labels
         return Encoded(
             metric.kernel,
-            self._outcome(classes),
-            scores,
-            len(classes),
+            self._outcome(matching.labels),
+            _for_classes(metric, matching.columns, every),
+            len(columns),
             note=matching.describe("classes"),
+        )
+
+    def own_and_another(self, metric: Metric, columns: list[Column]) -> Encoded:
+        """Of many classes only a row's own, as class 0, and the next, for one more unit to have."""
+        matching = self._match(metric, columns)
+        self._check_multiclass(matching)
+        outcome = self._outcome(matching.labels)
+        assert outcome is not None
+        classes = (outcome.astype(np.intp) + np.array([[0], [1]])) % len(columns)
+        predictions = _for_classes(metric, matching.columns, classes)
+        return Encoded(
+            metric.kernel, np.zeros(len(outcome)), predictions, 2, note=matching.describe("classes")
         )
 
     def decisions(self, metric: Metric, columns: list[Column]) -> Encoded:
@@ -230,7 +241,17 @@ def _is_one_hot(columns: list[Column]) -> bool:
 
 
 def _largest(columns: list[Column]) -> Any:
-    return np.argmax([column.floats() for column in columns], axis=0)
+    return as_matrix(columns).argmax(axis=1)
+
+
+def _for_classes(metric: Metric, columns: list[Column], classes: Array) -> list[Floats]:
+    assert metric.for_classes is not None
+    matrix, first = as_matrix(columns), columns[0]
+    if metric.takes == "probabilities":
+        check_range(metric, first.title, matrix)
+        check_sums(metric, first.title, matrix)
+    chosen = (np.ascontiguousarray(one, np.float64) for one in metric.for_classes(matrix, classes))
+    return [clipped(metric, values, first.precision) for values in chosen]
 
 
 def _positive_column(matching: Matching, pair: list[Any], metric: Metric) -> Column:

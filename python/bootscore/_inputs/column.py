@@ -14,6 +14,8 @@ from .numerals import EXACT_FLOATS, is_number, parse
 
 #: Past this, squares and their sums could overflow.
 _LARGEST = 1e100
+#: A prediction with more columns than this is handled as one matrix where it can be.
+MANY_COLUMNS = 16
 
 
 @dataclass(eq=False)
@@ -29,6 +31,8 @@ class Column:
     missing: Array | None
     #: An ordered categorical's categories.
     order: list[Any] | None = None
+    #: Whether it came as categories, ordered or not, even if those are numbers.
+    is_categorical: bool = False
     #: The type of float that it came in, in which it meets thresholds and horizons.
     precision: type[np.floating[Any]] = np.float64
     #: Whether its rows are lists or the like, which only a user's function can take.
@@ -37,10 +41,12 @@ class Column:
     is_named: bool = True
     #: Whether an estimator gave it as the scores of the class of that name.
     names_its_class: bool = False
+    #: The array of which it is a view, and its place there.
+    source: tuple[Array, int] | None = None
     _floats: Floats | None = field(default=None, repr=False, init=False)
 
     def keep(self, rows: Array) -> None:
-        self.values, self._floats = self.values[rows], None
+        self.values, self.source, self._floats = self.values[rows], None, None
         self.missing = None if self.missing is None else self.missing[rows]
         if self.levels is not None:
             self.values, used = pd.factorize(self.values)
@@ -125,6 +131,25 @@ class Column:
             f"{self.title} must hold numbers, but holds {value!r}; convert it first "
             "(for decimal commas, read the file with decimal=',')"
         )
+
+
+def columns_of(matrix: Array, role: str) -> list[Column]:
+    """Of floats, none of which is missing."""
+    kind = matrix.dtype.type
+    return [
+        Column(role, role, values, None, None, precision=kind, is_named=False, source=(matrix, at))
+        for at, values in enumerate(matrix.T)
+    ]
+
+
+def as_matrix(columns: Sequence[Column]) -> Array:
+    """Their numbers by row and column, with no copy if they are all of one array's."""
+    whole = columns[0].source[0] if columns[0].source else None
+    if whole is not None and whole.shape[1] == len(columns):
+        sources = enumerate(column.source for column in columns)
+        if all(one and one[0] is whole and one[1] == at for at, one in sources):
+            return whole
+    return np.array([one.values if one.levels is None else one.floats() for one in columns]).T
 
 
 def _ranks(values: Array) -> Floats:

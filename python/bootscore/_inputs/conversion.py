@@ -27,8 +27,9 @@ def to_column(source: Any, name: Hashable, title: str, keep_blanks: bool) -> Col
         _fill_gaps(column, missing)
     if column.levels is not None and not keep_blanks:
         _mark_blanks(column, column.levels)
+    column.is_categorical = hasattr(kind, "categories")
     # Of the kinds that have categories, only pandas' may lack an order.
-    if hasattr(kind, "categories") and getattr(kind, "ordered", True):
+    if column.is_categorical and getattr(kind, "ordered", True):
         column.order = list(kind.categories)
     return column
 

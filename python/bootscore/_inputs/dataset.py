@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from .._origin import Origin
 from .._types import Array, Floats
 from ..metrics._metric import Metric
 from .column import Column
+from .frequency import read_frequency
 from .keys import sorted_combinations
 from .options import Options
 from .predictions import Model, read_models
@@ -49,9 +51,8 @@ class Dataset:
         self.cluster = reader.keys(options.cluster, "cluster")
         self.between = reader.keys(options.between, "between")
         self.average_over = reader.keys(options.average_over, "average_over")
-        self.sample_weight: Column | None = None
-        if options.sample_weight is not None:
-            self.sample_weight = reader.column(options.sample_weight, "sample_weight")
+        self.sample_weight = reader.optional(options.sample_weight, "sample_weight")
+        self.frequency = reader.optional(options.frequency, "frequency")
         self.strata = reader.keys(options.strata, "strata")
         used = list(reader.columns)
         by = reader.keys(options.by, "by")
@@ -67,26 +68,32 @@ class Dataset:
         gaps = {column: column.missing for column in used if column.missing is not None}
         if has_references and all(metric.takes == "texts" for metric in metrics):
             # A row needs only one of its references.
-            absent = [gaps.pop(column, np.zeros(n_rows, bool)) for column in self.outcome]
-            gaps[self.outcome[0]] = np.all(absent, axis=0)
-        omitted = self._omitted(gaps, ended, options.nan_policy)
+            lacking = [gaps.pop(column, np.zeros(n_rows, bool)) for column in self.outcome]
+            gaps[self.outcome[0]] = np.all(lacking, axis=0)
+        copies = None if self.frequency is None else read_frequency(self.frequency)
+        absent = None if copies is None or copies.all() else copies == 0
+        omitted = self._omitted(gaps, _either(ended, absent), copies, options.nan_policy)
         self.n_omitted, self.n_before_landmark = (
-            self._count(rows, group) for rows in (omitted, ended)
+            self._count(rows, group, copies) for rows in (omitted, ended)
         )
-        sizes = np.array([n_rows]) if group is None else np.bincount(group)
-        self.offsets = np.zeros(self.n_groups + 1, np.int64)
-        self.offsets[1:] = (sizes - self.n_omitted - self.n_before_landmark).cumsum()
+        self._kept = None if group is None else _stable_order(group, self.n_groups)
+        self._drop(_either(omitted, ended))
+        #: If some rows have no copies, which those are.
+        self.origin = None
+        if absent is not None and copies is not None:
+            listed = copies if self._kept is None else copies[self._kept]
+            self.origin = Origin.of_absent(self._offsets(group, n_rows), listed)
+            self._drop(absent)
+        self.offsets = self._offsets(group, n_rows)
         self.n_rows = int(self.offsets[-1])
         if not self.n_rows:
-            raise ValueError("no rows are left: each has a missing value, or ends by its landmark")
-        self._kept: Array | None = None
-        if group is not None or self.n_rows < n_rows:
-            rows = np.arange(n_rows) if group is None else _stable_order(group, self.n_groups)
-            for dropped in (omitted, ended):
-                rows = rows if dropped is None else rows[~dropped[rows]]
+            raise ValueError(
+                "no rows are left: each has a missing value or a frequency of 0, or ends by its "
+                "landmark"
+            )
+        if self._kept is not None:
             for column in used:
-                column.keep(rows)
-            self._kept = rows
+                column.keep(self._kept)
 
     def renumbered(self, links: Array) -> Array:
         """For a row number in each row as they came. A link to a dropped row leads to its own."""
@@ -101,6 +108,9 @@ class Dataset:
     def has_several_results(self) -> bool:
         several_horizons = self.survival is not None and self.survival.several_horizons
         return bool(self.listed or self.keys or self.between or several_horizons)
+
+    def copies(self) -> Floats | None:
+        return None if self.frequency is None else self.frequency.floats()
 
     def weights(self) -> Floats | None:
         if self.sample_weight is None:
@@ -129,32 +139,49 @@ class Dataset:
         return group
 
     def _omitted(
-        self, gaps: dict[Column, Array], ended: Array | None, nan_policy: str
+        self, gaps: dict[Column, Array], unused: Array | None, copies: Floats | None, policy: str
     ) -> Array | None:
         omitted = None
         for column, missing in gaps.items():
-            missing = missing if ended is None else missing & ~ended
+            missing = missing if unused is None else missing & ~unused
             if not (count := int(np.count_nonzero(missing))):
                 continue
-            if nan_policy == "raise":
+            if policy == "raise":
                 raise ValueError(
                     f"{column.title} has {count:,} missing value{'s' * (count > 1)}; fill them in, "
                     "or pass nan_policy='omit' to drop those rows"
                 )
             self.omitted_by_column[column.name] = max(
-                count, self.omitted_by_column.get(column.name, 0)
+                int(self._count(missing, None, copies)[0]),
+                self.omitted_by_column.get(column.name, 0),
             )
-            omitted = missing if omitted is None else omitted | missing
+            omitted = _either(omitted, missing)
         return omitted
 
-    def _count(self, rows: Array | None, group: Array | None) -> Array:
+    def _count(self, rows: Array | None, group: Array | None, copies: Floats | None) -> Array:
         if rows is None:
             return np.zeros(self.n_groups, np.int64)
-        return (
-            np.array([rows.sum()])
-            if group is None
-            else np.bincount(group[rows], minlength=self.n_groups)
+        counts = rows if copies is None else rows * copies
+        return np.atleast_1d(counts.sum() if group is None else np.bincount(group, counts)).astype(
+            np.int64
         )
+
+    def _drop(self, dropped: Array | None) -> None:
+        if dropped is not None and dropped.any():
+            rows = np.arange(len(dropped)) if self._kept is None else self._kept
+            self._kept = rows[~dropped[rows]]
+
+    def _offsets(self, group: Array | None, n_rows: int) -> Array:
+        """Where each group's rows start among those kept, and then their end."""
+        if group is None or self._kept is None:
+            return np.array([0, n_rows if self._kept is None else len(self._kept)])
+        is_all = len(self._kept) == n_rows
+        sizes = np.bincount(group if is_all else group[self._kept], minlength=self.n_groups)
+        return np.concatenate([[0], sizes.cumsum()])
+
+
+def _either(first: Array | None, second: Array | None) -> Array | None:
+    return second if first is None else first if second is None else first | second
 
 
 def _stable_order(group: Array, n_groups: int) -> Array:

@@ -1,6 +1,5 @@
 """Checks an outcome and a prediction against what a metric takes, and encodes them for its pass."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from .._types import Array
 from ..metrics._metric import Metric
 from .classes import ClassEncoder
-from .column import Column
+from .column import MANY_COLUMNS, Column
 from .conversion import may_be_rounded
 from .dataset import Dataset
 from .encoded import Encoded, only_column
@@ -22,14 +21,12 @@ class Encoder:
     def __init__(self, dataset: Dataset, pos_label: Any) -> None:
         self._dataset, self._classes = dataset, ClassEncoder(dataset, pos_label)
 
-    def encode(self, metric: Metric, columns: list[Column]) -> Encoded:
-        encoded = self._read(metric, columns)
-        if metric.transform is None:
-            return encoded
-        return replace(encoded, predictions=metric.transform(encoded.predictions))
-
-    def _read(self, metric: Metric, columns: list[Column]) -> Encoded:
+    def encode(
+        self, metric: Metric, columns: list[Column], moves_outcomes: bool = False
+    ) -> Encoded:
         kernel = metric.kernel
+        if metric.for_classes is not None and len(columns) > MANY_COLUMNS and not moves_outcomes:
+            return self._classes.own_and_another(metric, columns)
         match metric.takes:
             case "scores" | "probabilities" | "odds":
                 return self._classes.graded(metric, columns)

@@ -47,7 +47,10 @@ class Labels:
         position = {label: float(code) for code, label in enumerate(classes)}
         if unknown := [label for label in self.classes if label not in position]:
             raise ValueError(f"{self.title} holds {listed(unknown)}, which labels= leaves out")
-        return np.array([position[label] for label in self.classes])[self.codes]
+        places = [position[label] for label in self.classes]
+        if places == list(range(len(places))):
+            return self.codes.astype(np.float64)
+        return np.array(places)[self.codes]
 
 
 def to_label(value: Any) -> Any:

@@ -14,6 +14,7 @@ from .._types import Array, ColumnLike, Seed
 Method: TypeAlias = Literal["expanded", "percentile", "basic", "bca", "normal", "delong", "wilson"]
 Adjust: TypeAlias = Literal["holm", "max_t", "fdr_bh"] | None
 Alternative: TypeAlias = Literal["two-sided", "greater", "less", "better"]
+Draw: TypeAlias = Literal["auto", "units"]
 NanPolicy: TypeAlias = Literal["raise", "omit"]
 
 N_RESAMPLES = 9999
@@ -32,12 +33,14 @@ class Options:
     cluster: ColumnLike = None
     strata: ColumnLike = None
     sample_weight: ColumnLike = None
+    frequency: ColumnLike = None
     by: ColumnLike = None
     between: ColumnLike = None
     average_over: ColumnLike = None
     pos_label: Any = None
     nan_policy: NanPolicy = "raise"
     adjust: Adjust = "holm"
+    draw: Draw = "auto"
     keep_replicates: bool = True
     n_jobs: int | None = None
     progress: bool | None = None
@@ -52,17 +55,19 @@ class Options:
         check_share("confidence_level", self.confidence_level)
         check_choice("method", self.method, get_args(Method))
         check_choice("nan_policy", self.nan_policy, get_args(NanPolicy))
+        check_choice("draw", self.draw, get_args(Draw))
         check_choice("adjust", self.adjust, ("holm", "max_t", "fdr_bh", None))
         check_choice("keep_replicates", self.keep_replicates, (True, False))
         check_choice("progress", self.progress, (True, False, None))
         if self.adjust == "max_t" and self.by is not None:
             raise ValueError("adjust='max_t' needs joint replicates, which by= lacks; use 'holm'")
         if self.resamples is not None:
-            self.refuse("resamples", ("cluster", "strata", "by"), "the resamples are already drawn")
+            drawn_by = ("cluster", "strata", "by", "frequency")
+            self.refuse("resamples", drawn_by, "the resamples are already drawn")
 
     def columns(self) -> list[ColumnLike]:
         keys = [self.cluster, self.strata, self.by, self.between, self.average_over]
-        return [*keys, self.sample_weight]
+        return [*keys, self.sample_weight, self.frequency]
 
     def refuse(self, option: str, others: Sequence[str], remedy: str) -> None:
         for other in others:

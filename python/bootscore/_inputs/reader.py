@@ -9,7 +9,7 @@ import pandas as pd
 
 from .._limits import MAX_ROWS, check_limit, check_memory
 from .._types import Array
-from .column import Column
+from .column import MANY_COLUMNS, Column, columns_of
 from .conversion import may_be_rounded, to_column
 from .indexes import Indexes
 from .tables import as_foreign, to_table
@@ -58,6 +58,9 @@ class Reader:
             raise ValueError(f"{role} takes one column, not {len(columns)}")
         return columns[0]
 
+    def optional(self, argument: Any, role: str) -> Column | None:
+        return None if argument is None else self.column(argument, role)
+
     def keys(self, argument: Any, role: str) -> list[Column]:
         """Any number of key columns, which as in `groupby` may be a list of names and arrays."""
         if argument is None or (isinstance(argument, list) and not argument):
@@ -76,6 +79,10 @@ class Reader:
             return [column for name in names for column in self._named(name, role)]
         if isinstance(argument, str) or self._has(argument):
             return self._named(argument, role)
+        if _is_wide_and_whole(argument):
+            self._check_length(len(argument), role)
+            self.columns += (columns := columns_of(argument, role))
+            return columns
         return [self._add(source, name, role) for name, source in self._split(argument, role)]
 
     def check_index(self, index: pd.Index, title: str) -> None:
@@ -173,6 +180,17 @@ class Reader:
                 f"{title} has {length:,} rows but {other} has {self.n_rows:,}; their lengths must "
                 "be equal (pass several models as a dict)"
             )
+
+
+def _is_wide_and_whole(argument: Any) -> bool:
+    """Whether it is a matrix with no gaps, whose columns would be slow to check one by one."""
+    return (
+        type(argument) is np.ndarray
+        and argument.dtype in (np.float32, np.float64)
+        and argument.ndim == 2
+        and argument.shape[1] > MANY_COLUMNS
+        and not np.isnan(argument.min(initial=0))
+    )
 
 
 def _title(name: Hashable, role: str) -> str:

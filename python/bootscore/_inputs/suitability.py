@@ -1,5 +1,6 @@
 """Which metrics and options suit which kind of outcome."""
 
+import inspect
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,7 @@ def check_suitable(y_true: Any, metrics: list[Metric], options: Options) -> None
             raise ValueError(
                 f"{metric.label} cannot take a censoring_model; use censor_by alone, or harrell_c"
             )
+        _check_takes_weights(metric, options)
     if y_true is not None and all(metric.takes in ("values", "totals") for metric in metrics):
         raise ValueError(
             f"{metrics[0].label} takes per-row values and no outcome; leave y_true out"
@@ -50,3 +52,19 @@ def check_suitable(y_true: Any, metrics: list[Metric], options: Options) -> None
             "function gets the data as they are (for "
             "Survival, use cause=)"
         )
+
+
+def _check_takes_weights(metric: Metric, options: Options) -> None:
+    if metric.function is None or (options.sample_weight is None and options.frequency is None):
+        return
+    try:
+        inspect.signature(metric.function).bind_partial(sample_weight=None)
+    except ValueError:
+        # It is built in, and has no signature to read.
+        return
+    except TypeError:
+        given = "sample_weight" if options.frequency is None else "frequency"
+        raise TypeError(
+            f"with {given}, a function gets the rows' weights as sample_weight=, which "
+            f"{metric.label} does not take; give it that argument, or use a built-in metric"
+        ) from None

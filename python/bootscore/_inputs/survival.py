@@ -41,7 +41,8 @@ class Survival(Generic[Horizon]):
             beyond it count, the horizon is a window after it, and each has its own censoring curve.
         censor_by: Columns within whose values censoring is estimated by reverse Kaplan-Meier; or
             the covariates of `censoring_model`.
-        censoring_model: An estimator with scikit-survival's `fit` and `predict_survival_function`.
+        censoring_model: "cox" for a Cox model, in which text and categories are factors; or, far
+            slower, an estimator with scikit-survival's `fit` and `predict_survival_function`.
 
     Example:
         >>> import bootscore as bs
@@ -83,12 +84,13 @@ class SurvivalColumns:
             self.landmark = self.clock.moment("landmark", survival.landmark)
         elif survival.landmark is not None:
             self.landmark = reader.column(survival.landmark, "landmark")
+        self.is_cox = isinstance(self.model, str) and self.model.casefold() == "cox"
         if self.model is not None:
-            if not (
-                hasattr(self.model, "fit") and hasattr(self.model, "predict_survival_function")
-            ):
+            methods = ("fit", "predict_survival_function")
+            if not (self.is_cox or all(hasattr(self.model, name) for name in methods)):
                 raise TypeError(
-                    "censoring_model must have the methods fit and predict_survival_function"
+                    "censoring_model must be 'cox', or have the methods fit and "
+                    f"predict_survival_function, not {self.model!r:.60}"
                 )
             if not self.censor_by:
                 raise ValueError("censoring_model needs its covariates, as censor_by=")
@@ -122,8 +124,8 @@ class SurvivalColumns:
     def status(self) -> Array:
         return read_status(self.event, self._survival.censored, self._survival.cause)
 
-    def describe(self, in_groups: bool) -> str:
-        counts = np.bincount(self.status, minlength=3)
+    def describe(self, in_groups: bool, copies: Floats | None) -> str:
+        counts = np.bincount(self.status, copies, 3).astype(np.int64)
         scope = "In all groups and over all follow-up" if in_groups else "Over all follow-up"
         return (
             f"{scope}: {counts[CASE]:,} events, {counts[COMPETING]:,} competing events and "
@@ -133,7 +135,7 @@ class SurvivalColumns:
     def describe_censoring(self) -> str:
         columns = ", ".join(str(column.name) for column in self.censor_by)
         if self.model is not None:
-            return f"{type(self.model).__name__} on {columns}"
+            return f"{'a Cox model' if self.is_cox else type(self.model).__name__} on {columns}"
         return "reverse Kaplan-Meier" + f" within {columns}" * bool(columns)
 
     @property

@@ -31,7 +31,7 @@ def reserve(plan: Plan, options: Options) -> Workers:
     largest = int(design.sizes.max()) * (1 + plan.scheme.is_permutation)
     for_data = max(_for_data(job, largest) for job in plan.jobs.values())
     shared = for_data + _for_results(plan, options.keep_replicates) + _for_sweeps(plan, largest)
-    per_thread = largest * (_core.LANES + _scratch_per_row(plan))
+    per_thread = largest * (_tile_per_row(plan) + _scratch_per_row(plan))
     remedy = "lower n_resamples, or score fewer rows or models at once"
     check_memory(
         shared + per_thread, "pass keep_replicates=False, " * options.keep_replicates + remedy
@@ -44,12 +44,19 @@ def reserve(plan: Plan, options: Options) -> Workers:
     return workers if threads == workers.count else replace(workers, count=threads)
 
 
+def _tile_per_row(plan: Plan) -> int:
+    if plan.design.frequency is not None and plan.design.cluster is None:
+        return _FLOAT * _core.LANES
+    return plan.scheme.tile_bytes
+
+
 def _scratch_per_row(plan: Plan) -> int:
     scratch = max(score.metric.scratch_bytes for score in plan.layout.scores)
     if (follow_up := next(iter(plan.jobs.values())).follow_up) is None:
         return scratch
     # A model's weights are copied on their way in.
-    tables = 1 if follow_up.model is None else 4 * len(follow_up.horizons)
+    by_horizon = 4 if follow_up.model is not None else int(follow_up.cox_terms is not None)
+    tables = 1 + by_horizon * len(follow_up.horizons)
     return scratch + tables * _FLOAT * _core.LANES
 
 

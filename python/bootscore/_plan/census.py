@@ -1,5 +1,6 @@
 """What is known of each column before any resampling, by group and column."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -114,10 +115,16 @@ class Counter:
         return Bounds(low, high)
 
     def rows(self, mask: Array | None) -> Array:
-        if self._cell is None:
-            return np.array([[self._design.n_rows if mask is None else np.count_nonzero(mask)]])
-        cells = self._cell if mask is None else self._cell[mask]
-        return np.bincount(cells, minlength=np.prod(self._shape)).reshape(self._shape)
+        """With their copies."""
+        design, rows = self._design, slice(None) if mask is None else mask
+        copies = None if design.frequency is None else design.frequency[rows]
+        if self._cell is not None:
+            return self._totals(self._cell[rows], copies).astype(np.int64)
+        count = design.n_rows if mask is None else np.count_nonzero(mask)
+        return np.array([[count if copies is None else int(copies.sum())]])
+
+    def _totals(self, cells: Array, values: Array | None) -> Array:
+        return np.bincount(cells, values, math.prod(self._shape)).reshape(self._shape)
 
     def _n_even_units(self) -> Floats:
         design = self._design
@@ -125,22 +132,25 @@ class Counter:
             return self.rows(None).astype(np.float64)
         cell = np.zeros(design.n_rows, np.intp) if self._cell is None else self._cell
 
-        def totals(codes: Array, weight: Array) -> Array:
-            """For each row, the weight of the rows that share its code and cell."""
-            codes = codes if design.part is None else combine(codes, cell)
-            return np.bincount(codes, weight)[codes]
+        def in_cells(codes: Array) -> Array:
+            return codes if design.part is None else combine(codes, cell)
 
-        weight = np.ones(design.n_rows) if design.weight is None else design.weight
+        copies = design.frequency
+        weight: Array = np.ones(design.n_rows) if design.weight is None else design.weight
         if design.fold is not None:
             # Folds count equally.
-            weight = weight / np.maximum(totals(design.fold, weight), np.finfo(float).tiny)
-        of_unit = weight if design.cluster is None else totals(design.cluster, weight)
+            fold = in_cells(design.fold)
+            totals = np.bincount(fold, weight if copies is None else weight * copies)
+            weight = weight / np.maximum(totals, np.finfo(float).tiny)[fold]
+        if design.cluster is not None:
+            unit = in_cells(design.cluster)
+            weight, copies = np.bincount(unit, weight if copies is None else weight * copies), None
+            cell = cell[: len(weight)] if self._cell is None else cell[first_rows(unit)]
         # A small fold can supply most of the variance, which Satterthwaite's number shows.
-        powers = (0, 1) if design.fold is None else (1, 3)
-        total, squares = (
-            np.bincount(cell, weight * of_unit**power, np.prod(self._shape)) for power in powers
-        )
-        return (total**2 / np.where(squares > 0, squares, 1)).round(6).reshape(self._shape)
+        sizes = weight if design.fold is None else weight**2
+        all_copies = sizes if copies is None else sizes * copies
+        total, squares = self._totals(cell, all_copies), self._totals(cell, all_copies * sizes)
+        return (total**2 / np.where(squares > 0, squares, 1)).round(6)
 
     def _n_fits(self, layout: Layout, fits: Fixed) -> Floats | None:
         counts = [
@@ -174,15 +184,18 @@ class Counter:
         design = self._design
         if design.stratum is None:
             return np.zeros(design.n_groups, bool)
-        first = slice(None) if design.cluster is None else first_rows(design.cluster)
-        lone = np.bincount(design.stratum[first])[design.stratum] == 1
+        if design.cluster is None:
+            lone = np.bincount(design.stratum, design.frequency)[design.stratum] == 1
+        else:
+            lone = np.bincount(design.stratum[first_rows(design.cluster)])[design.stratum] == 1
         return np.bincount(design.group(), lone, design.n_groups) > 0
 
     def _distinct(self, codes: Array) -> Array:
         if self._cell is None:
             return np.array([[int(codes.max()) + 1]])
         part = self._design.part
-        return self.rows(first_rows(codes if part is None else combine(codes, part)))
+        first = first_rows(codes if part is None else combine(codes, part))
+        return self._totals(self._cell[first], None)
 
     def _overlap(self, codes: Array, first: Array, second: Array) -> tuple[Array, Array]:
         """By group and pair of parts: the codes in either, and those in both."""

@@ -43,7 +43,7 @@ def _count(score: Score, job: Job) -> Array:
     cell, outcome = design.cell(), job.outcomes[task.outcome]
     calls = job.predictions[task.predictions[0]] if score.metric.takes == "labels" else outcome
     of_outcome, of_call = combine(np.tile(cell, 2), np.concatenate([outcome, calls])).reshape(2, -1)
-    sizes = np.bincount(of_outcome)
+    sizes = np.bincount(of_outcome, design.frequency)
     cell_of_class = np.zeros(len(sizes), np.intp)
     cell_of_class[of_outcome] = cell
     n_calls = np.bincount(of_call, minlength=len(sizes))[: len(sizes)]

@@ -5,7 +5,6 @@ Their values have the member as the first axis, then the group, and the replicat
 
 import numpy as np
 
-from .. import _core
 from .._design import Design, derive_seed
 from .._inputs.predictions import Kind
 from .._schemes.bootstrap import Bootstrap
@@ -54,12 +53,14 @@ class Runs(Fixed):
 
     def drawn(self, members: Floats, on_the_data: Floats, design: Design) -> Floats:
         n_runs, n_resamples = len(members), members.shape[-1]
-        times = np.empty(members.shape)
+        means = np.empty(members.shape[1:])
         for group, seed in enumerate(design.seeds.tolist()):
             runs = Design(np.array([0, n_runs]), np.array([derive_seed(seed, "runs")], np.uint64))
             counts = Bootstrap(n_resamples).arrangements(runs, range(n_resamples))
-            times[:, group] = counts.T[:, None, None]
-        return drawn_mean(members, times)
+            times = counts.T[:, None, None]
+            # A run that is not drawn may be undefined.
+            means[group] = (times * np.where(times, members[:, group], 0)).sum(axis=0) / n_runs
+        return means
 
 
 class Refits(Fixed):
@@ -84,9 +85,3 @@ FITS: dict[Kind, Fixed] = {
     "runs": Runs(),
     "refits": Refits(),
 }
-
-
-def drawn_mean(values: Floats, times: Floats) -> Floats:
-    """The mean over the first axis, with each value as often as it was drawn."""
-    flat = (np.ascontiguousarray(one, np.float64).reshape(len(one), -1) for one in (values, times))
-    return _core.drawn_mean(*flat).reshape(values.shape[1:])

@@ -77,8 +77,8 @@ class Probing(NamedTuple):
     def n_trials(self) -> int:
         return 2 * (self.n_kinds + bool(self.n_copies) + self.n_relabelled)
 
-    def take(self, groups: range) -> "Probing":
-        return self._replace(stand_in=self.stand_in and self.stand_in.take(groups))
+    def at(self, rows: slice | Array, design: Design) -> "Probing":
+        return self._replace(stand_in=self.stand_in and self.stand_in.at(rows, design))
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +96,8 @@ class Job:
     probing: Probing | None = None
     #: Whether any error of a function only leaves a NaN. It may expect rows as a resample has them.
     is_optional: bool = False
+    #: Whether its rows may be merged or sorted, which changes what a seed draws.
+    may_rearrange: bool = False
 
     @property
     def width(self) -> int:
@@ -108,17 +110,18 @@ class Job:
     def take(self, groups: range) -> "Job":
         if len(groups) == self.design.n_groups:
             return self
-        rows = self.design.rows_of(groups)
-        return Job(
-            self.design.take(groups),
-            self.scheme.take(rows),
-            self.follow_up and self.follow_up.take(rows),
-            [column[rows] for column in self.outcomes],
-            [column[rows] for column in self.predictions],
-            self.tasks,
-            raises=False,
-            probing=self.probing and self.probing.take(groups),
-            is_optional=self.is_optional,
+        return replace(self.at(self.design.rows_of(groups), self.design.take(groups)), raises=False)
+
+    def at(self, rows: slice | Array, design: Design) -> "Job":
+        """On these rows, which have this design."""
+        return replace(
+            self,
+            design=design,
+            scheme=self.scheme.take(rows),
+            follow_up=self.follow_up and self.follow_up.take(rows),
+            outcomes=[column[rows] for column in self.outcomes],
+            predictions=[column[rows] for column in self.predictions],
+            probing=self.probing and self.probing.at(rows, design),
         )
 
     def has_classes(self, task: Task) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from .._design import Design
+from .._origin import Origin
 from .._schemes.base import Scheme
-from .._study import Study
 from .._types import Array
 from .census import Bounds, Census, Counter
 from .job import Job, Probing
@@ -54,19 +54,22 @@ class Plan:
     notes: tuple[str, ...] = ()
     #: By group, why it can have no result, if planning shows that; or "".
     obstacles: Array | None = None
+    #: If the jobs' rows are not the user's. Only the report needs it.
+    origin: Origin | None = None
 
     @classmethod
     def of(
         cls,
-        study: Study,
         jobs: dict[int, Job],
         layout: Layout,
         notes: Iterable[str] = (),
         needs: Needs = _REPLICATES,
+        origin: Origin | None = None,
     ) -> "Plan":
-        counter = Counter(study.design)
-        census, bounds = counter.census(layout, jobs, study.follow_up), counter.bounds(layout, jobs)
-        return cls(jobs, layout, census, bounds, needs=needs, notes=tuple(notes))
+        first = next(iter(jobs.values()))
+        counter = Counter(first.design)
+        census, bounds = counter.census(layout, jobs, first.follow_up), counter.bounds(layout, jobs)
+        return cls(jobs, layout, census, bounds, needs=needs, notes=tuple(notes), origin=origin)
 
     def contrasting(self, a: Array, b: Array) -> "Plan":
         census = Counter(self.design).census_of_pairs(self.census, self.layout, a, b)
@@ -99,6 +102,7 @@ class Plan:
             self,
             jobs={key: job.take(groups) for key, job in self.jobs.items()},
             census=self.census.take(groups),
+            origin=None,
             bounds=self.bounds.take(groups),
             pairs=self.pairs and replace(self.pairs, census=self.pairs.census.take(groups)),
         )

@@ -12,6 +12,7 @@ from .._types import Array
 from .layout import Layout
 from .plan import Needs, Plan
 from .probes import with_probes
+from .rearranging import rearranged
 from .scores import Scorer
 
 
@@ -21,10 +22,17 @@ def plan_resampling(study: Study, needs: Needs, sides: tuple[Array, Array] | Non
     scores, design = scorer.add_all(study.models), study.design
     layout = Layout.of(scores, design.n_parts)
     jobs = scorer.jobs(scheme := choose_scheme(study) if needs.replicates else Bootstrap(0))
+    origin = study.dataset.origin
+    if scorer.native in jobs:
+        sorts = needs.replicates and any(
+            one.uses_only_order or one.is_quantile for one in study.metrics
+        )
+        jobs[scorer.native], later = rearranged(jobs[scorer.native], sorts)
+        origin = origin.then(later) if origin and later else origin or later
     if needs.one_more:
         alpha = 1 - float(study.options.confidence_level)
         jobs = with_probes(jobs, scores, alpha, is_paired=sides is not None and design.part is None)
-    plan = Plan.of(study, jobs, layout, scorer.notes, needs)
+    plan = Plan.of(jobs, layout, scorer.notes, needs, origin)
     if needs.tails and _needs_tails(plan):
         plan = replace(
             plan, needs=replace(needs, jackknife=min(max(scheme.n_resamples // 10, 64), 256))

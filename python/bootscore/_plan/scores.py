@@ -18,6 +18,7 @@ from ..metrics._metric import Metric
 from .fits import FITS
 from .job import ON_THE_DATA, Job, JobBuilder, Schedule, Task
 from .layout import Asides, Score, Term
+from .merging import FEWEST_ROWS
 
 _WEIGHT_SHARES = Kernel.of("weight_shares")
 # Treating everyone at a threshold of 0 has the share of positives as its net benefit.
@@ -27,8 +28,14 @@ _PREVALENCE = Kernel.of("net_benefit", thresholds=[0.0])
 class Scorer:
     """Collects scores in two jobs: one of native tasks, and one of Python functions."""
 
-    def __init__(self, study: Study, first_key: int = 0, with_asides: bool = False) -> None:
-        self._study, self._with_asides = study, with_asides
+    def __init__(
+        self,
+        study: Study,
+        first_key: int = 0,
+        with_asides: bool = False,
+        moves_outcomes: bool = False,
+    ) -> None:
+        self._study, self._with_asides, self._moves_outcomes = study, with_asides, moves_outcomes
         self.native, self.called = first_key, first_key + 1
         self.builders = {self.native: JobBuilder(), self.called: JobBuilder()}
         #: How columns were read, for the summary.
@@ -52,13 +59,29 @@ class Scorer:
 
     def jobs(self, scheme: Scheme, design: Design | None = None) -> dict[int, Job]:
         study = self._study
-        return {
+        jobs = {
             key: builder.build(
                 design or study.design, scheme, study.follow_up if key == self.native else None
             )
             for key, builder in self.builders.items()
             if builder.tasks
         }
+        if self._may_rearrange:
+            jobs[self.native] = replace(jobs[self.native], may_rearrange=True)
+        return jobs
+
+    @property
+    def _may_rearrange(self) -> bool:
+        """Not if Python sees the rows, or if anything names them by number."""
+        study = self._study
+        return (
+            study.options.draw == "auto"
+            and study.design.n_rows >= FEWEST_ROWS
+            and study.given is None
+            and "repeats" not in study.kinds_of_fit
+            and not self.builders[self.called].tasks
+            and (study.follow_up is None or study.follow_up.covariates is None)
+        )
 
     def _score(
         self, model: Model, metric: Metric, horizon: int | None, shares: dict[int | None, float]
@@ -88,7 +111,7 @@ class Scorer:
     ) -> Encoded:
         study = self._study
         if horizon is None or study.follow_up is None:
-            encoded = study.encoder.encode(metric, columns)
+            encoded = study.encoder.encode(metric, columns, self._moves_outcomes)
         else:
             encoded = study.encoder.encode(
                 metric, self._at_horizon(model, metric, columns, horizon)

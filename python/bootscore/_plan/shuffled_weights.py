@@ -22,6 +22,8 @@ _LEVELS = (0.002, 0.05)
 #: They move with the outcomes unless the test of that has a p-value below this.
 _DOUBT = 0.2
 _COARSE_BINS = 4
+#: With a frequency, the tests take so many of a group's copies.
+_MOST_COPIES = 20_000
 FOLLOW_BOTH = (
     "the sample weights follow both the outcome and the prediction, so no shuffle holds its size; "
     "pass the strata that were sampled at different rates as strata=, or use ci()"
@@ -48,9 +50,16 @@ def weight_roles(
     design: Design, outcome: list[Column], predictions: list[list[Column]], confines: list[Array]
 ) -> WeightRoles:
     """`confines` are the codes within which outcomes trade."""
-    assert design.weight is not None
+    given = design.weight
+    assert given is not None
+    if design.frequency is not None:
+        rows, design = _sample_of_copies(design, design.frequency)
+        outcome, *predictions = (
+            [one.copy(rows) for one in side] for side in (outcome, *predictions)
+        )
+        return weight_roles(design, outcome, predictions, [codes[rows] for codes in confines])
     group = design.group()
-    weight, strata = midranks(design.weight, group), combine(group, *confines)
+    weight, strata = midranks(given, group), combine(group, *confines)
     of_outcome = _binned(outcome, design)
     may_move, may_stay = np.ones((2, design.n_groups))
     for columns in predictions:
@@ -66,6 +75,16 @@ def weight_roles(
         stay=may_move < np.minimum(may_stay, _DOUBT),
         follow_both=np.maximum(may_move, may_stay) < level,
     )
+
+
+def _sample_of_copies(design: Design, frequency: Floats) -> tuple[Array, Design]:
+    """Evenly spaced ones."""
+    group, n_copies = design.group(), design.n_copies
+    so_far = frequency.cumsum() - (n_copies.cumsum() - n_copies)[group]
+    share = np.minimum(1, np.maximum(design.sizes, _MOST_COPIES) / np.maximum(n_copies, 1))[group]
+    times = (np.rint(share * so_far) - np.rint(share * (so_far - frequency))).astype(np.intp)
+    rows = np.arange(design.n_rows).repeat(times)
+    return rows, design.at(rows, np.searchsorted(rows, design.offsets), frequency=None)
 
 
 def _independence(

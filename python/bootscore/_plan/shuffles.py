@@ -18,7 +18,7 @@ from .shuffled_weights import FOLLOW_BOTH, weight_roles
 
 def plan_shuffles(study: Study) -> Plan:
     _check(study)
-    scorer, design = Scorer(study), study.design
+    scorer, design = Scorer(study, moves_outcomes=True), study.design
     layout = Layout.of(scorer.add_all(study.models), n_parts=1)
     outcome, blocks = _outcome(study), _blocks(study)
     strata = [] if design.stratum is None else [design.stratum]
@@ -36,9 +36,9 @@ def plan_shuffles(study: Study) -> Plan:
     scheme = Shuffle(int(study.options.n_resamples), design.within_groups(*moving))
     if design.cluster is not None:
         block = combine(np.zeros(design.n_rows, np.int64), *blocks)
-        scheme, blocks = replace(scheme, blocks=block), [_contents(design.cluster, block)]
+        scheme, blocks = replace(scheme, blocks=block), [_contents(design, block)]
     jobs = scorer.jobs(scheme, _confined(design, blocks + strata))
-    return replace(Plan.of(study, jobs, layout, scorer.notes), obstacles=obstacles)
+    return replace(Plan.of(jobs, layout, scorer.notes), obstacles=obstacles)
 
 
 def _check(study: Study) -> None:
@@ -75,8 +75,12 @@ def _confined(design: Design, confines: list[Array]) -> Design:
     return replace(design, stratum=design.within_groups(*confines) if confines else None)
 
 
-def _contents(cluster: Array, codes: Array) -> Array:
+def _contents(design: Design, codes: Array) -> Array:
     """For each row, a 64-bit hash of its cluster's codes, in any order."""
+    cluster, hashes = design.cluster, pd.util.hash_array(np.arange(codes.max() + 1) + 1)[codes]
+    assert cluster is not None
+    if design.frequency is not None:
+        hashes *= design.frequency.astype(np.uint64)
     sums = np.zeros(int(cluster.max()) + 1, np.uint64)
-    np.add.at(sums, cluster, pd.util.hash_array(codes.astype(np.uint64) + np.uint64(1)))
+    np.add.at(sums, cluster, hashes)
     return sums[cluster]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from .._design import Design
 from .._types import Array, Floats
 from ..metrics._kernel import Kernel
 from .job import Job
@@ -47,8 +48,8 @@ class StandIn:
         numeric = replace(job, outcomes=outcomes, predictions=predictions, tasks=tasks)
         return cls(numeric, labels, are_calls)
 
-    def take(self, groups: range) -> "StandIn":
-        return replace(self, job=self.job.take(groups))
+    def at(self, rows: slice | Array, design: Design) -> "StandIn":
+        return replace(self, job=self.job.at(rows, design))
 
     def labelled(self, numbers: Floats) -> Array:
         assert self.labels is not None

@@ -36,9 +36,9 @@ def plan_swaps(study: Study) -> Plan:
     if study.options.adjust == "max_t":
         # Joint arrangements need one list of the units that matter.
         joint = _swap(study, np.any([_differs(job) for job in jobs.values()], axis=0))
-        jobs = {key: replace(job, scheme=joint) for key, job in jobs.items()}
+        jobs = {key: replace(job, scheme=joint, may_rearrange=False) for key, job in jobs.items()}
     layout = Layout.of(of_a + of_b, n_parts=1)
-    return Plan.of(study, jobs, layout, notes).contrasting(*np.arange(len(layout)).reshape(2, -1))
+    return Plan.of(jobs, layout, notes).contrasting(*np.arange(len(layout)).reshape(2, -1))
 
 
 def _side_by_side(
@@ -77,6 +77,7 @@ def _ranks(columns: list[Array], design: Design, pooled: bool) -> list[Array]:
     """So that the models' scales do not matter."""
     cell = design.group() if design.fold is None else design.fold
     if not pooled:
-        return [midranks(column, cell) for column in columns]
-    ranks = midranks(np.column_stack(columns).ravel(), np.repeat(cell, len(columns)))
+        return [midranks(column, cell, design.frequency) for column in columns]
+    copies = None if design.frequency is None else design.frequency.repeat(len(columns))
+    ranks = midranks(np.column_stack(columns).ravel(), cell.repeat(len(columns)), copies)
     return list(ranks.reshape(-1, len(columns)).T.copy())

@@ -122,4 +122,6 @@ class Comparing:
             study, plan, self.inference.method.formula, self.contrast, self.adjust
         )
         of_scores = replace(provenance, contrast=None, adjust=None)
-        return deliver(study, comparisons, found, provenance, report_of(study, sides, of_scores))
+        return deliver(
+            study, plan, comparisons, found, provenance, report_of(study, plan, sides, of_scores)
+        )

@@ -61,4 +61,4 @@ class CurveEstimation(Estimation):
             n_undefined=most_undefined,
             prevalence=prevalence,
         )
-        return deliver(study, rows, found, provenance_of(study, plan))
+        return deliver(study, plan, rows, found, provenance_of(study, plan))

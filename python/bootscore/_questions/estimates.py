@@ -39,7 +39,7 @@ class Estimation:
     def report(self, study: Study, plan: Plan, findings: Estimates) -> Any:
         rows, found = score_rows(study, plan, self.inference, findings)
         return deliver(
-            study, rows, found, provenance_of(study, plan, self.inference.method.formula)
+            study, plan, rows, found, provenance_of(study, plan, self.inference.method.formula)
         )
 
 

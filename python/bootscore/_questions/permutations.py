@@ -83,7 +83,7 @@ class PermutationTesting:
             names=names and names.map(lambda by_pair: for_each_group(by_pair, study)),
         )
         return deliver(
-            study, rows, found, provenance_of(study, plan, None, self.contrast, self.adjust)
+            study, plan, rows, found, provenance_of(study, plan, None, self.contrast, self.adjust)
         )
 
     def _side(self, metric: Metric) -> int:

@@ -43,7 +43,7 @@ class _Scoring:
     def plan(self, study: Study) -> Plan:
         scorer = Scorer(study)
         layout = Layout.of(scorer.add_all(study.models), n_parts=1)
-        return Plan.of(study, scorer.jobs(Bootstrap(0)), layout)
+        return Plan.of(scorer.jobs(Bootstrap(0)), layout)
 
     def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> _Scores:
         return _Scores(draws.estimate)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .._plan.plan import Plan
 from .._results.estimate import Estimate
 from .._results.provenance import Provenance
 from .._results.report import Report
@@ -12,6 +13,7 @@ from .cautions import Cautions
 
 def deliver(
     study: Study,
+    plan: Plan,
     rows: Rows,
     cautions: Cautions,
     provenance: Provenance,
@@ -23,11 +25,15 @@ def deliver(
     if reasons and (not study.wants_report or (not has_groups and reasons.rows.all())):
         raise ValueError(reasons.texts[reasons.rows][0])
     cautions.announce()
-    report = report_of(study, rows, provenance, sides)
+    report = report_of(study, plan, rows, provenance, sides)
     return report if study.wants_report else report[0]
 
 
 def report_of(
-    study: Study, rows: Rows, provenance: Provenance, sides: Report[Estimate] | None = None
+    study: Study,
+    plan: Plan,
+    rows: Rows,
+    provenance: Provenance,
+    sides: Report[Estimate] | None = None,
 ) -> Report[Any]:
-    return Report(provenance, rows, study.dataset.keys, study.design.for_drawing(), sides)
+    return Report(provenance, rows, study.dataset.keys, plan.design.for_drawing(plan.origin), sides)

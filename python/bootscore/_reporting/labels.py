@@ -74,7 +74,9 @@ def provenance_of(
     dataset, kinds = study.dataset, study.kinds_of_fit
     notes = list(plan.notes)
     if dataset.survival is not None:
-        notes.append(dataset.survival.describe(in_groups=bool(dataset.keys)))
+        notes.append(dataset.survival.describe(bool(dataset.keys), dataset.copies()))
+    if dataset.frequency is not None:
+        notes.append(f"Rows are counted by {dataset.frequency.name}.")
     if called := [metric.label for metric in study.metrics if metric.function is not None]:
         notes.append(f"Computed in Python on each resample: {', '.join(called)}.")
     return Provenance(

@@ -57,11 +57,11 @@ def why_undefined(study: Study, layout: Layout, estimate: Floats, failure: Array
     cell = group * design.n_parts + layout.part[column]
     is_empty = np.bincount(design.cell(), minlength=design.n_groups * design.n_parts) == 0
     reasons = reasons.adding("there are no rows in this group", is_empty[cell])
-    if follow_up is not None and follow_up.model is None:
+    if follow_up is not None and follow_up.covariates is None:
         reasons = _beyond_follow_up(reasons, study, layout.take(column), cell, undefined)
     where = f" in some group of {title_of(dataset.average_over)}" if dataset.average_over else ""
     also = ", or the censoring model fails" * (
-        follow_up is not None and follow_up.model is not None
+        follow_up is not None and follow_up.covariates is not None
     )
     own = [
         f"{one.metric.label} is undefined{where}: {one.metric.undefined}{also}"

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from .. import _core
-from .._design import Design
+from .._design import Design, derive_seed
 from .._storage import stored_as
 from .._types import Array
 
@@ -21,6 +21,8 @@ class Resample(NamedTuple):
     outcome_rows: Array
     #: By row, whether two models' predictions trade places.
     swapped: Array | None = None
+    #: By row, in place of the design's.
+    frequency: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +44,21 @@ class Scheme:
         stored_as(cls.kind)(cls)
 
     @property
+    def tile_bytes(self) -> int:
+        """What each thread's tile takes for a row."""
+        return _core.LANES
+
+    @property
     def n_bytes(self) -> int:
         """What Rust's copy of it takes."""
         return sum(getattr(value, "nbytes", 0) for value in vars(self).values())
 
-    def take(self, rows: slice) -> Self:
-        """The scheme for some groups' rows."""
+    def take(self, rows: slice | Array) -> Self:
+        """The scheme for some of the rows."""
+        return self
+
+    def of_folds(self, fold: Array) -> Self | None:
+        """The scheme for rows that are these drawn folds; None if it changes their scores."""
         return self
 
     def for_results(self) -> Self:
@@ -58,19 +69,26 @@ class Scheme:
         return Request(self, self.n_resamples, replicates.start, replicates.stop)
 
     def resamples(self, design: Design, replicates: range) -> Iterator[Resample]:
-        everyone = np.arange(design.n_rows)
+        if design.frequency is None:
+            for rows in _core.row_lists(design, self.request(replicates)):
+                yield Resample(rows, rows)
+            return
         for counts in self.arrangements(design, replicates):
-            rows = np.repeat(everyone, counts)
-            yield Resample(rows, rows)
+            rows = np.flatnonzero(counts)
+            yield Resample(rows, rows, frequency=counts)
 
     def counts(self, design: Design, replicate: int) -> Array:
-        """How often each row of one group is in a replicate."""
-        return self.arrangements(design, range(replicate, replicate + 1))[0].astype(np.int64)
+        """How often each of the user's rows in one group is in a replicate."""
+        counts = self.arrangements(design, range(replicate, replicate + 1))[0]
+        if design.origin is None:
+            return counts
+        rng = np.random.default_rng(derive_seed(int(design.seeds[0]), "copies", replicate))
+        return design.origin.share_out(counts, rng if design.cluster is None else None)
 
     def arrangements(self, design: Design, replicates: range) -> Array:
         """By replicate and row of one group: its count, whether it is swapped, or its donor."""
         flat = _core.arrangements(design, self.request(replicates))
-        return flat.reshape(len(replicates), design.n_rows)
+        return flat.view(np.int64).reshape(len(replicates), design.n_rows)
 
     def n_exhaustive(self, design: Design) -> Array:
         """For each group, how many replicates there are if it runs through all; otherwise 0."""

@@ -17,7 +17,7 @@ class Jackknife(Scheme):
 
     @classmethod
     def of(cls, design: Design, most_sets: int) -> "Jackknife":
-        return cls(min(most_sets, int(design.sizes.max())))
+        return cls(min(most_sets, int(design.n_copies.max())))
 
     def strata(self, design: Design) -> Array:
         """By group and replicate, the stratum within which its value is to be centred."""

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from .._core import LANES
 from .._design import Design
 from .._types import Array
 from .base import Resample, Scheme
@@ -23,9 +24,17 @@ class Shuffle(Scheme):
     #: By row, for clusters: their rows are matched only within these.
     blocks: Array | None = None
 
-    def take(self, rows: slice) -> Self:
+    @property
+    def tile_bytes(self) -> int:
+        # Two kinds of outcome take counts. More take row numbers, and then perhaps floats.
+        return LANES * (1 if self.outcome_kinds.max(initial=0) < 2 else 10)
+
+    def take(self, rows: slice | Array) -> Self:
         blocks = None if self.blocks is None else self.blocks[rows]
         return replace(self, outcome_kinds=self.outcome_kinds[rows], blocks=blocks)
+
+    def of_folds(self, fold: Array) -> None:
+        return None
 
     def for_results(self) -> Self:
         return type(self)(self.n_resamples)

@@ -23,8 +23,11 @@ class Swap(Scheme):
     #: The rows that a swap changes. Only they make arrangements distinct.
     differs: Array = field(default_factory=lambda: np.zeros(0, bool))
 
-    def take(self, rows: slice) -> Self:
+    def take(self, rows: slice | Array) -> Self:
         return replace(self, differs=self.differs[rows])
+
+    def of_folds(self, fold: Array) -> Self:
+        return replace(self, differs=np.bincount(fold, self.differs) > 0)
 
     def for_results(self) -> Self:
         return type(self)(self.n_resamples)

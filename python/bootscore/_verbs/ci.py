@@ -6,6 +6,7 @@ from typing import Any, Unpack, overload
 from .._inference.intervals import Inference
 from .._inputs.options import (
     N_RESAMPLES,
+    Draw,
     Method,
     NanPolicy,
     Options,
@@ -56,10 +57,12 @@ def auc_ci(
     cluster: ColumnLike = None,
     strata: ColumnLike = None,
     sample_weight: ColumnLike = None,
+    frequency: ColumnLike = None,
     by: ColumnLike = None,
     average_over: ColumnLike = None,
     pos_label: Any = None,
     nan_policy: NanPolicy = "raise",
+    draw: Draw = "auto",
     keep_replicates: bool = True,
     n_jobs: int | None = None,
     progress: bool | None = None,
@@ -121,10 +124,12 @@ def ci(
     cluster: ColumnLike = None,
     strata: ColumnLike = None,
     sample_weight: ColumnLike = None,
+    frequency: ColumnLike = None,
     by: ColumnLike = None,
     average_over: ColumnLike = None,
     pos_label: Any = None,
     nan_policy: NanPolicy = "raise",
+    draw: Draw = "auto",
     keep_replicates: bool = True,
     n_jobs: int | None = None,
     progress: bool | None = None,
@@ -146,10 +151,13 @@ def ci(
         cluster: Rows with one value are drawn together, such as a subject's visits.
         strata: Draw within each value. Only for counts that the study's design fixed.
         sample_weight: Weights, which travel with their rows. Units are drawn with equal chance.
+        frequency: Whole numbers: each row stands for so many independent rows, up to 10¹² in all.
         by: One or more columns whose groups are each analysed alone, with a seed of their own.
         average_over: Take the metric's mean over this column's groups, such as folds or queries.
         pos_label: The positive class, unless the labels are 0/1, False/True or -1/1.
         nan_policy: "omit" drops, for all models alike, each row with a missing value.
+        draw: "auto" may merge or sort the rows of a group of 10,000 or more, where that is much
+            quicker. With "units" the resamples depend only on the seed and the design.
         keep_replicates: False keeps only the summaries, for large reports.
         n_jobs: As in joblib. None is `parallel_config`'s, or else the cores this process may use,
             capped by `OMP_NUM_THREADS`.

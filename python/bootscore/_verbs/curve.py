@@ -5,6 +5,7 @@ from typing import Any, Unpack, overload
 from .._inference.intervals import Inference
 from .._inputs.options import (
     N_RESAMPLES,
+    Draw,
     Method,
     NanPolicy,
     Options,
@@ -58,10 +59,12 @@ def curve(
     cluster: ColumnLike = None,
     strata: ColumnLike = None,
     sample_weight: ColumnLike = None,
+    frequency: ColumnLike = None,
     by: ColumnLike = None,
     average_over: ColumnLike = None,
     pos_label: Any = None,
     nan_policy: NanPolicy = "raise",
+    draw: Draw = "auto",
     keep_replicates: bool = True,
     n_jobs: int | None = None,
     progress: bool | None = None,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 from typing import Any, Protocol, TypeAlias, TypedDict
 
-from .._inputs.options import Adjust, Alternative, Method, NanPolicy
+from .._inputs.options import Adjust, Alternative, Draw, Method, NanPolicy
 from .._inputs.predictions import Refits, Runs
 from .._inputs.survival import Survival
 from .._types import ColumnLike, Seed
@@ -28,9 +28,11 @@ class _Design(TypedDict, total=False):
     cluster: ColumnLike
     strata: ColumnLike
     sample_weight: ColumnLike
+    frequency: ColumnLike
     average_over: ColumnLike
     pos_label: Any
     nan_policy: NanPolicy
+    draw: Draw
     keep_replicates: bool
     n_jobs: int | None
     progress: bool | None

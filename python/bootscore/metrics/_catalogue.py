@@ -8,6 +8,7 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 
 from .._inputs.options import check_choice
+from .._types import Array
 from ._metric import Metric, Scale
 
 Factory = TypeVar("Factory", bound=Callable[..., Metric])
@@ -73,3 +74,8 @@ def check_labels(labels: Labels) -> tuple[Any, ...] | None:
     if np.ndim(labels) != 1 or not 0 < len(set(labels)) == len(labels):
         raise ValueError(f"labels must be a list of distinct labels, not {labels!r}")
     return tuple(labels)
+
+
+def of_classes(scores: Array, classes: Array) -> list[Array]:
+    """Each row's score of its class, for each row of `classes`."""
+    return list(scores[np.arange(len(scores)), classes])

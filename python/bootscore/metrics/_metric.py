@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from .._storage import stored_as
-from .._types import Floats
+from .._types import Array
 from ._kernel import Kernel
 
 NO_ROWS = "there are no rows with a positive weight"
@@ -102,8 +102,9 @@ class Metric:
     is_symmetric: bool = False
 
     # What Python does before and after the pass, or in its place.
-    #: From the prediction's columns to those that the kernel reads, each row on its own.
-    transform: Callable[[list[Floats]], list[Floats]] | None = None
+    #: From a matrix of class scores, and some classes for each row, to a column for each of those
+    #: and any further ones: what the kernel needs to score a row as of each class.
+    for_classes: Callable[[Array, Array], list[Array]] | None = None
     #: From texts and their references to columns of statistics, and a note for the summary.
     statistics: Callable[..., Any] | None = None
     #: From the totals of such columns to the score.

@@ -1,7 +1,10 @@
 """Metrics of predicted risks."""
 
+import numpy as np
+
 from .._inputs.options import check_share
-from ._catalogue import LOSS, ONE_CLASS, SKILL, Labels, check_labels, entry, labelled
+from .._types import Array
+from ._catalogue import LOSS, ONE_CLASS, SKILL, Labels, check_labels, entry, labelled, of_classes
 from ._kernel import Kernel
 from ._metric import Metric, Scale
 
@@ -17,7 +20,15 @@ def brier(*, labels: Labels = None) -> Metric:
         labels=check_labels(labels),
         is_multiclass=True,
         multiclass_scale=Scale(0, 2, False),
+        for_classes=_with_the_rest,
     )
+
+
+def _with_the_rest(risks: Array, classes: Array) -> list[Array]:
+    """The other classes' risks count only through the sum of their squares."""
+    own = np.array(of_classes(risks, classes), np.float64)
+    squares = np.einsum("ij,ij->i", risks, risks, dtype=np.float64)
+    return [*own, np.sqrt(np.maximum(squares - (own**2).sum(axis=0), 0))]
 
 
 @entry
@@ -37,6 +48,7 @@ def log_loss(*, labels: Labels = None) -> Metric:
         labels=check_labels(labels),
         is_multiclass=True,
         clips=True,
+        for_classes=of_classes,
     )
 
 

@@ -6,8 +6,8 @@ use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
-type Floats<'py> = PyReadonlyArray1<'py, f64>;
-type Codes<'py> = PyReadonlyArray1<'py, u32>;
+pub type Floats<'py> = PyReadonlyArray1<'py, f64>;
+pub type Codes<'py> = PyReadonlyArray1<'py, u32>;
 
 #[derive(FromPyObject)]
 pub struct Job<'py> {
@@ -47,7 +47,8 @@ pub struct Design<'py> {
     part: Option<Codes<'py>>,
     n_parts: usize,
     fold: Option<Codes<'py>>,
-    folds_are_drawn: bool,
+    frequency: Option<Floats<'py>>,
+    stretch_ends: Option<Codes<'py>>,
 }
 
 #[derive(FromPyObject)]
@@ -57,6 +58,7 @@ struct FollowUp<'py> {
     stratum: Option<Codes<'py>>,
     horizons: Vec<f64>,
     modelled: Option<Floats<'py>>,
+    cox_terms: Option<Vec<Floats<'py>>>,
 }
 
 #[derive(FromPyObject)]
@@ -71,8 +73,16 @@ struct Task<'py> {
 }
 
 #[derive(FromPyObject)]
-struct Kernel {
+pub struct Kernel {
     json: PyBackedStr,
+}
+
+impl Kernel {
+    pub fn to_core(&self) -> PyResult<core::Kernel> {
+        serde_json::from_str(&self.json).map_err(|error| {
+            PyValueError::new_err(format!("Rust has no kernel {}: {error}", self.json))
+        })
+    }
 }
 
 #[derive(FromPyObject)]
@@ -102,6 +112,8 @@ fn scheme(scheme: &Bound<PyAny>) -> PyResult<core::Scheme> {
             kind: codes("outcome_kinds")?,
             block: scheme.getattr("blocks")?.extract::<Option<Codes>>()?.map(copy),
         },
+        "swap of copies" => core::Scheme::SwapOfCopies,
+        "shuffle of copies" => core::Scheme::ShuffleOfCopies { n_outcomes: codes("n_outcomes")? },
         other => return Err(PyValueError::new_err(format!("Rust has no scheme {other:?}"))),
     })
 }
@@ -138,7 +150,8 @@ impl<'py> Job<'py> {
                 part: design.part.map(copy),
                 n_parts: design.n_parts,
                 fold: design.fold.map(copy),
-                folds_are_drawn: design.folds_are_drawn,
+                frequency: design.frequency.map(copy),
+                stretch_ends: design.stretch_ends.map(copy).unwrap_or_default(),
             },
             groups: groups.collect(),
             tasks: self.tasks.into_iter().map(Task::into_core).collect::<PyResult<_>>()?,
@@ -172,6 +185,7 @@ impl FollowUp<'_> {
             stratum: self.stratum.map(copy),
             horizons: self.horizons,
             modelled: self.modelled.map(lanes),
+            covariates: self.cox_terms.map(|columns| columns.into_iter().map(copy).collect()),
         }
     }
 }
@@ -180,9 +194,7 @@ impl Task<'_> {
     fn into_core(self) -> PyResult<core::Task> {
         let Self { kernel, width, outcome, predictions, horizon, schedule, drawn_as } = self;
         let drawn_as = drawn_as.map(copy);
-        let kernel = serde_json::from_str(&kernel.json).map_err(|error| {
-            PyValueError::new_err(format!("Rust has no kernel {}: {error}", kernel.json))
-        })?;
+        let kernel = kernel.to_core()?;
         let schedule = match schedule {
             Schedule { period: 0, .. } => core::Schedule::Never,
             Schedule { period, phase } => core::Schedule::Every { period, phase },
@@ -191,7 +203,7 @@ impl Task<'_> {
     }
 }
 
-fn copy<T: Element + Clone>(array: PyReadonlyArray1<T>) -> Vec<T> {
+pub fn copy<T: Element + Clone>(array: PyReadonlyArray1<T>) -> Vec<T> {
     array.as_array().to_vec()
 }
 

@@ -1,16 +1,14 @@
-//! The Python extension: arrays in, arrays out. It copies its input, releases the interpreter and
+//! The Python extension: arrays in, arrays out. It copies a job, releases the interpreter and
 //! polls for Ctrl-C. `python/bootscore/_core.pyi` describes it from the other side.
 
+mod columns;
 mod convert;
+mod summaries;
 
 use bootscore_core as core;
 use convert::{Design, Job, Request, to_python_error};
-use numpy::{
-    IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3,
-    PyUntypedArrayMethods,
-};
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use std::iter::repeat;
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
@@ -63,9 +61,20 @@ fn arrangements<'py>(
     py: Python<'py>,
     design: Design<'py>,
     request: Request<'py>,
-) -> PyResult<Array<'py, u32>> {
+) -> PyResult<Array<'py, u64>> {
     let job = Job::of(design).into_core(request)?;
     Ok(py.detach(|| core::arrangements(&job)).map_err(to_python_error)?.into_pyarray(py))
+}
+
+#[pyfunction]
+fn row_lists<'py>(
+    py: Python<'py>,
+    design: Design<'py>,
+    request: Request<'py>,
+) -> PyResult<Vec<Array<'py, isize>>> {
+    let job = Job::of(design).into_core(request)?;
+    let lists = py.detach(|| core::row_lists(&job)).map_err(to_python_error)?;
+    Ok(lists.into_iter().map(|rows| rows.into_pyarray(py)).collect())
 }
 
 #[pyfunction]
@@ -82,133 +91,6 @@ fn extents<'py>(
 }
 
 #[pyfunction]
-fn midranks<'py>(
-    py: Python<'py>,
-    values: PyReadonlyArray1<f64>,
-    marked: PyReadonlyArray1<bool>,
-    ends: Vec<usize>,
-) -> (Array<'py, f64>, Array<'py, f64>) {
-    let (values, marked) = (values.as_array().to_vec(), marked.as_array().to_vec());
-    let [all, among_marked] = py.detach(|| core::midranks(&values, &marked, &ends));
-    (all.into_pyarray(py), among_marked.into_pyarray(py))
-}
-
-#[pyfunction]
-fn moments<'py>(py: Python<'py>, sorted: PyReadonlyArray2<f64>) -> PyResult<Array<'py, f64>> {
-    // Python hands over a sorted copy of its own, so nothing writes to it meanwhile.
-    let rows = sorted.as_slice()?.chunks(sorted.shape()[1]);
-    Ok(py.detach(|| Vec::from_iter(rows.flat_map(core::moments))).into_pyarray(py))
-}
-
-#[pyfunction]
-fn outside<'py>(
-    py: Python<'py>,
-    sorted: PyReadonlyArray2<f64>,
-    low: PyReadonlyArray1<f64>,
-    high: PyReadonlyArray1<f64>,
-) -> PyResult<Array<'py, f64>> {
-    let (rows, low, high) =
-        (sorted.as_slice()?.chunks(sorted.shape()[1]), low.as_array(), high.as_array());
-    let counts = rows
-        .zip(low.iter().zip(high))
-        .flat_map(|(row, (&low, &high))| core::outside(row, low, high));
-    Ok(Vec::from_iter(counts).into_pyarray(py))
-}
-
-#[pyfunction]
-fn quantiles<'py>(
-    py: Python<'py>,
-    sorted: PyReadonlyArray2<f64>,
-    shares: PyReadonlyArray1<f64>,
-) -> PyResult<Array<'py, f64>> {
-    let (rows, shares) = (sorted.as_slice()?.chunks(sorted.shape()[1]).cycle(), shares.as_array());
-    Ok(Vec::from_iter(rows.zip(shares).map(|(row, &share)| core::quantile(row, share)))
-        .into_pyarray(py))
-}
-
-#[pyfunction]
-fn shapes<'py>(
-    py: Python<'py>,
-    sorted: PyReadonlyArray2<f64>,
-    settings: PyReadonlyArray2<f64>,
-) -> PyResult<Array<'py, f64>> {
-    let (rows, settings) = (sorted.as_slice()?.chunks(sorted.shape()[1]), settings.as_array());
-    let of_row = rows.zip(settings.columns());
-    let shapes = of_row.flat_map(|(row, x)| core::shape(row, [x[0], x[1]], [x[2], x[3]]));
-    Ok(Vec::from_iter(shapes).into_pyarray(py))
-}
-
-/// `read` of each row's lower tail, then of each row's upper one.
-fn of_tails<'py>(
-    py: Python<'py>,
-    sorted: PyReadonlyArray2<f64>,
-    steps: PyReadonlyArray1<f64>,
-    arguments: PyReadonlyArray1<f64>,
-    read: fn(&core::Tail, f64) -> f64,
-) -> PyResult<Array<'py, f64>> {
-    let rows = sorted.as_slice()?.chunks(sorted.shape()[1]);
-    let tails = [false, true].into_iter().flat_map(|side| rows.clone().zip(repeat(side)));
-    let (steps, arguments) = (steps.as_array(), arguments.as_array());
-    let values = tails
-        .zip(steps.iter().zip(arguments))
-        .map(|((row, is_upper), (&step, &x))| read(&core::Tail::new(row, is_upper, step), x));
-    Ok(Vec::from_iter(values).into_pyarray(py))
-}
-
-#[pyfunction]
-fn tail_limits<'py>(
-    py: Python<'py>,
-    sorted: PyReadonlyArray2<f64>,
-    steps: PyReadonlyArray1<f64>,
-    shares: PyReadonlyArray1<f64>,
-) -> PyResult<Array<'py, f64>> {
-    of_tails(py, sorted, steps, shares, |tail, share| tail.limit(share))
-}
-
-#[pyfunction]
-fn tail_shares<'py>(
-    py: Python<'py>,
-    sorted: PyReadonlyArray2<f64>,
-    steps: PyReadonlyArray1<f64>,
-    values: PyReadonlyArray1<f64>,
-) -> PyResult<Array<'py, f64>> {
-    of_tails(py, sorted, steps, values, |tail, value| tail.share(value))
-}
-
-#[pyfunction]
-fn correlations<'py>(
-    py: Python<'py>,
-    replicates: PyReadonlyArray3<f64>,
-    a: PyReadonlyArray1<isize>,
-    b: PyReadonlyArray1<isize>,
-) -> PyResult<Array<'py, f64>> {
-    let &[_, n_columns, width] = replicates.shape() else { unreachable!("it has three axes") };
-    let (a, b) = (a.as_array(), b.as_array());
-    let of_group = |group: &[f64]| {
-        let column = |number: &isize| &group[*number as usize * width..][..width];
-        Vec::from_iter(a.iter().zip(b).map(|(a, b)| core::correlation(column(a), column(b))))
-    };
-    Ok(Vec::from_iter(replicates.as_slice()?.chunks(n_columns * width).flat_map(of_group))
-        .into_pyarray(py))
-}
-
-#[pyfunction]
-fn drawn_mean<'py>(
-    py: Python<'py>,
-    values: PyReadonlyArray2<f64>,
-    times: PyReadonlyArray2<f64>,
-) -> PyResult<Array<'py, f64>> {
-    let width = values.shape()[1];
-    let mut mean = core::DrawnMean::new(width);
-    for (values, times) in
-        values.as_slice()?.chunks(width.max(1)).zip(times.as_slice()?.chunks(width.max(1)))
-    {
-        mean.add(values, times);
-    }
-    Ok(Vec::from_iter(mean.means()).into_pyarray(py))
-}
-
-#[pyfunction]
 fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
@@ -221,15 +103,20 @@ fn random_bits(cells: usize) -> i8 {
 #[pymodule]
 mod _core {
     #[pymodule_export]
-    use super::{
-        arrangements, cores, correlations, drawn_mean, extents, extra_rows, midranks, moments,
-        outside, quantiles, random_bits, run, shapes, tail_limits, tail_shares,
+    use super::columns::{by_score, cells, midranks, placements};
+    #[pymodule_export]
+    use super::summaries::{
+        correlations, moments, outside, quantiles, shapes, tail_limits, tail_shares,
     };
+    #[pymodule_export]
+    use super::{arrangements, cores, extents, extra_rows, random_bits, row_lists, run};
 
     #[pymodule_export]
     const LANES: usize = super::core::LANES;
     #[pymodule_export]
     const COPIES: u8 = super::core::COPIES;
+    #[pymodule_export]
+    const FEW_COPIES: f64 = super::core::FEW_COPIES;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

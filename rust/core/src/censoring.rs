@@ -4,11 +4,13 @@
 //! Over a run of censorings with no event between them the product telescopes to one ratio of
 //! numbers at risk, so a curve needs a step only where an event or a horizon reads it.
 
+use crate::cox::{Cox, Subject};
 use crate::design::Buckets;
 use crate::order::Column;
 use crate::sample::{Sources, pick};
+use crate::tile::{Line, Tile};
 use crate::weights::{Resamples, Rows, Weighting, Weights, with_weights};
-use crate::{FollowUp, LANES, Lanes};
+use crate::{FollowUp, Job, LANES, Lanes};
 use std::ops::Range;
 
 /// The slot that always holds 1.
@@ -26,6 +28,9 @@ pub struct Censoring {
     pub n_strata: usize,
     /// The job's row behind each row, if a model gave the weights.
     modelled_rows: Option<Vec<u32>>,
+    /// One for each stratum, if those give the weights; and the horizons.
+    models: Vec<Cox>,
+    horizons: Vec<f64>,
     weighting: Weighting,
 }
 
@@ -43,7 +48,14 @@ struct Step {
 }
 
 impl Censoring {
-    pub fn new(follow_up: &FollowUp, rows: &[u32], sources: Sources) -> Self {
+    /// `weight` is each row's sample weight.
+    pub fn new(
+        job: &Job,
+        follow_up: &FollowUp,
+        rows: &[u32],
+        sources: Sources,
+        weight: Option<&[f64]>,
+    ) -> Self {
         let time = Column::new(pick(&follow_up.time, rows));
         let status = pick(&follow_up.status, rows);
         let curve_of_row = follow_up
@@ -54,6 +66,19 @@ impl Censoring {
 
         let strata = Buckets::new(&pick(&curve_of_row, &by_time));
         let mut members: Vec<_> = strata.iter().map(|places| pick(&by_time, places)).collect();
+        let model = |members: &Vec<u32>| {
+            let subject = |&row: &u32| {
+                let place = row as usize;
+                let weight = weight.map_or(1.0, |weight| weight[place]);
+                Subject { place, time: time.values[place], status: status[place], weight }
+            };
+            let of_members = |column: &Vec<f64>| pick(column, &pick(rows, members));
+            let covariates = Vec::from_iter(follow_up.covariates.as_ref()?.iter().map(of_members));
+            let cox =
+                Cox::new(sources.rows(members), members.iter().map(subject).collect(), &covariates);
+            Some(started(cox, job, sources))
+        };
+        let models = members.iter().filter_map(model).collect();
         if strata.len() > 1 {
             members.push(by_time);
         }
@@ -67,6 +92,8 @@ impl Censoring {
             curves: members.iter().map(curve).collect(),
             n_strata: strata.len(),
             modelled_rows: follow_up.modelled.as_ref().map(|_| rows.to_vec()),
+            models,
+            horizons: follow_up.horizons.clone(),
             weighting: sources.weighting(),
             time,
             status,
@@ -75,11 +102,16 @@ impl Censoring {
     }
 
     pub fn is_modelled(&self) -> bool {
-        self.modelled_rows.is_some()
+        self.modelled_rows.is_some() || !self.models.is_empty()
     }
 
-    /// The slots that [`Self::estimate`] fills. A model's weights follow them.
+    /// The slots that [`Self::estimate`] fills. The weights of a model in Python follow them.
     pub fn n_slots(&self) -> usize {
+        let n_rows = if self.models.is_empty() { 0 } else { self.status.len() };
+        self.n_steps() + n_rows * self.horizons.len()
+    }
+
+    fn n_steps(&self) -> usize {
         self.curves.last().map_or(1, |curve| curve.first_slot + curve.steps.len())
     }
 
@@ -103,6 +135,10 @@ impl Censoring {
             let first = (self.n_slots() + number * follow_up.time.len()) as u32;
             return rows.iter().map(|row| first + row).collect();
         }
+        if !self.models.is_empty() {
+            let first = self.n_steps() + number * self.status.len();
+            return (first as u32..).take(self.status.len()).collect();
+        }
         let beyond = follow_up.horizons[number].next_up();
         let slot = |row: usize| {
             // A censored row reads the end of the curve too, so diagnostics see where it ends.
@@ -120,7 +156,24 @@ impl Censoring {
             let slots = &mut inverse[curve.first_slot..][..curve.steps.len()];
             with_weights!(self.weighting, resamples, weights => curve.estimate(weights, slots));
         }
+        for cox in &self.models {
+            let slots = &mut inverse[self.n_steps()..self.n_slots()];
+            with_weights!(self.weighting, resamples, weights => cox.estimate(weights, &self.horizons, slots));
+        }
     }
+}
+
+/// Starts each resample's fit from that with all lines at 1, which saves it a step or two.
+fn started(mut cox: Cox, job: &Job, sources: Sources) -> Cox {
+    if job.table.part.is_none() && job.table.fold.is_none() {
+        let ones = vec![Line::splat(1); sources.n_lines];
+        let resamples = Resamples::of(Tile::Counts(&ones), job.isa);
+        let fit = with_weights!(sources.weighting(), resamples, weights => cox.fit(weights));
+        // A coefficient that has run off would never come back.
+        cox.start =
+            fit.iter().map(|beta| if beta[0].abs() < 2.0 { beta[0] } else { 0.0 }).collect();
+    }
+    cox
 }
 
 /// Numbers the distinct codes 0, 1, …

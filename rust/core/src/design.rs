@@ -34,6 +34,13 @@ impl Design {
         Self { unit, strata: (0..strata.len()).map(|stratum| strata.range(stratum)).collect() }
     }
 
+    /// For rows that are units: their values in order of line.
+    pub fn by_unit(&self, by_row: &[f64]) -> Vec<f64> {
+        let mut by_unit = vec![0.0; by_row.len()];
+        self.unit.iter().zip(by_row).for_each(|(&unit, &value)| by_unit[unit as usize] = value);
+        by_unit
+    }
+
     pub fn n_units(&self) -> usize {
         self.strata.last().map_or(0, |last| last.end)
     }

@@ -1,11 +1,12 @@
 //! One group's analysis: its draws, its folds, and their values tile by tile.
 
-use crate::draw::{Draw, Extent, PoissonTables, Source};
+use crate::draw::{Draw, PoissonTables, Source, stretches};
+use crate::metrics::AucInStretches;
 use crate::order::Column;
 use crate::sample::pick;
-use crate::scorer::{Scorer, Scratch};
-use crate::tile::{Buffer, Line};
-use crate::{DrawnMean, Error, Group, Job, LANES, Lanes};
+use crate::scorer::{Scorer, Scratch, Seating};
+use crate::tile::{Buffer, Line, Tile};
+use crate::{Error, Group, Job, Kernel, LANES, Lanes, Task};
 use std::ops::Range;
 
 /// A thread's memory, kept from tile to tile and from group to group.
@@ -21,14 +22,15 @@ pub struct Analysis {
     /// The replicates that the job wants and the scheme has.
     pub replicates: Range<usize>,
     folds: Vec<Fold>,
+    /// For a shuffle, if every task can read donors.
+    moved: Option<Fold>,
+    /// Takes the place of the folds.
+    in_stretches: Option<AucInStretches>,
 }
 
 /// The rows of one part and fold.
 struct Fold {
     part: usize,
-    /// The line that says how often the fold counts, if it is drawn whole. One drawn twice is two
-    /// folds, so its own rows count once.
-    line: Option<usize>,
     scorer: Scorer,
     /// The job's rows and their sorted predictions, kept while only outcomes are to move.
     kept: Option<(Vec<u32>, Vec<Column>)>,
@@ -36,57 +38,68 @@ struct Fold {
 
 impl Analysis {
     pub fn new(job: &Job, group: &Group) -> Self {
-        let draw = Draw::new(job, group);
-        let first_row = group.rows.start as u32;
-        let fold = |rows: Vec<u32>| {
-            let mut line: Vec<u32> =
-                rows.iter().map(|row| draw.design.unit[(row - first_row) as usize]).collect();
-            let mut predictions: Vec<_> =
-                job.table.predictions.iter().map(|column| pick(column, &rows)).collect();
-            let mut outcome_rows = rows.clone();
-            if draw.is_two_sided() {
-                line = [0, 1]
-                    .iter()
-                    .flat_map(|side| line.iter().map(move |unit| 2 * unit + side))
-                    .collect();
-                let (examples, offset) = match &draw.source {
-                    Source::Shuffle(shuffle) => (shuffle.examples, 0),
-                    _ => (None, predictions.len() / 2),
-                };
-                outcome_rows = match examples {
-                    Some(examples) => {
-                        examples.map(|row| vec![first_row + row; rows.len()]).concat()
-                    }
-                    None => rows.repeat(2),
-                };
-                let other = predictions.iter().cycle().skip(offset);
-                predictions = predictions
-                    .iter()
-                    .zip(other)
-                    .map(|(own, other)| [&own[..], other].concat())
-                    .collect();
-            }
-            let predictions: Vec<_> = predictions.into_iter().map(Column::new).collect();
-            let moves_outcomes = matches!(draw.source, Source::Shuffle(_)) && !draw.is_two_sided();
-            // A permutation moves things about within the folds, and draws none.
-            let is_drawn = job.table.folds_are_drawn && !draw.is_two_sided();
-            let drawn_line = is_drawn.then(|| line[0] as usize);
-            if is_drawn {
-                line.fill(0);
-            }
-            Fold {
-                part: part_of(job, rows[0]),
-                line: drawn_line,
-                scorer: Scorer::new(job, &rows, &outcome_rows, &predictions, &line),
-                kept: moves_outcomes.then_some((rows, predictions)),
-            }
-        };
-        let folds = split(job, (first_row..group.rows.end as u32).collect())
-            .into_iter()
-            .map(fold)
-            .collect();
+        let (draw, rows) = (Draw::new(job, group), group.rows.clone());
         let end = job.replicates.end.min(draw.extent().exhaustive.unwrap_or(usize::MAX));
-        Self { draw, first_row, replicates: job.replicates.start..end, folds }
+        let mut analysis = Self {
+            draw,
+            first_row: rows.start as u32,
+            replicates: job.replicates.start..end,
+            folds: Vec::new(),
+            moved: None,
+            in_stretches: None,
+        };
+        if let (Source::Stretches(stretches), true) = (&analysis.draw.source, is_plain_auc(job)) {
+            let (outcome, scores) = (&job.table.outcomes[0], &job.table.predictions[0]);
+            analysis.in_stretches =
+                Some(AucInStretches::new(&outcome[rows.clone()], &scores[rows], stretches));
+            return analysis;
+        }
+        let folds = split(job, (rows.start as u32..rows.end as u32).collect());
+        analysis.folds = folds.into_iter().map(|rows| analysis.fold(job, rows)).collect();
+        if let [Fold { kept: Some((rows, predictions)), .. }] = &analysis.folds[..] {
+            let moved = alone(rows, rows, predictions, |seating| Scorer::moved(job, seating));
+            analysis.moved = moved.map(|scorer| Fold { part: 0, scorer, kept: None });
+        }
+        analysis
+    }
+
+    fn fold(&self, job: &Job, rows: Vec<u32>) -> Fold {
+        let (draw, first_row) = (&self.draw, self.first_row);
+        let mut line =
+            Vec::from_iter(rows.iter().map(|row| draw.design.unit[(row - first_row) as usize]));
+        let mut predictions = Vec::from_iter(job.table.predictions.iter().map(|x| pick(x, &rows)));
+        let mut stacked = None;
+        if draw.is_two_sided() {
+            line = [0, 1]
+                .iter()
+                .flat_map(|side| line.iter().map(move |unit| 2 * unit + side))
+                .collect();
+            let offset;
+            (stacked, offset) = match &draw.source {
+                Source::TwoKinds(kinds) => {
+                    (Some(kinds.examples.map(|row| vec![first_row + row; rows.len()]).concat()), 0)
+                }
+                _ => (Some(rows.repeat(2)), predictions.len() / 2),
+            };
+            let other = predictions.iter().cycle().skip(offset);
+            predictions = predictions
+                .iter()
+                .zip(other)
+                .map(|(own, other)| [&own[..], other].concat())
+                .collect();
+        }
+        let predictions = Vec::from_iter(predictions.into_iter().map(Column::new));
+        let seating = Seating {
+            rows: &rows,
+            outcome_rows: stacked.as_ref().unwrap_or(&rows),
+            predictions: &predictions,
+            line: &line,
+            n_lines: draw.n_lines(),
+            counts_copies: draw.counts_copies(),
+        };
+        let (part, scorer) = (part_of(job, rows[0]), Scorer::new(job, seating));
+        let moves_outcomes = matches!(draw.source, Source::Shuffle(_));
+        Fold { part, scorer, kept: moves_outcomes.then_some((rows, predictions)) }
     }
 
     /// The values of every part and task in tile `number`, or on the data as they are.
@@ -97,47 +110,62 @@ impl Analysis {
         number: Option<usize>,
         workspace: &mut Workspace,
     ) -> Result<Vec<Lanes>, Error> {
-        let Workspace { tile, scratch } = workspace;
-        let tile = tile.take(self.draw.n_lines())?;
-        match number {
-            None => self.draw.observe(tile),
-            Some(number) if self.draw.fill(job, tables, number, tile) => {}
-            Some(number) => return self.score_one_by_one(job, number, scratch),
+        let Workspace { tile: buffer, scratch } = workspace;
+        let context = number.map(|number| self.draw.context(job, tables, number));
+        if let (Some(auc), Source::Stretches(all)) = (&self.in_stretches, &self.draw.source) {
+            let room = buffer.take(stretches::longest(all))?;
+            return Ok(vec![
+                auc.score(job.isa, |visit| stretches::each(context, all, room, visit)),
+            ]);
         }
-        average(job, &self.folds, tile, number, scratch)
+        let Some(context) = context.filter(|_| !self.folds.is_empty()) else {
+            return average(job, &self.folds, self.draw.observe(buffer)?, None, scratch);
+        };
+        match (self.draw.tile(job, context, buffer)?, &self.moved) {
+            (Some(tile), Some(moved)) => {
+                average(job, std::slice::from_ref(moved), tile, number, scratch)
+            }
+            (Some(Tile::Donors(donors)), None) => {
+                self.one_by_one(job, context.number, donors, scratch)
+            }
+            (Some(tile), None) => average(job, &self.folds, tile, number, scratch),
+            (None, _) => self.one_by_one(job, context.number, &[], scratch),
+        }
     }
 
-    fn score_one_by_one(
+    /// Prepares each shuffle, or without `donors` each given resample, on its own.
+    fn one_by_one(
         &self,
         job: &Job,
         number: usize,
+        donors: &[u32],
         scratch: &mut Scratch,
     ) -> Result<Vec<Lanes>, Error> {
         let mut values = vec![Lanes::ZERO; job.table.n_parts * job.width()];
+        let prepared = |rows: &[u32], outcome_rows: &[u32], predictions: &[Column]| {
+            let scorer =
+                alone(rows, outcome_rows, predictions, |seating| Scorer::new(job, seating));
+            Fold { part: part_of(job, rows[0]), scorer, kept: None }
+        };
         for (lane, replicate) in (0..LANES).zip(number * LANES..self.replicates.end) {
-            let drawn = self.draw.rows(job, replicate);
-            let alone = |rows: &[u32], outcome_rows: &[u32], predictions: &[Column]| {
-                let scorer =
-                    Scorer::new(job, rows, outcome_rows, predictions, &vec![0; rows.len()]);
-                Fold { part: part_of(job, rows[0]), line: None, scorer, kept: None }
-            };
-            let folds: Vec<_> = if let Source::Shuffle(_) = self.draw.source {
-                let donor = |row: &u32| self.first_row + drawn[(row - self.first_row) as usize];
-                let kept = self.folds.iter().flat_map(|fold| &fold.kept);
-                kept.map(|(rows, predictions)| {
-                    alone(rows, &Vec::from_iter(rows.iter().map(donor)), predictions)
-                })
-                .collect()
-            } else {
+            let folds: Vec<_> = if donors.is_empty() {
                 let columns = |rows: &[u32]| {
                     Vec::from_iter(job.table.predictions.iter().map(|x| Column::new(pick(x, rows))))
                 };
-                split(job, drawn).iter().map(|rows| alone(rows, rows, &columns(rows))).collect()
+                let folds = split(job, self.draw.given_rows(job, replicate).to_vec());
+                folds.iter().map(|rows| prepared(rows, rows, &columns(rows))).collect()
+            } else {
+                let own = &donors[lane * donors.len() / LANES..];
+                let donor = |row: &u32| self.first_row + own[(row - self.first_row) as usize];
+                let kept = self.folds.iter().flat_map(|fold| &fold.kept);
+                kept.map(|(rows, x)| prepared(rows, &Vec::from_iter(rows.iter().map(donor)), x))
+                    .collect()
             };
             let complete = |part: usize| {
                 [&folds, &self.folds].map(|all| all.iter().filter(|fold| fold.part == part).count())
             };
-            let scores = average(job, &folds, &[Line::splat(1)], Some(number), scratch)?;
+            let scores =
+                average(job, &folds, Tile::Counts(&[Line::splat(1)]), Some(number), scratch)?;
             for (at, (value, score)) in values.iter_mut().zip(scores).enumerate() {
                 let [present, all] = complete(at / job.width());
                 value[lane] = if present == all { score[0] } else { f64::NAN };
@@ -145,6 +173,25 @@ impl Analysis {
         }
         Ok(values)
     }
+}
+
+fn is_plain_auc(job: &Job) -> bool {
+    let table = &job.table;
+    matches!(job.tasks[..], [Task { kernel: Kernel::Auc, .. }])
+        && table.weight.is_none()
+        && table.part.is_none()
+        && table.follow_up.is_none()
+}
+
+/// Seats rows that all read one line.
+fn alone<R>(
+    rows: &[u32],
+    outcome_rows: &[u32],
+    predictions: &[Column],
+    prepare: impl FnOnce(Seating) -> R,
+) -> R {
+    let line = &vec![0; rows.len()];
+    prepare(Seating { rows, outcome_rows, predictions, line, n_lines: 1, counts_copies: false })
 }
 
 fn part_of(job: &Job, row: u32) -> usize {
@@ -166,58 +213,23 @@ fn split(job: &Job, mut rows: Vec<u32>) -> Vec<Vec<u32>> {
 fn average(
     job: &Job,
     folds: &[Fold],
-    tile: &[Line],
+    tile: Tile,
     number: Option<usize>,
     scratch: &mut Scratch,
 ) -> Result<Vec<Lanes>, Error> {
-    let width = job.width();
+    let (width, mut values) = (job.width(), Vec::new());
     let mut means = vec![Lanes::splat(f64::NAN); job.table.n_parts * width];
     for folds in folds.chunk_by(|a, b| a.part == b.part) {
-        let means = &mut means[folds[0].part * width..][..width];
-        if let [only @ Fold { line: None, .. }] = folds {
-            only.scorer.score(job, tile, number, scratch, means)?;
-            continue;
+        let sums = &mut means[folds[0].part * width..][..width];
+        folds[0].scorer.score(job, tile, number, scratch, sums)?;
+        for fold in &folds[1..] {
+            values.resize(width, Lanes::ZERO);
+            fold.scorer.score(job, tile, number, scratch, &mut values)?;
+            sums.iter_mut().zip(&values).for_each(|(sum, value)| sum.add(|l| value[l]));
         }
-        let mut values = vec![Lanes::ZERO; width];
-        let mut drawn = Vec::from_iter(values.iter().map(|_| DrawnMean::new(LANES)));
-        for fold in folds {
-            let rows = if fold.line.is_some() { &[Line::splat(1)] } else { tile };
-            fold.scorer.score(job, rows, number, scratch, &mut values)?;
-            let times = fold.line.map_or(Line::splat(1), |line| tile[line]).map(f64::from);
-            drawn.iter_mut().zip(&values).for_each(|(mean, value)| mean.add(&value[..], &times));
-        }
-        for (lanes, mean) in means.iter_mut().zip(&drawn) {
-            lanes.iter_mut().zip(mean.means()).for_each(|(lane, mean)| *lane = mean);
+        for sum in sums.iter_mut().filter(|_| folds.len() > 1) {
+            *sum = Lanes::from_fn(|l| sum[l] / folds.len() as f64);
         }
     }
     Ok(means)
-}
-
-pub fn extents(job: &Job) -> Vec<Extent> {
-    job.groups.iter().map(|group| Draw::new(job, group).extent()).collect()
-}
-
-/// The job's replicates of its first group, a value for each row, for scoring elsewhere: how often
-/// the row is drawn, whether it is swapped, or which row donates its outcome.
-pub fn arrangements(job: &Job) -> Result<Vec<u32>, Error> {
-    let draw = Draw::new(job, &job.groups[0]);
-    let (tables, mut buffer, mut out) = (PoissonTables::default(), Buffer::default(), Vec::new());
-    let tile = buffer.take::<Line>(draw.n_lines())?;
-    let mut in_tile = false;
-    for replicate in job.replicates.clone() {
-        let lane = replicate % LANES;
-        if lane == 0 || replicate == job.replicates.start {
-            in_tile = draw.fill(job, &tables, replicate / LANES, tile);
-        }
-        let units = draw.design.unit.iter().map(|&unit| unit as usize);
-        match &draw.source {
-            _ if !in_tile => out.extend(draw.rows(job, replicate)),
-            Source::Shuffle(shuffle) => {
-                out.extend(shuffle.donors_for(&draw.design, |unit| tile[2 * unit + 1][lane]));
-            }
-            Source::Swap(_) => out.extend(units.map(|unit| u32::from(tile[2 * unit + 1][lane]))),
-            _ => out.extend(units.map(|unit| u32::from(tile[unit][lane]))),
-        }
-    }
-    Ok(out)
 }

@@ -27,6 +27,8 @@ pub struct Table {
     pub weight: Option<Vec<f64>>,
     /// In a shuffle `weight` moves with the outcomes, and this factor stays with the predictions.
     pub staying_weight: Option<Vec<f64>>,
+    /// How many independent copies each row stands for. They all lie in its cluster.
+    pub frequency: Option<Vec<f64>>,
     pub follow_up: Option<FollowUp>,
     pub cluster: Option<Vec<u32>>,
     pub stratum: Option<Vec<u32>>,
@@ -35,8 +37,9 @@ pub struct Table {
     pub n_parts: usize,
     /// A part's score is the mean over its folds.
     pub fold: Option<Vec<u32>>,
-    /// Every fold lies in one cluster, and so counts as often as that cluster is drawn.
-    pub folds_are_drawn: bool,
+    /// For rows in falling order of their one score: those before which the bootstrap's stretches
+    /// end, each between two scores.
+    pub stretch_ends: Vec<u32>,
 }
 
 pub struct FollowUp {
@@ -49,6 +52,8 @@ pub struct FollowUp {
     pub horizons: Vec<f64>,
     /// Censoring weights from a model, by horizon and row, for every tile; 0 where there is none.
     pub modelled: Option<Vec<Lanes>>,
+    /// Those of a Cox model of censoring, in place of Kaplan-Meier.
+    pub covariates: Option<Vec<Vec<f64>>>,
 }
 
 /// Rows that are analysed alone.
@@ -72,7 +77,7 @@ pub struct Task {
 }
 
 /// The replicates that a task is wanted for. It always gives its estimate.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Schedule {
     Never,
     Every { period: usize, phase: usize },
@@ -111,6 +116,12 @@ pub enum Scheme {
     Shuffle {
         kind: Vec<u32>,
         block: Option<Vec<u32>>,
+    },
+    /// Rows come in pairs: one that has copies, and then that row swapped, with none.
+    SwapOfCopies,
+    /// A stratum's rows are each of its predictions with each of its `n_outcomes`, by row.
+    ShuffleOfCopies {
+        n_outcomes: Vec<u32>,
     },
 }
 

@@ -3,16 +3,20 @@
 //!
 //! A [`Job`] describes the work, and [`run`] spreads it over threads.
 
+mod arrangements;
 mod censoring;
+mod cox;
+mod delong;
 mod describe;
 mod design;
 mod draw;
-mod drawn_mean;
 mod driver;
 mod error;
+mod exponential;
 mod group;
 mod job;
 mod lanes;
+mod merge;
 mod metrics;
 mod order;
 mod probes;
@@ -24,16 +28,17 @@ mod tail;
 mod tile;
 mod weights;
 
+pub use arrangements::{arrangements, extents, row_lists};
+pub use delong::placements;
 pub use describe::{correlation, moments, outside, quantile, shape};
-pub use draw::Extent;
-pub use drawn_mean::DrawnMean;
+pub use draw::{Extent, FEW_COPIES, stretches::by_score};
 pub use driver::{Output, run};
 pub use error::Error;
-pub use group::{arrangements, extents};
 pub use job::{FollowUp, Group, Job, Schedule, Scheme, Table, Task};
 pub use lanes::{LANES, Lanes};
+pub use merge::{Cells, Key};
 pub use metrics::Kernel;
-pub use order::midranks;
+pub use order::Column;
 pub use probes::{COPIES, ExtraRows, Probe, Probing};
 pub use random::random_bits;
 pub use simd::Isa;

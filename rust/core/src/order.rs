@@ -30,6 +30,22 @@ impl Column {
         starts.windows(2).map(|ends| &rows[ends[0] as usize..ends[1] as usize])
     }
 
+    /// For each row, the rows that lie below it plus half of those tied with it, itself included.
+    pub fn midranks(&self) -> Vec<f64> {
+        self.midranks_by(|_| 1.0)
+    }
+
+    /// The same, with each row counted by a weight.
+    pub fn midranks_by(&self, weight: impl Fn(usize) -> f64) -> Vec<f64> {
+        let (mut ranks, mut below) = (vec![0.0; self.values.len()], 0.0);
+        for rows in self.levels() {
+            let tied: f64 = rows.iter().map(|&row| weight(row as usize)).sum();
+            rows.iter().for_each(|&row| ranks[row as usize] = below + tied / 2.0);
+            below += tied;
+        }
+        ranks
+    }
+
     /// Sorts single words, each a key whose low bits give way to the row number. Only the rows that
     /// those leave tied need a second look.
     fn sorted(&self) -> &Sorted {
@@ -64,27 +80,4 @@ impl Column {
 fn key(x: f64) -> u64 {
     let bits = (x + 0.0).to_bits();
     bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
-}
-
-/// For each row, the rows of its group that lie below it plus half of those tied with it (itself
-/// included); and the same count over `marked` rows alone. Group `g` is rows `ends[g-1]..ends[g]`.
-pub fn midranks(values: &[f64], marked: &[bool], ends: &[usize]) -> [Vec<f64>; 2] {
-    let (mut all, mut among_marked) = (vec![0.0; values.len()], vec![0.0; values.len()]);
-    let mut start = 0;
-    for &end in ends {
-        let (mut below, mut marked_below) = (0.0, 0.0);
-        for level in Column::new(values[start..end].to_vec()).levels() {
-            let rows = level.iter().map(|&row| start + row as usize);
-            let (tied, marked_tied) =
-                (level.len() as f64, rows.clone().filter(|&row| marked[row]).count() as f64);
-            for row in rows {
-                all[row] = below + tied / 2.0;
-                among_marked[row] = marked_below + marked_tied / 2.0;
-            }
-            below += tied;
-            marked_below += marked_tied;
-        }
-        start = end;
-    }
-    [all, among_marked]
 }

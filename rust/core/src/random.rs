@@ -3,7 +3,8 @@
 //! Every stream is keyed by a hash of the seed, its purpose and its number, so no stream depends
 //! on what ran before it, and neighbouring seeds share nothing.
 
-use crate::{Isa, LANES};
+use crate::lanes::any_lane;
+use crate::{Isa, LANES, Lanes};
 use fearless_simd::{dispatch, i8x64, prelude::*, u32x16, u64x8};
 use std::ops::{Add, BitOr, BitXor, Shl, Shr};
 
@@ -13,6 +14,8 @@ pub enum Purpose {
     Jackknife = 2,
     Swap = 3,
     Shuffle = 4,
+    Repeated = 5,
+    Stretches = 6,
 }
 
 /// SplitMix64, which turns a key into generator states.
@@ -74,12 +77,23 @@ impl Stream {
         range.of(bits, self)
     }
 
+    #[inline(always)]
+    pub fn uniform(&mut self) -> f64 {
+        uniform(self.word())
+    }
+
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         let mut stream = self.fork();
         for last in (1..items.len()).rev() {
             items.swap(last, Uniform(last as u32 + 1).of(stream.word() as u32, self));
         }
     }
+}
+
+/// Strictly between 0 and 1: the top 52 bits as a fraction, and half a step.
+#[inline(always)]
+fn uniform(word: u64) -> f64 {
+    f64::from_bits(1f64.to_bits() | word >> 12) - (1.0 - f64::EPSILON / 2.0)
 }
 
 /// The integers below a bound, drawn without bias by Lemire's multiply-and-reject.
@@ -95,6 +109,17 @@ impl Uniform {
             product = self.unbiased(product, spare);
         }
         (product >> 32) as usize
+    }
+
+    /// The same for a word in each lane.
+    #[inline(always)]
+    pub fn of_lanes(self, words: &[u32], spare: &mut Stream) -> Lanes<u32> {
+        let products = Lanes::from_fn(|l| u64::from(words[..LANES][l]) * u64::from(self.0));
+        let mut values = Lanes::from_fn(|l| (products[l] >> 32) as u32);
+        if any_lane(|l| (products[l] as u32) < self.0) {
+            (0..LANES).for_each(|l| values[l] = self.of(words[l], spare) as u32);
+        }
+        values
     }
 
     #[cold]
@@ -132,6 +157,15 @@ impl<S: Simd> Streams<S> {
     #[inline(always)]
     pub fn bytes(&mut self) -> i8x64<S> {
         self.step().bitcast()
+    }
+
+    #[inline(always)]
+    pub fn uniforms(&mut self) -> Lanes {
+        let mut words = Lanes::<u64>::zero();
+        for words in words.as_chunks_mut().0 {
+            *words = self.step().into();
+        }
+        Lanes::from_fn(|l| uniform(words[l]))
     }
 
     /// `len` random words, kept in `buffer`.

@@ -9,6 +9,8 @@ use crate::weights::{Resamples, Rows, Weighting, Weights, with_weights};
 #[derive(Clone, Copy)]
 pub struct Sources<'a> {
     pub line: &'a [u32],
+    /// Those of the tile.
+    pub n_lines: usize,
     pub scale: Option<&'a [f64]>,
     /// Each row's slot among the censoring weights, if those apply.
     pub slot: Option<&'a [u32]>,
@@ -27,6 +29,28 @@ impl Sources<'_> {
         self.with_slots(rows, self.slot.map(|slot| pick(slot, rows)).unwrap_or_default())
     }
 
+    /// For each line, the weighted total of its rows' terms; None unless the lines are few.
+    fn by_line<const K: usize>(
+        &self,
+        rows: impl ExactSizeIterator<Item = usize>,
+        terms: impl Fn(usize) -> [f64; K],
+    ) -> Option<Vec<[f64; K]>> {
+        if self.slot.is_some() || 2 * self.n_lines > rows.len() {
+            return None;
+        }
+        let mut sums = vec![[0.0; K]; self.n_lines];
+        for row in rows {
+            let (sum, scale) =
+                (&mut sums[self.line[row] as usize], self.scale.map_or(1.0, |x| x[row]));
+            sum.iter_mut().zip(terms(row)).for_each(|(sum, term)| *sum += scale * term);
+        }
+        Some(sums)
+    }
+
+    fn first_lines(&self, scale: Vec<f64>) -> Rows {
+        Rows::new((0..scale.len() as u32).collect(), scale, Vec::new())
+    }
+
     /// These rows with other censoring weights than their own.
     pub fn with_slots(&self, rows: &[u32], slots: Vec<u32>) -> Rows {
         let scale = self.scale.map_or_else(|| vec![1.0; slots.len()], |scale| pick(scale, rows));
@@ -40,19 +64,40 @@ pub struct Sample<'a> {
     /// NaN for a row that was censored before the horizon. Empty if the metric needs no outcome.
     pub outcome: &'a [f64],
     pub predictions: &'a [&'a Column],
+    pub frequency: Option<&'a [f64]>,
+    /// Each row's sample weight, for one copy.
+    pub weight: Option<&'a [f64]>,
     /// How many of the first rows are the data. Each later one is tried as one more unit.
     pub n_observed: usize,
     /// The follow-up and the horizon, for a censored outcome.
     pub censoring: Option<(&'a Censoring, f64)>,
 }
 
-impl Sample<'_> {
+impl<'a> Sample<'a> {
+    /// With no frequency, sample weights, censoring or extra rows.
+    pub fn plain(sources: Sources<'a>, outcome: &'a [f64], predictions: &'a [&'a Column]) -> Self {
+        let n_observed = sources.line.len();
+        Self {
+            sources,
+            outcome,
+            predictions,
+            frequency: None,
+            weight: None,
+            n_observed,
+            censoring: None,
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.sources.line.len()
     }
 
     pub fn prediction(&self) -> &[f64] {
         &self.predictions[0].values
+    }
+
+    pub fn copies(&self, row: u32) -> f64 {
+        self.frequency.map_or(1.0, |frequency| frequency[row as usize])
     }
 
     pub fn rows(&self, rows: &[u32]) -> Rows {
@@ -90,6 +135,17 @@ impl Sample<'_> {
         (self.rows(&known), known.iter().map(|&row| terms(row as usize)).collect())
     }
 
+    /// The same for a pass that only adds them up, so that a cluster's can be added beforehand.
+    pub fn summands<const K: usize>(
+        &self,
+        terms: impl Fn(usize) -> [f64; K],
+    ) -> (Rows, Vec<[f64; K]>) {
+        match self.sources.by_line(0..self.len(), &terms) {
+            Some(sums) => (self.sources.first_lines(vec![1.0; sums.len()]), sums),
+            None => self.terms(terms),
+        }
+    }
+
     /// All rows without censoring weights: what a mean divides by.
     pub fn population(&self) -> Population {
         self.uncorrected(&self.all())
@@ -98,7 +154,11 @@ impl Sample<'_> {
     /// Some rows without their censoring weights.
     pub fn uncorrected(&self, rows: &[u32]) -> Population {
         let sources = Sources { slot: None, ..self.sources };
-        let (rows, weighting) = (sources.rows(rows), sources.weighting());
+        let (rows, weighting) =
+            match sources.by_line(rows.iter().map(|&row| row as usize), |_| [1.0]) {
+                Some(sizes) => (sources.first_lines(sizes.into_flattened()), Weighting::Scaled),
+                None => (sources.rows(rows), sources.weighting()),
+            };
         Population {
             is_permutation: weighting == Weighting::Counts && rows.is_permutation(),
             rows,

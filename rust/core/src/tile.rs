@@ -7,6 +7,16 @@ use memmap2::MmapMut;
 /// One unit's counts in 64 resamples: a cache line. All the units' lines make a tile.
 pub type Line = Lanes<u8>;
 
+/// 64 resamples of one group.
+#[derive(Clone, Copy)]
+pub enum Tile<'a> {
+    Counts(&'a [Line]),
+    /// For rows that have copies.
+    Wide(&'a [Lanes]),
+    /// For a shuffle: the row that gives each row its outcome, one resample after another.
+    Donors(&'a [u32]),
+}
+
 const LINE: usize = size_of::<Line>();
 const HUGE_PAGE: usize = 2 << 20;
 

@@ -1,11 +1,12 @@
 //! Row weights as a pass sees them, and the sums that most metrics are made of.
 //!
 //! A row's weight in a lane is its unit's count, times its sample weight, times its censoring
-//! weight. Each pass is compiled for the three cases; plain counts add up as narrow integers.
+//! weight. Each pass is compiled for the three cases, and for wide counts; plain counts add up
+//! as narrow integers.
 
 use crate::lanes::Number;
 use crate::simd::{AHEAD, WIDE_AHEAD, prefetch};
-use crate::tile::Line;
+use crate::tile::{Line, Tile};
 use crate::{Isa, LANES, Lanes};
 use std::ops::Range;
 
@@ -47,6 +48,9 @@ impl Rows {
 #[derive(Clone, Copy)]
 pub struct Resamples<'a> {
     pub tile: &'a [Line],
+    /// These take its place, if there are any.
+    pub wide: &'a [Lanes],
+    pub donors: &'a [u32],
     /// Whether the counts of every lane sum to the number of lines.
     pub is_full: bool,
     /// Whether every lane holds the same counts, so that one can stand for all.
@@ -57,6 +61,23 @@ pub struct Resamples<'a> {
 }
 
 impl<'a> Resamples<'a> {
+    pub fn of(tile: Tile<'a>, isa: Isa) -> Self {
+        let none = Self {
+            tile: &[],
+            wide: &[],
+            donors: &[],
+            is_full: false,
+            lanes_are_alike: false,
+            inverse: &[],
+            isa,
+        };
+        match tile {
+            Tile::Counts(tile) => Self { tile, ..none },
+            Tile::Wide(wide) => Self { wide, ..none },
+            Tile::Donors(donors) => Self { donors, ..none },
+        }
+    }
+
     #[inline(always)]
     fn line(self, rows: &Rows, at: usize) -> &'a Line {
         prefetch(self.tile, rows.line[at + AHEAD] as usize);
@@ -200,6 +221,31 @@ impl Weights for Censored<'_> {
     }
 }
 
+/// Counts of copies, with or without the other weights.
+#[derive(Clone, Copy)]
+pub struct Wide<'a>(pub Resamples<'a>);
+
+impl Weights for Wide<'_> {
+    type Short = f64;
+    type Long = f64;
+
+    #[inline(always)]
+    fn resamples(&self) -> Resamples<'_> {
+        self.0
+    }
+
+    #[inline(always)]
+    fn row(&self, rows: &Rows, at: usize) -> impl Fn(usize) -> f64 {
+        const ONES: &Lanes = &Lanes([1.0; LANES]);
+        prefetch(self.0.wide, rows.line[at + WIDE_AHEAD] as usize);
+        let line = &self.0.wide[rows.line[at] as usize];
+        let scale = rows.scale.get(at).copied().unwrap_or(1.0);
+        let slot = rows.slot.get(at).and_then(|&slot| self.0.inverse.get(slot as usize));
+        let inverse = slot.unwrap_or(ONES);
+        move |l| line[l] * scale * inverse[l]
+    }
+}
+
 /// Any weights as floats, for sums that would overflow a `Short`.
 #[derive(Clone, Copy)]
 pub struct Floats<W>(pub W);
@@ -224,6 +270,7 @@ impl<W: Weights> Weights for Floats<W> {
 macro_rules! with_weights {
     ($weighting:expr, $resamples:expr, $weights:ident => $body:expr) => {
         match $weighting {
+            _ if !$resamples.wide.is_empty() => with_weights!(@Wide, $resamples, $weights => $body),
             Weighting::Counts => with_weights!(@Counts, $resamples, $weights => $body),
             Weighting::Scaled => with_weights!(@Scaled, $resamples, $weights => $body),
             Weighting::Censored => with_weights!(@Censored, $resamples, $weights => $body),

@@ -53,7 +53,7 @@ fn auc_is_the_weighted_share_of_ordered_pairs() {
         let (mut right, mut all) = (0.0, 0.0);
         for (i, j) in (0..n).flat_map(|i| (0..n).map(move |j| (i, j))).filter(|&(i, j)| y[i] > y[j])
         {
-            let weight = f64::from(counts[i] * counts[j]);
+            let weight = (counts[i] * counts[j]) as f64;
             right += weight * if s[i] == s[j] { 0.5 } else { f64::from(s[i] > s[j]) };
             all += weight;
         }
@@ -66,7 +66,7 @@ fn every_stratum_gets_exactly_its_size() {
     for size in (1..70).chain([255, 256, 257, 4095, 4096, 5001]) {
         let counts = arrangements(&job(2 * size, size, 130, size as u64)).unwrap();
         assert!(
-            counts.chunks(size).all(|stratum| stratum.iter().sum::<u32>() as usize == size),
+            counts.chunks(size).all(|stratum| stratum.iter().sum::<u64>() as usize == size),
             "{size}"
         );
     }

@@ -3,11 +3,12 @@
 //! Given their total, Poisson counts are multinomial. Adding uniform draws, or removing drawn
 //! items uniformly, keeps them so, and about √n of those bring a lane to exactly n.
 
+use super::Context;
 use super::poisson::{BLOCK, LARGEST_COUNT, PoissonTables};
 use crate::random::{Key, Purpose, Stream, Streams, Uniform};
 use crate::simd::{AHEAD, prefetch};
 use crate::tile::Line;
-use crate::{Isa, LANES, Lanes};
+use crate::{LANES, Lanes};
 use bytemuck::{cast, cast_slice_mut};
 use fearless_simd::{dispatch, i8x64, prelude::*};
 use std::ops::Range;
@@ -17,56 +18,77 @@ const TINY: usize = 30;
 /// Up to this size the lines are in a near cache.
 const NEAR: usize = 1 << 14;
 
-pub fn fill(
-    isa: Isa,
-    tables: &PoissonTables,
-    strata: &[Range<usize>],
-    seed: u64,
-    number: usize,
-    tile: &mut [Line],
-) {
-    let mut key = Key::new(seed, Purpose::Bootstrap, number);
-    dispatch!(isa.0, simd => fill_strata(simd, tables, strata, &mut key, tile));
+/// Below this size, lines with totals of their own are quicker to draw one unit at a time.
+const SMALL: usize = 128;
+
+pub fn fill(context: Context, strata: &[Range<usize>], tile: &mut [Line]) {
+    dispatch!(context.isa.0, simd => fill_strata(simd, &context, strata, tile));
 }
 
 #[inline(always)]
-fn fill_strata<S: Simd>(
-    simd: S,
-    tables: &PoissonTables,
-    strata: &[Range<usize>],
-    key: &mut Key,
-    tile: &mut [Line],
-) {
-    let (mut streams, mut spare) = (Streams::new(simd, key), Stream::new(key));
-    let (mut words, mut short) = (Vec::with_capacity(128), Vec::with_capacity(2048));
-    let mut cells = Vec::new();
+fn fill_strata<S: Simd>(simd: S, context: &Context, strata: &[Range<usize>], tile: &mut [Line]) {
+    let mut key = Key::new(context.seed, Purpose::Bootstrap, context.number);
+    let mut filler = Filler::new(simd, context.tables, &mut key);
     let mut draws = [i8x64::splat(simd, 0); TINY];
     for stratum in strata {
         let lines = &mut tile[stratum.clone()];
         if lines.len() <= TINY {
-            fill_tiny(lines, &mut streams, &mut draws);
-            continue;
+            fill_tiny(lines, &mut filler.streams, &mut draws);
+        } else {
+            filler.fill(lines, Some(lines.len()), &Lanes::splat(lines.len() as u32));
         }
-        let law = tables.for_size(lines.len());
+    }
+}
+
+/// Random streams, and the working memory of a draw.
+pub struct Filler<'a, S: Simd> {
+    tables: &'a PoissonTables,
+    streams: Streams<S>,
+    spare: Stream,
+    words: Vec<[u32; 16]>,
+    short: Vec<u8>,
+    cells: Vec<u32>,
+}
+
+impl<'a, S: Simd> Filler<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, tables: &'a PoissonTables, key: &mut Key) -> Self {
+        let (streams, spare) = (Streams::new(simd, key), Stream::new(key));
+        let (words, short) = (Vec::with_capacity(128), Vec::with_capacity(2048));
+        Self { tables, streams, spare, words, short, cells: Vec::new() }
+    }
+
+    /// Multinomial counts, with a total for each lane that is about the number of lines.
+    #[inline(always)]
+    pub fn fill_to(&mut self, lines: &mut [Line], totals: &Lanes) {
+        // The rate for a smaller size falls further short, as totals that vary need.
+        let size = (lines.len() >= SMALL).then_some(lines.len() / 3);
+        self.fill(lines, size, &Lanes::from_fn(|l| totals[l] as u32));
+    }
+
+    /// Starts from Poisson counts at the rate for a `size`, or without one from nothing.
+    #[inline(always)]
+    fn fill(&mut self, lines: &mut [Line], size: Option<usize>, wanted: &Lanes<u32>) {
+        let Self { tables, streams, spare, words, short, cells } = self;
         let (mut totals, mut bound) = (Lanes::<u32>::zero(), 0);
         let mut rest = &mut *lines;
-        while !rest.is_empty() {
+        while let Some(size) = size.filter(|_| !rest.is_empty()) {
             let block;
             (block, rest) = rest.split_at_mut(BLOCK.min(1 << rest.len().ilog2()));
-            bound = law.fill(block, &mut streams, &mut spare, &mut words, bound);
-            add_up(simd, block, &mut totals);
+            bound = tables.for_size(size).fill(block, streams, spare, words, bound);
+            add_up(streams.simd, block, &mut totals);
         }
+        rest.fill(Line::zero());
 
-        let units = Uniform(lines.len() as u32);
-        let n_short = list_shortfalls(&totals, units.0, &mut short);
-        let drawn = streams.words(&mut words, n_short);
-        if lines.len() <= NEAR && locate(units, &short, drawn, &mut cells) {
+        let n_short = list_shortfalls(&totals, wanted, short);
+        let drawn = streams.words(words, n_short);
+        if lines.len() <= NEAR && locate(Uniform(lines.len() as u32), short, drawn, cells) {
             add_at(lines, &cells[..n_short]);
         } else {
-            top_up(lines, &short, drawn, &mut spare);
+            top_up(lines, short, drawn, spare);
         }
-        for lane in (0..LANES).filter(|&lane| totals[lane] > units.0) {
-            remove(lines, lane, totals[lane] - units.0, bound, &mut spare);
+        for lane in (0..LANES).filter(|&lane| totals[lane] > wanted[lane]) {
+            remove(lines, lane, totals[lane] - wanted[lane], bound, spare);
         }
     }
 }
@@ -90,9 +112,9 @@ fn add_up<S: Simd>(simd: S, block: &[Line], totals: &mut Lanes<u32>) {
 /// Writes each lane's number once for every draw that it lacks, and returns how many that makes.
 /// One flat list spares the top-up a mispredicted branch per lane.
 #[inline(always)]
-fn list_shortfalls(totals: &Lanes<u32>, n: u32, list: &mut Vec<u8>) -> usize {
+fn list_shortfalls(totals: &Lanes<u32>, wanted: &Lanes<u32>, list: &mut Vec<u8>) -> usize {
     const STRIDE: usize = 64;
-    let lacking = Lanes::from_fn(|l| n.saturating_sub(totals[l]));
+    let lacking = Lanes::from_fn(|l| wanted[l].saturating_sub(totals[l]));
     let len = lacking.iter().sum::<u32>() as usize;
     list.resize(list.len().max(len + STRIDE), 0);
     let mut start = 0;

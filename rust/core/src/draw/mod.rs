@@ -1,35 +1,59 @@
 //! Where tiles come from. A draw depends only on the seed, its number and the design.
 
+mod binomial;
 mod bootstrap;
 mod enumeration;
+mod given;
 mod jackknife;
 mod one_more;
 mod poisson;
+mod repeated;
 mod shuffle;
+pub mod stretches;
 mod swap;
+mod two_kinds;
 
 pub use poisson::PoissonTables;
+pub use repeated::FEW_COPIES;
 
 use crate::design::Design;
-use crate::tile::Line;
-use crate::{Group, Job, LANES, Scheme};
-use jackknife::Jackknife;
+use crate::tile::{Buffer, Line, Tile};
+use crate::{Error, Group, Isa, Job, LANES, Lanes, Scheme};
+use jackknife::{Jackknife, OfCopies};
+use repeated::Repeated;
 use shuffle::Shuffle;
+use std::ops::Range;
 use swap::Swap;
+use two_kinds::TwoKinds;
 
 pub struct Draw {
     seed: u64,
     pub design: Design,
     pub source: Source,
+    /// By line, if the lines count the copies of their rows.
+    frequency: Option<Vec<f64>>,
 }
 
 pub enum Source {
     Bootstrap,
+    Stretches(Vec<Range<usize>>),
+    Repeated(Repeated),
     Jackknife(Jackknife),
+    JackknifeOfCopies(OfCopies),
     OneMore { trial: Vec<u32>, copies: Vec<u8> },
     Given,
     Swap(Swap),
+    TwoKinds(TwoKinds),
     Shuffle(Shuffle),
+}
+
+/// Which tile to draw.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub isa: Isa,
+    pub tables: &'a PoissonTables,
+    pub seed: u64,
+    pub number: usize,
 }
 
 /// What a caller must know to read a group's replicates.
@@ -42,46 +66,78 @@ pub struct Extent {
 
 impl Draw {
     pub fn new(job: &Job, group: &Group) -> Self {
-        let rows = group.rows.clone();
-        let design = Design::new(&job.table, rows.clone());
-        let source = match &job.scheme {
-            Scheme::Bootstrap => Source::Bootstrap,
-            Scheme::Jackknife => {
-                Source::Jackknife(Jackknife::new(&design, group.seed, job.n_resamples))
+        let (rows, table, seed) = (group.rows.clone(), &job.table, group.seed);
+        let mut design = Design::new(table, rows.clone());
+        let by_row = table.frequency.as_ref().filter(|_| table.cluster.is_none());
+        let mut frequency = by_row.map(|by_row| design.by_unit(&by_row[rows.clone()]));
+        // Rows of one copy each are drawn as if they had no frequency.
+        let repeated = frequency.as_deref().filter(|all| all.iter().any(|&copies| copies != 1.0));
+        let source = match (&job.scheme, repeated) {
+            (Scheme::Bootstrap, Some(frequency)) => {
+                Source::Repeated(Repeated::bootstrap(&design, frequency))
             }
-            Scheme::OneMore { trial, copies } => {
+            (Scheme::Bootstrap, None) => stretches::within(&table.stretch_ends, &rows)
+                .map_or(Source::Bootstrap, Source::Stretches),
+            (Scheme::Jackknife, Some(frequency)) => {
+                Source::JackknifeOfCopies(OfCopies::new(&design, frequency, seed, job.n_resamples))
+            }
+            (Scheme::Jackknife, None) => {
+                Source::Jackknife(Jackknife::new(&design, seed, job.n_resamples))
+            }
+            (Scheme::OneMore { trial, copies }, _) => {
                 Source::OneMore { trial: trial.clone(), copies: copies.clone() }
             }
-            Scheme::Given(_) => Source::Given,
-            Scheme::Swap { differs } => {
+            (Scheme::Given(_), _) => Source::Given,
+            (Scheme::Swap { differs }, _) => {
                 Source::Swap(Swap::new(&design, &differs[rows], job.n_resamples))
             }
-            Scheme::Shuffle { kind, block } => {
-                let block = block.as_ref().map(|block| &block[rows.clone()]);
-                Source::Shuffle(Shuffle::new(&design, &kind[rows], block, job.n_resamples))
+            (Scheme::Shuffle { kind, block }, _) => {
+                let (kind, block) = (&kind[rows.clone()], block.as_ref().map(|block| &block[rows]));
+                let shuffle = Shuffle::new(&design, kind, block, job.n_resamples);
+                let is_random = shuffle.n_arrangements().is_none();
+                match is_random.then(|| TwoKinds::new(&mut design, kind, block)).flatten() {
+                    Some(two_kinds) => Source::TwoKinds(two_kinds),
+                    None => Source::Shuffle(shuffle),
+                }
+            }
+            (Scheme::SwapOfCopies, _) => Source::Repeated(Repeated::Swap),
+            (Scheme::ShuffleOfCopies { n_outcomes }, _) => {
+                Source::Repeated(Repeated::shuffle(&design, &n_outcomes[rows]))
             }
         };
-        Self { seed: group.seed, design, source }
+        frequency
+            .take_if(|_| !matches!(source, Source::Repeated(_) | Source::JackknifeOfCopies(_)));
+        Self { seed, design, source, frequency }
     }
 
     pub fn extent(&self) -> Extent {
         let (exhaustive, strata) = match &self.source {
-            Source::Bootstrap | Source::Given => (None, Vec::new()),
-            Source::Jackknife(sets) => {
-                (Some(sets.stratum_of_set.len()), sets.stratum_of_set.clone())
+            Source::Jackknife(Jackknife { stratum_of_set, .. })
+            | Source::JackknifeOfCopies(OfCopies { stratum_of_set, .. }) => {
+                (Some(stratum_of_set.len()), stratum_of_set.clone())
             }
             Source::OneMore { trial, .. } => {
                 (Some(trial.iter().max().map_or(0, |&last| last as usize + 1)), Vec::new())
             }
             Source::Swap(swap) => (swap.n_arrangements(), Vec::new()),
             Source::Shuffle(shuffle) => (shuffle.n_arrangements(), Vec::new()),
+            _ => (None, Vec::new()),
         };
         Extent { exhaustive, strata }
     }
 
     /// Whether each unit has two lines, one for each of the two things it can be.
     pub fn is_two_sided(&self) -> bool {
-        matches!(&self.source, Source::Swap(_) | Source::Shuffle(Shuffle { examples: Some(_), .. }))
+        matches!(self.source, Source::Swap(_) | Source::TwoKinds(_))
+    }
+
+    /// Otherwise a row's frequency is a factor of its weight.
+    pub fn counts_copies(&self) -> bool {
+        self.frequency.is_some()
+    }
+
+    pub fn context<'a>(&self, job: &Job, tables: &'a PoissonTables, number: usize) -> Context<'a> {
+        Context { isa: job.isa, tables, seed: self.seed, number }
     }
 
     pub fn n_lines(&self) -> usize {
@@ -89,67 +145,63 @@ impl Draw {
     }
 
     /// The tile of the data as they are.
-    pub fn observe(&self, tile: &mut [Line]) {
+    pub fn observe<'a>(&self, buffer: &'a mut Buffer) -> Result<Tile<'a>, Error> {
+        if let Some(frequency) = &self.frequency {
+            let tile = buffer.take(frequency.len())?;
+            tile.iter_mut().zip(frequency).for_each(|(line, &copies)| *line = Lanes::splat(copies));
+            return Ok(Tile::Wide(tile));
+        }
+        let tile = buffer.take(self.n_lines())?;
         match &self.source {
-            Source::Shuffle(shuffle) if self.is_two_sided() => {
-                shuffle.observe(tile.as_chunks_mut().0)
-            }
+            Source::TwoKinds(kinds) => kinds.observe(tile.as_chunks_mut().0),
             Source::Swap(_) => tile.as_chunks_mut().0.fill(set_sides(Line::zero())),
             _ => tile.fill(Line::splat(1)),
         }
+        Ok(Tile::Counts(tile))
     }
 
-    /// Fills tile `number`. Returns false if bytes cannot express it, so that each of its
-    /// replicates must be scored on its own rows.
-    pub fn fill(
+    /// None if bytes cannot hold given resamples, so that each must be scored on its own rows.
+    pub fn tile<'a>(
         &self,
         job: &Job,
-        tables: &PoissonTables,
-        number: usize,
-        tile: &mut [Line],
-    ) -> bool {
-        let (isa, seed) = (job.isa, self.seed);
+        context: Context,
+        buffer: &'a mut Buffer,
+    ) -> Result<Option<Tile<'a>>, Error> {
+        let (design, n_lines) = (&self.design, self.n_lines());
+        if let Source::Shuffle(shuffle) = &self.source {
+            let donors = buffer.take(LANES * design.unit.len())?;
+            shuffle.fill(design, context, donors);
+            return Ok(Some(Tile::Donors(donors)));
+        }
+        if let Some(frequency) = &self.frequency {
+            let tile = buffer.take(n_lines)?;
+            match &self.source {
+                Source::Repeated(repeated) => repeated.fill(context, design, frequency, tile),
+                Source::JackknifeOfCopies(sets) => sets.fill(context, frequency, tile),
+                _ => unreachable!("no other source counts copies"),
+            }
+            return Ok(Some(Tile::Wide(tile)));
+        }
+        let tile = buffer.take(n_lines)?;
         match &self.source {
-            Source::Bootstrap => {
-                bootstrap::fill(isa, tables, &self.design.strata, seed, number, tile)
+            Source::Bootstrap => bootstrap::fill(context, &design.strata, tile),
+            Source::Stretches(stretches) => stretches::fill(context, stretches, tile),
+            Source::Jackknife(jackknife) => jackknife.fill(context.number, tile),
+            Source::OneMore { trial, copies } => {
+                one_more::fill(trial, copies, context.number, tile)
             }
-            Source::Jackknife(jackknife) => jackknife.fill(number, tile),
-            Source::OneMore { trial, copies } => one_more::fill(trial, copies, number, tile),
-            Source::Given => return self.scatter(job, number, tile),
-            Source::Swap(swap) => swap.fill(isa, seed, number, tile.as_chunks_mut().0),
-            Source::Shuffle(_) if !self.is_two_sided() => return false,
-            Source::Shuffle(shuffle) => {
-                shuffle.fill(isa, &self.design, seed, number, tile.as_chunks_mut().0)
-            }
+            Source::Given if given::fill(job, context.number, tile) => {}
+            Source::Given => return Ok(None),
+            Source::Swap(swap) => swap.fill(context, tile.as_chunks_mut().0),
+            Source::TwoKinds(kinds) => kinds.fill(context, tile.as_chunks_mut().0),
+            _ => unreachable!("the other sources have no bytes"),
         }
-        true
+        Ok(Some(Tile::Counts(tile)))
     }
 
-    /// A given resample's rows, or the rows that donate their outcomes in a shuffle.
-    pub fn rows(&self, job: &Job, replicate: usize) -> Vec<u32> {
-        match &self.source {
-            Source::Shuffle(shuffle) => shuffle.donors(&self.design, self.seed, replicate),
-            _ => self.given(job).nth(replicate - job.replicates.start).unwrap_or_default().to_vec(),
-        }
-    }
-
-    fn given<'a>(&self, job: &'a Job) -> impl Iterator<Item = &'a [u32]> {
-        let rows = if let Scheme::Given(rows) = &job.scheme { &rows[..] } else { &[] };
-        rows.chunks(self.design.unit.len())
-    }
-
-    fn scatter(&self, job: &Job, number: usize, tile: &mut [Line]) -> bool {
-        let mut counts = vec![0u32; tile.len()];
-        let resamples = self.given(job).skip(number * LANES - job.replicates.start);
-        tile.fill(Line::splat(1));
-        for (lane, rows) in (0..LANES).zip(resamples) {
-            rows.iter().for_each(|&row| counts[row as usize] += 1);
-            for (line, count) in tile.iter_mut().zip(&mut counts) {
-                let Ok(count) = u8::try_from(std::mem::take(count)) else { return false };
-                line[lane] = count;
-            }
-        }
-        true
+    /// A given resample's rows.
+    pub fn given_rows<'a>(&self, job: &'a Job, replicate: usize) -> &'a [u32] {
+        given::resamples(job).nth(replicate - job.replicates.start).unwrap_or_default()
     }
 }
 

@@ -1,10 +1,10 @@
 //! The paired swap: a unit has two lines, for its predictions as they are and exchanged.
 
-use super::set_sides;
+use super::{Context, set_sides};
+use crate::LANES;
 use crate::design::Design;
 use crate::random::{Key, Purpose, Streams};
 use crate::tile::Line;
-use crate::{Isa, LANES};
 use bytemuck::cast;
 use fearless_simd::{dispatch, prelude::*};
 
@@ -32,7 +32,8 @@ impl Swap {
         self.enumerated.as_ref().map(|units| 1 << units.len())
     }
 
-    pub fn fill(&self, isa: Isa, seed: u64, number: usize, sides: &mut [[Line; 2]]) {
+    pub fn fill(&self, context: Context, sides: &mut [[Line; 2]]) {
+        let Context { isa, seed, number, .. } = context;
         let Some(units) = &self.enumerated else {
             let mut key = Key::new(seed, Purpose::Swap, number);
             return dispatch!(isa.0, simd => toss(simd, &mut key, sides));

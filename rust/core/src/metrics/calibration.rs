@@ -6,6 +6,7 @@
 //! and the iterations then cost nothing per row. A fit too steep for the bins is redone on the rows.
 
 use super::Pass;
+use crate::exponential::logistic;
 use crate::lanes::{Number, any_lane};
 use crate::sample::Sample;
 use crate::weights::{Rows, Weights};
@@ -196,31 +197,4 @@ fn lagrange(nodes: &[f64; NODES], x: f64) -> [f64; NODES] {
         (0..NODES).filter(|&other| other != k).map(|other| at - nodes[other]).product::<f64>()
     };
     std::array::from_fn(|k| product(k, x) / product(k, nodes[k]))
-}
-
-/// 1/(1 + e⁻ˣ) from arithmetic alone, so that it vectorises and has the same bits everywhere.
-#[inline(always)]
-fn logistic(x: f64) -> f64 {
-    // Adding this rounds to an integer and leaves it in the low bits, biased as an exponent.
-    const ROUND: f64 = 1.5 * (1u64 << 52) as f64 + 1023.0;
-    let x = (-x).clamp(-700.0, 700.0);
-    let shifted = x * std::f64::consts::LOG2_E + ROUND;
-    let power_of_two = f64::from_bits(shifted.to_bits() << 52);
-    let r = x - (shifted - ROUND) * std::f64::consts::LN_2;
-    // The Padé approximant of degree 5: e^r is (even + odd)/(even − odd), to 1e-15.
-    let square = r * r;
-    let even = 30240.0 + square * (3360.0 + square * 30.0);
-    let odd = r * (15120.0 + square * (420.0 + square));
-    (even - odd) / ((even - odd) + power_of_two * (even + odd))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn logistic_is_accurate_in_both_tails() {
-        for step in -4000..4000 {
-            let x = f64::from(step) * 0.0173;
-            assert!((super::logistic(x) * (1.0 + (-x).exp()) - 1.0).abs() < 2e-14, "{x}");
-        }
-    }
 }

@@ -9,7 +9,7 @@ use crate::censoring::{CASE, CENSORED, Censoring, ONE};
 use crate::lanes::Number;
 use crate::sample::{Sample, Sources, pick};
 use crate::simd::prefetch;
-use crate::weights::{Censored, Rows, Weights};
+use crate::weights::{Rows, Weighting, Weights, with_weights};
 use crate::{LANES, Lanes};
 use bytemuck::cast_slice_mut;
 
@@ -204,7 +204,8 @@ impl Pass for Concordance {
             sweep.run(weights, self.corrected, scratch, &mut sums);
         }
         if let Some(sweep) = self.competing.as_ref().filter(|_| self.corrected) {
-            sweep.run(Censored(weights.resamples()), true, scratch, &mut sums);
+            let resamples = weights.resamples();
+            with_weights!(Weighting::Censored, resamples, weights => sweep.run(weights, true, scratch, &mut sums));
         }
         out[0] = Lanes::from_fn(|l| ratio(sums[0][l], 2.0 * sums[1][l]).clamp(0.0, 1.0));
     }

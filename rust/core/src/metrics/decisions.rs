@@ -48,7 +48,8 @@ pub struct Confusion {
     rows: Rows,
     /// The cells that hold rows: true class, predicted class and rows.
     cells: Vec<(usize, usize, Range<usize>)>,
-    n_classes: usize,
+    /// The numbers that its classes have in the data.
+    numbers: Vec<u32>,
     /// How many of the first classes may be scored.
     n_scored: usize,
     classes: Classes,
@@ -84,11 +85,19 @@ impl Confusion {
         }
         let rows = sample.rows(&Vec::from_iter(keyed.iter().map(|&(_, row)| row)));
         let n_scored = if classes.n_listed == 0 { numbers.len() } else { place(classes.n_listed) };
-        Self { rows, cells, n_classes: numbers.len(), n_scored, classes, formula, average }
+        Self { rows, cells, numbers, n_scored, classes, formula, average }
+    }
+
+    pub fn n_classes(&self) -> usize {
+        self.numbers.len()
+    }
+
+    pub fn place(&self, class: u32) -> usize {
+        self.numbers.partition_point(|&number| number < class)
     }
 
     /// One lane's score from each class's hits, misses and false alarms.
-    fn score(&self, classes: impl Iterator<Item = [f64; 3]> + Clone, total: f64) -> f64 {
+    pub fn score(&self, classes: impl Iterator<Item = [f64; 3]> + Clone, total: f64) -> f64 {
         // With float weights a true zero may be left as a rounding error, of either sign.
         let remainder = |x: f64| if x.abs() <= 8.0 * f64::EPSILON * total { 0.0 } else { x };
         let tallies = classes.map(|[tp, fn_, fp]| Tally {
@@ -181,6 +190,6 @@ impl Pass for Confusion {
     }
 
     fn scratch(&self) -> usize {
-        3 * self.n_classes
+        3 * self.n_classes()
     }
 }

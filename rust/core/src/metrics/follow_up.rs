@@ -95,23 +95,30 @@ impl Pass for FollowUp {
 }
 
 /// Kish's effective number of rows, and the largest row's share of the weight.
-pub struct WeightShares(Rows);
+pub struct WeightShares {
+    rows: Rows,
+    copies: Vec<f64>,
+}
 
 impl WeightShares {
     pub fn new(sample: Sample) -> Self {
-        Self(sample.rows(&sample.known()))
+        let known = sample.known();
+        Self {
+            rows: sample.rows(&known),
+            copies: known.iter().map(|&row| sample.copies(row)).collect(),
+        }
     }
 }
 
 impl Pass for WeightShares {
     #[inline(always)]
     fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
-        let total = weights.total(&self.0);
+        let total = weights.total(&self.rows);
         let (mut squares, mut largest) = (Lanes::ZERO, Lanes::ZERO);
-        for at in self.0.all() {
-            let weight = weights.row(&self.0, at);
-            squares.add(|l| weight(l).float().powi(2));
-            largest = Lanes::from_fn(|l| largest[l].max(weight(l).float()));
+        for (at, copies) in self.copies.iter().enumerate() {
+            let (weight, share) = (weights.row(&self.rows, at), 1.0 / copies);
+            squares.add(|l| weight(l).float().powi(2) * share);
+            largest = Lanes::from_fn(|l| largest[l].max(weight(l).float() * share));
         }
         out[0] = Lanes::from_fn(|l| total[l] * total[l] / squares[l]);
         out[1] = Lanes::from_fn(|l| largest[l] / total[l]);

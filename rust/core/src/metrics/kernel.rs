@@ -4,13 +4,15 @@ use super::calibration::Recalibration;
 use super::concordance::Concordance;
 use super::decisions::{Classes, Confusion, Formula};
 use super::follow_up::{FollowUp, WeightShares, within};
-use super::means::{self, Totals};
+use super::means::{ClassLoss, Loss, Means, Terms, Totals};
+use super::moved::{self, AsBothClasses, Carried};
 use super::multiclass::{self, Average};
 use super::probability::{BinValue, Bins, BrierSkill, NetBenefit, ObservedExpected};
 use super::quantile::Quantile;
 use super::ranking::{Auc, AveragePrecision, PartialAuc, PrecisionRecall, Roc};
-use super::regression::{Pearson, R2, Spearman};
+use super::regression::{Pearson, R2, Spearman, Sums};
 use super::{Pass, Prepared};
+use crate::order::Column;
 use crate::sample::Sample;
 use serde::Deserialize;
 
@@ -43,6 +45,7 @@ pub enum Kernel {
         classes: Classes,
     },
 
+    /// Of each column.
     Mean,
     /// The mean of the value that each row has in its true class's column.
     MeanOfTrueClass,
@@ -97,6 +100,83 @@ impl Kernel {
         }
     }
 
+    /// For a mean, the terms of each of its values; otherwise none.
+    pub(crate) fn terms(&self, sample: Sample) -> Vec<Terms> {
+        let (rows, outcome) = (0..sample.len(), sample.outcome);
+        match (self, self.class_loss(sample.predictions.len()), self.loss()) {
+            (Self::Mean, ..) => {
+                let of_column = |x: &&Column| Terms { values: x.values.clone(), is_root: false };
+                sample.predictions.iter().map(of_column).collect()
+            }
+            (_, Some(loss), _) => {
+                let values = rows.map(|row| loss.of_row(sample, row)(outcome[row] as usize));
+                vec![Terms { values: values.collect(), is_root: false }]
+            }
+            (.., Some(loss)) => {
+                let values = sample.prediction().iter().zip(outcome).map(|(&x, &y)| loss.of(x, y));
+                vec![Terms { values: values.collect(), is_root: loss.is_root() }]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn loss(&self) -> Option<Loss> {
+        match *self {
+            Self::MeanAbsoluteError => Some(Loss::Absolute),
+            Self::MeanSquaredError { root } => Some(Loss::Squared { root }),
+            Self::Brier => Some(Loss::Squared { root: false }),
+            Self::LogLoss => Some(Loss::Log),
+            _ => None,
+        }
+    }
+
+    fn class_loss(&self, n_columns: usize) -> Option<ClassLoss> {
+        match self {
+            Self::MeanOfTrueClass => Some(ClassLoss::Own),
+            Self::Brier if n_columns > 1 => Some(ClassLoss::Brier),
+            Self::LogLoss if n_columns > 1 => Some(ClassLoss::Log),
+            _ => None,
+        }
+    }
+
+    /// The pass for a tile of donors; None if each shuffle must be prepared on its own.
+    pub(crate) fn moved(&self, sample: Sample, carried: Carried) -> Option<Box<dyn Prepared>> {
+        if let Some(loss) = self.class_loss(sample.predictions.len()) {
+            return Some(moved::by_class(sample, |row| loss.of_row(sample, row), carried));
+        }
+        let (x, y) = (sample.prediction().to_vec(), sample.outcome.to_vec());
+        let is_stratified = sample.censoring.is_some_and(|(censoring, _)| censoring.n_strata > 1);
+        Some(match *self {
+            Self::MeanAbsoluteError | Self::MeanSquaredError { .. } => {
+                moved::sums(self.loss()?, x, y, carried)
+            }
+            Self::R2 => moved::sums(R2::new(&y), x, y, carried),
+            Self::Pearson => moved::sums(Pearson::new(&x, &y), x, y, carried),
+            Self::Spearman if carried.is_plain() => {
+                let (x, y) = (sample.predictions[0].midranks(), Column::new(y).midranks());
+                moved::sums(Pearson::new(&x, &y), x, y, carried)
+            }
+            Self::Decisions { formula, average, classes } if sample.censoring.is_none() => {
+                moved::decisions(sample, Confusion::new(sample, formula, average, classes), carried)
+            }
+            Self::AgainstRest { ref kernel, average } => {
+                if matches!(**kernel, Self::Auc) && average != Average::Micro && carried.is_plain()
+                {
+                    return Some(moved::rank_sums(sample, average));
+                }
+                Box::new(moved::AgainstRest::new(sample, kernel, average, &carried)?)
+            }
+            // Its marginal risk has a censoring curve of its own.
+            Self::BrierSkill if is_stratified => return None,
+            Self::Spearman
+            | Self::Concordance { .. }
+            | Self::Mean
+            | Self::Totals
+            | Self::Quantile { .. } => return None,
+            _ => Box::new(AsBothClasses::new(sample, self, &carried)),
+        })
+    }
+
     fn pass(&self, sample: Sample) -> Box<dyn Prepared> {
         match *self {
             Self::Auc => Auc::new(sample).on(sample),
@@ -114,12 +194,12 @@ impl Kernel {
             Self::Decisions { formula, average, classes } => {
                 Confusion::new(sample, formula, average, classes).on(sample)
             }
-            Self::Mean => means::of_values(sample).on(sample),
-            Self::MeanOfTrueClass => means::of_true_class(sample).on(sample),
-            Self::MeanAbsoluteError => means::absolute_error(sample).on(sample),
-            Self::MeanSquaredError { root } => means::squared_error(sample, root).on(sample),
-            Self::Brier => means::brier(sample).on(sample),
-            Self::LogLoss => means::log_loss(sample).on(sample),
+            Self::Mean
+            | Self::MeanOfTrueClass
+            | Self::MeanAbsoluteError
+            | Self::MeanSquaredError { .. }
+            | Self::Brier
+            | Self::LogLoss => Means::new(sample, &self.terms(sample)).on(sample),
             Self::Totals => Totals::new(sample).on(sample),
             Self::Quantile { share } => Quantile::new(sample, share).on(sample),
             Self::BrierSkill => BrierSkill::new(sample).on(sample),
@@ -128,8 +208,10 @@ impl Kernel {
             Self::Bins { count, value } => Bins::new(sample, count, value).on(sample),
             Self::CalibrationSlope => Recalibration::new(sample, true).on(sample),
             Self::CalibrationIntercept => Recalibration::new(sample, false).on(sample),
-            Self::R2 => R2::new(sample).on(sample),
-            Self::Pearson => Pearson::new(sample).on(sample),
+            Self::R2 => Sums::new(sample, R2::new(sample.outcome)).on(sample),
+            Self::Pearson => {
+                Sums::new(sample, Pearson::new(sample.prediction(), sample.outcome)).on(sample)
+            }
             Self::Spearman => Spearman::new(sample).on(sample),
             Self::Concordance { corrected } => Concordance::prepare(sample, corrected),
             Self::FollowUp { to_last_case } => FollowUp::new(sample, to_last_case).on(sample),

@@ -6,44 +6,56 @@ use crate::order::Column;
 use crate::sample::{Population, Sample};
 use crate::weights::{Rows, Weights};
 
-pub fn of_values(sample: Sample) -> Mean {
-    Mean::of(sample, |row| sample.prediction()[row])
+/// So many columns share one pass over the counts.
+const SIDE_BY_SIDE: usize = 8;
+
+/// A mean of what one prediction and its outcome cost.
+#[derive(Clone, Copy)]
+pub enum Loss {
+    Absolute,
+    Squared { root: bool },
+    Log,
 }
 
-pub fn of_true_class(sample: Sample) -> Mean {
-    Mean::of(sample, |row| in_true_class(sample, row))
-}
-
-pub fn absolute_error(sample: Sample) -> Mean {
-    Mean::of(sample, |row| (sample.prediction()[row] - sample.outcome[row]).abs())
-}
-
-pub fn squared_error(sample: Sample, root: bool) -> Mean {
-    let squares = Mean::of(sample, |row| (sample.prediction()[row] - sample.outcome[row]).powi(2));
-    Mean { root, ..squares }
-}
-
-pub fn brier(sample: Sample) -> Mean {
-    if let [_] = sample.predictions {
-        return squared_error(sample, false);
+impl Loss {
+    #[inline(always)]
+    pub fn of(self, prediction: f64, outcome: f64) -> f64 {
+        match self {
+            Self::Absolute => (prediction - outcome).abs(),
+            Self::Squared { .. } => (prediction - outcome).powi(2),
+            Self::Log => surprise(if outcome == 1.0 { prediction } else { 1.0 - prediction }),
+        }
     }
-    Mean::of(sample, |row| {
-        let is_true = |class: usize| f64::from(sample.outcome[row] == class as f64);
-        let by_class = sample.predictions.iter().enumerate();
-        by_class.map(|(class, risks)| (risks.values[row] - is_true(class)).powi(2)).sum()
-    })
+
+    pub fn is_root(self) -> bool {
+        matches!(self, Self::Squared { root: true })
+    }
 }
 
-pub fn log_loss(sample: Sample) -> Mean {
-    Mean::of(sample, |row| match sample.predictions {
-        [risks] if sample.outcome[row] == 1.0 => surprise(risks.values[row]),
-        [risks] => surprise(1.0 - risks.values[row]),
-        _ => surprise(in_true_class(sample, row)),
-    })
+/// The same for a prediction with a column for each class.
+#[derive(Clone, Copy)]
+pub enum ClassLoss {
+    Brier,
+    Log,
+    /// The value in the true class's column.
+    Own,
 }
 
-fn in_true_class(sample: Sample, row: usize) -> f64 {
-    sample.predictions[sample.outcome[row] as usize].values[row]
+impl ClassLoss {
+    /// One row's loss, as a function of its class.
+    fn of(self, n_classes: usize, value: impl Fn(usize) -> f64) -> impl Fn(usize) -> f64 {
+        let is_brier = matches!(self, Self::Brier);
+        let squares: f64 = (0..n_classes * usize::from(is_brier)).map(|k| value(k).powi(2)).sum();
+        move |class| match self {
+            Self::Brier => (squares - value(class).powi(2)) + (1.0 - value(class)).powi(2),
+            Self::Log => surprise(value(class)),
+            Self::Own => value(class),
+        }
+    }
+
+    pub fn of_row(self, sample: Sample, row: usize) -> impl Fn(usize) -> f64 {
+        self.of(sample.predictions.len(), move |class| sample.predictions[class].values[row])
+    }
 }
 
 /// Clipped as in scikit-learn, so that a sure mistake costs about 36 and not infinity.
@@ -51,60 +63,86 @@ fn surprise(probability: f64) -> f64 {
     -libm::log(probability.clamp(f64::EPSILON, 1.0 - f64::EPSILON))
 }
 
-pub struct Mean {
-    rows: Rows,
-    terms: Vec<[f64; 1]>,
-    /// The value that all terms have, if they do. Its mean must not vary by rounding.
-    constant: Option<f64>,
-    population: Population,
-    root: bool,
+/// What a mean is of, by row.
+pub struct Terms {
+    pub values: Vec<f64>,
+    /// Whether the score is the mean's root.
+    pub is_root: bool,
 }
 
-impl Mean {
-    fn of(sample: Sample, term: impl Fn(usize) -> f64) -> Self {
-        let (rows, terms) = sample.terms(|row| [term(row)]);
-        let constant = terms
-            .first()
-            .filter(|first| sample.censoring.is_none() && terms.iter().all(|x| x == *first))
-            .map(|x| x[0]);
-        Self { rows, terms, constant, population: sample.population(), root: false }
+/// Means over the same rows and weights.
+pub struct Means {
+    rows: Rows,
+    /// Full sets of columns, and then the rest.
+    sets: Vec<Vec<[f64; SIDE_BY_SIDE]>>,
+    singles: Vec<Vec<[f64; 1]>>,
+    /// By column: the value that all terms have, if they do, whose mean must not vary by rounding;
+    /// and whether to take a root.
+    endings: Vec<(Option<f64>, bool)>,
+    population: Population,
+}
+
+impl Means {
+    pub fn new(sample: Sample, columns: &[Terms]) -> Self {
+        let (full, rest) = columns.as_chunks::<SIDE_BY_SIDE>();
+        let (mut rows, mut sets, mut singles) = (Rows::default(), Vec::new(), Vec::new());
+        for set in full {
+            let terms;
+            (rows, terms) = sample.summands(|row| set.each_ref().map(|column| column.values[row]));
+            sets.push(terms);
+        }
+        for column in rest {
+            let terms;
+            (rows, terms) = sample.summands(|row| [column.values[row]]);
+            singles.push(terms);
+        }
+        let ending = |Terms { values, is_root }: &Terms| {
+            let is_constant = sample.censoring.is_none() && values.iter().all(|&x| x == values[0]);
+            (is_constant.then(|| values[0]), *is_root)
+        };
+        let endings = columns.iter().map(ending).collect();
+        Self { rows, sets, singles, endings, population: sample.population() }
     }
 }
 
-impl Pass for Mean {
+impl Pass for Means {
     #[inline(always)]
     fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
-        let [sum] = weights.dot(&self.rows, &self.terms);
+        let (full, rest) = out.as_chunks_mut();
+        for (terms, sums) in self.sets.iter().zip(full) {
+            *sums = weights.dot(&self.rows, terms);
+        }
+        for (terms, sum) in self.singles.iter().zip(rest) {
+            [*sum] = weights.dot(&self.rows, terms);
+        }
         let size = self.population.size(weights.resamples());
-        let mean =
-            |l: usize| self.constant.filter(|_| size[l] > 0.0).unwrap_or(ratio(sum[l], size[l]));
-        out[0] = Lanes::from_fn(|l| if self.root { mean(l).sqrt() } else { mean(l) });
+        for (sum, &(constant, is_root)) in out.iter_mut().zip(&self.endings) {
+            let mean =
+                |l: usize| constant.filter(|_| size[l] > 0.0).unwrap_or(ratio(sum[l], size[l]));
+            *sum = Lanes::from_fn(|l| if is_root { mean(l).sqrt() } else { mean(l) });
+        }
     }
 }
 
 /// The total of each column, four columns at a time.
-pub struct Totals {
-    rows: Rows,
-    terms: Vec<Vec<[f64; 4]>>,
-}
+pub struct Totals(Vec<(Rows, Vec<[f64; 4]>)>);
 
 impl Totals {
     pub fn new(sample: Sample) -> Self {
         let side_by_side = |columns: &[&Column]| {
-            let of_row =
-                |row: usize| std::array::from_fn(|k| columns.get(k).map_or(0.0, |x| x.values[row]));
-            (0..sample.len()).map(of_row).collect()
+            sample.summands(|row| {
+                std::array::from_fn(|k| columns.get(k).map_or(0.0, |x| x.values[row]))
+            })
         };
-        let terms = sample.predictions.chunks(4).map(side_by_side).collect();
-        Self { rows: sample.rows(&sample.known()), terms }
+        Self(sample.predictions.chunks(4).map(side_by_side).collect())
     }
 }
 
 impl Pass for Totals {
     #[inline(always)]
     fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
-        for (terms, out) in self.terms.iter().zip(out.chunks_mut(4)) {
-            out.copy_from_slice(&weights.dot(&self.rows, terms)[..out.len()]);
+        for ((rows, terms), out) in self.0.iter().zip(out.chunks_mut(4)) {
+            out.copy_from_slice(&weights.dot(rows, terms)[..out.len()]);
         }
     }
 }

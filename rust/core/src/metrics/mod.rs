@@ -6,6 +6,7 @@ mod decisions;
 mod follow_up;
 mod kernel;
 mod means;
+mod moved;
 mod multiclass;
 mod probability;
 mod quantile;
@@ -14,13 +15,16 @@ mod ranking;
 mod regression;
 
 pub use kernel::Kernel;
+pub use means::{Means, Terms};
+pub use moved::Carried;
+pub use ranking::AucInStretches;
 
 use crate::Lanes;
 use crate::sample::Sample;
 use crate::weights::{Resamples, Weighting, Weights, with_weights};
 
 /// A metric, written once for any weights. `run` must be `#[inline(always)]` to be vectorised.
-trait Pass: Send + Sync + Sized + 'static {
+pub trait Pass: Send + Sync + Sized + 'static {
     const SCRATCH: usize = 0;
 
     fn run(&self, weights: impl Weights, scratch: &mut [Lanes], out: &mut [Lanes]);

@@ -37,11 +37,11 @@ fn pooled(sample: Sample, kernel: &Kernel) -> Box<dyn Prepared> {
         Column::new(sample.predictions.iter().flat_map(|column| &column.values).copied().collect());
     let line = sample.sources.line.repeat(n_classes);
     let scale = sample.sources.scale.map(|scale| scale.repeat(n_classes));
-    let sources = Sources { line: &line, scale: scale.as_deref(), slot: None };
+    let sources = Sources { line: &line, scale: scale.as_deref(), slot: None, ..sample.sources };
     kernel.prepare(Sample { sources, outcome: &outcome, predictions: &[&scores], ..sample })
 }
 
-fn is_class(sample: Sample<'_>, class: usize) -> impl Iterator<Item = f64> {
+pub fn is_class(sample: Sample<'_>, class: usize) -> impl Iterator<Item = f64> {
     sample.outcome.iter().map(move |&y| f64::from(y == class as f64))
 }
 

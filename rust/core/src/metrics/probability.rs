@@ -21,7 +21,7 @@ pub struct BrierSkill {
 impl BrierSkill {
     pub fn new(sample: Sample) -> Self {
         let (rows, terms) =
-            sample.terms(|row| [(sample.prediction()[row] - sample.outcome[row]).powi(2)]);
+            sample.summands(|row| [(sample.prediction()[row] - sample.outcome[row]).powi(2)]);
         Self {
             rows,
             terms,
@@ -71,7 +71,9 @@ pub struct ObservedExpected(Risks);
 
 impl ObservedExpected {
     pub fn new(sample: Sample) -> Self {
-        Self(Risks::of(sample, &sample.known()))
+        let (rows, terms) =
+            sample.summands(|row| [sample.outcome[row], sample.prediction()[row], 1.0]);
+        Self(Risks { rows, terms })
     }
 }
 
@@ -104,7 +106,9 @@ impl Bins {
         let levels = sample.predictions[0].levels();
         let observed = levels.map(|level| &level[..level.partition_point(is_observed)]);
         let levels = Vec::from_iter(observed.filter(|level| !level.is_empty()));
-        let sizes = Vec::from_iter(levels.iter().map(|level| level.len()));
+        let sizes = Vec::from_iter(
+            levels.iter().map(|rows| rows.iter().map(|&row| sample.copies(row) as usize).sum()),
+        );
         let mut bins = equal_bins(&sizes, n_bins);
         bins.resize(n_bins, 0..0);
         let risks = |bin: Range<usize>| {

@@ -25,7 +25,7 @@ impl Quantile {
             let start = levels.last().map_or(0, |level| level.1.end);
             levels.push((sample.prediction()[rows[0] as usize], start..start + rows.len()));
         }
-        let scale = sample.sources.scale.unwrap_or_default();
+        let scale = sample.weight.unwrap_or_default();
         let window = scale.iter().copied().filter(|&weight| weight > 0.0).fold(1.0, f64::min);
         Self { rows: sample.rows(sample.predictions[0].order()), levels, share, window }
     }

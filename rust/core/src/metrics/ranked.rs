@@ -38,6 +38,27 @@ struct Block {
     all_tied: bool,
 }
 
+/// The weight of each class, and twice that of their pairs in the wrong order.
+pub struct Pairs {
+    positive: Lanes,
+    negative: Lanes,
+    twice_lost: Lanes,
+}
+
+impl Pairs {
+    pub const NONE: Self =
+        Self { positive: Lanes::ZERO, negative: Lanes::ZERO, twice_lost: Lanes::ZERO };
+
+    /// The share that are in the right order, with ties as halves.
+    #[inline(always)]
+    pub fn area(&self) -> Lanes {
+        Lanes::from_fn(|l| {
+            let twice_all = 2.0 * self.positive[l] * self.negative[l];
+            ((twice_all - self.twice_lost[l]) / twice_all).clamp(0.0, 1.0)
+        })
+    }
+}
+
 /// The weight above one score, and at or above it.
 pub struct Step<'a> {
     pub true_before: &'a Lanes,
@@ -161,10 +182,10 @@ impl Ranked {
         [Lanes::from_fn(|l| sum[l].float()), negative, Lanes::from_fn(|l| products[l].float())]
     }
 
-    /// The share of (positive, negative) pairs that are in the right order, with ties as halves.
+    /// Adds these rows to the pairs of any that rank above them.
     #[inline(always)]
-    pub fn area<W: Weights>(&self, weights: W, scratch: &mut [Lanes]) -> Lanes {
-        let [mut positive, mut negative, mut twice_lost] = [Lanes::ZERO; 3];
+    pub fn pairs<W: Weights>(&self, weights: W, scratch: &mut [Lanes], pairs: &mut Pairs) {
+        let Pairs { positive, negative, twice_lost } = pairs;
         for block in &self.blocks {
             let [new_positive, new_negative, mut within] = self.block_sums(weights, block, scratch);
             // Ordinary counts stay far below the limit; a block of one heavy cluster may not.
@@ -179,10 +200,6 @@ impl Ranked {
                 negative[l] += new_negative[l];
             }
         }
-        Lanes::from_fn(|l| {
-            let twice_all = 2.0 * positive[l] * negative[l];
-            ((twice_all - twice_lost[l]) / twice_all).clamp(0.0, 1.0)
-        })
     }
 
     /// Visits each score that a positive has, from the top, until `visit` breaks.

@@ -1,13 +1,17 @@
 //! Metrics of the order of scores: areas under the ROC and precision-recall curves, and points on
 //! them.
 
-use super::ranked::{Ranked, Step};
+use super::ranked::{Pairs, Ranked, Step};
 use super::{Pass, ratio};
+use crate::draw::stretches;
 use crate::lanes::any_lane;
-use crate::sample::Sample;
-use crate::weights::Weights;
-use crate::{LANES, Lanes};
+use crate::order::Column;
+use crate::sample::{Sample, Sources};
+use crate::tile::{Line, Tile};
+use crate::weights::{Resamples, Weights, with_weights};
+use crate::{Isa, LANES, Lanes};
 use std::ops::ControlFlow::{Break, Continue};
+use std::ops::Range;
 
 /// A rate such as 1 − 0.9 must reach the vertex at 0.1, which rounding puts a hair beyond it.
 const REACH: f64 = 1e-12;
@@ -27,7 +31,35 @@ impl Pass for Auc {
 
     #[inline(always)]
     fn run(&self, weights: impl Weights, scratch: &mut [Lanes], out: &mut [Lanes]) {
-        out[0] = self.0.area(weights, scratch);
+        let mut pairs = Pairs::NONE;
+        self.0.pairs(weights, scratch, &mut pairs);
+        out[0] = pairs.area();
+    }
+}
+
+/// The AUC of rows in falling order of score, a stretch of them at a time.
+pub struct AucInStretches(Vec<Ranked>);
+
+impl AucInStretches {
+    pub fn new(outcome: &[f64], scores: &[f64], stretches: &[Range<usize>]) -> Self {
+        let line = Vec::from_iter(0..stretches::longest(stretches) as u32);
+        let ranked = |rows: &Range<usize>| {
+            let sources =
+                Sources { line: &line[..rows.len()], n_lines: rows.len(), scale: None, slot: None };
+            let scores = Column::new(scores[rows.clone()].to_vec());
+            Ranked::new(Sample::plain(sources, &outcome[rows.clone()], &[&scores]), false)
+        };
+        Self(stretches.iter().map(ranked).collect())
+    }
+
+    /// `each` gives every stretch's number and lines to its argument.
+    pub fn score(&self, isa: Isa, each: impl FnOnce(&mut dyn FnMut(usize, &[Line]))) -> Lanes {
+        let (mut pairs, mut scratch) = (Pairs::NONE, vec![Lanes::ZERO; Ranked::SCRATCH]);
+        each(&mut |number, lines| {
+            let resamples = Resamples::of(Tile::Counts(lines), isa);
+            with_weights!(@Counts, resamples, weights => self.0[number].pairs(weights, &mut scratch, &mut pairs));
+        });
+        pairs.area()
     }
 }
 

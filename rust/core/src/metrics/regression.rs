@@ -11,11 +11,24 @@ use std::ops::Range;
 
 /// A median of a few values spread through the data, and the largest distance from it. Sums of
 /// squares about that neither cancel nor overflow, and those of a constant are exactly zero.
-fn location_and_scale(values: &[f64]) -> (f64, f64) {
-    let mut some: Vec<f64> = values.iter().copied().step_by(values.len().div_ceil(101)).collect();
-    let middle = some.len() / 2;
-    let centre = *some.select_nth_unstable_by(middle, f64::total_cmp).1;
-    (centre, values.iter().map(|x| (x - centre).abs()).fold(f64::MIN_POSITIVE, f64::max))
+struct Scale {
+    centre: f64,
+    per_unit: f64,
+}
+
+impl Scale {
+    fn of(values: &[f64]) -> Self {
+        let mut some = Vec::from_iter(values.iter().copied().step_by(values.len().div_ceil(101)));
+        let middle = some.len() / 2;
+        let centre = *some.select_nth_unstable_by(middle, f64::total_cmp).1;
+        let unit = values.iter().map(|x| (x - centre).abs()).fold(f64::MIN_POSITIVE, f64::max);
+        Self { centre, per_unit: 1.0 / unit }
+    }
+
+    #[inline(always)]
+    fn place(&self, value: f64) -> f64 {
+        (value - self.centre) * self.per_unit
+    }
 }
 
 /// The sum of squares about the mean; NaN if no more than rounding error is left of it.
@@ -25,61 +38,77 @@ fn variation(sum: f64, squares: f64, size: f64) -> f64 {
     if variation > 1e-13 * squares { variation } else { f64::NAN }
 }
 
-pub struct R2 {
+/// A score that is a function of `K` weighted sums over the rows, and of their total weight.
+pub trait OfSums<const K: usize>: Send + Sync + 'static {
+    fn terms(&self, prediction: f64, outcome: f64) -> [f64; K];
+    fn finish(&self, sums: [f64; K], size: f64) -> f64;
+}
+
+pub struct Sums<const K: usize, F> {
+    formula: F,
     rows: Rows,
-    terms: Vec<[f64; 3]>,
+    terms: Vec<[f64; K]>,
     population: Population,
 }
+
+impl<const K: usize, F: OfSums<K>> Sums<K, F> {
+    pub fn new(sample: Sample, formula: F) -> Self {
+        let (rows, terms) =
+            sample.summands(|row| formula.terms(sample.prediction()[row], sample.outcome[row]));
+        Self { formula, rows, terms, population: sample.population() }
+    }
+}
+
+impl<const K: usize, F: OfSums<K>> Pass for Sums<K, F> {
+    #[inline(always)]
+    fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
+        let sums = weights.dot(&self.rows, &self.terms);
+        let size = self.population.size(weights.resamples());
+        out[0] =
+            Lanes::from_fn(|l| self.formula.finish(std::array::from_fn(|k| sums[k][l]), size[l]));
+    }
+}
+
+pub struct R2(Scale);
 
 impl R2 {
-    pub fn new(sample: Sample) -> Self {
-        let ((centre, scale), y) = (location_and_scale(sample.outcome), sample.outcome);
-        let (rows, terms) = sample.terms(|row| {
-            let (y, error) =
-                ((y[row] - centre) / scale, (y[row] - sample.prediction()[row]) / scale);
-            [y, y * y, error * error]
-        });
-        Self { rows, terms, population: sample.population() }
+    pub fn new(outcome: &[f64]) -> Self {
+        Self(Scale::of(outcome))
     }
 }
 
-impl Pass for R2 {
+impl OfSums<3> for R2 {
     #[inline(always)]
-    fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
-        let [y, yy, errors] = weights.dot(&self.rows, &self.terms);
-        let size = self.population.size(weights.resamples());
-        out[0] = Lanes::from_fn(|l| 1.0 - errors[l] / variation(y[l], yy[l], size[l]));
+    fn terms(&self, prediction: f64, outcome: f64) -> [f64; 3] {
+        let (y, error) = (self.0.place(outcome), (outcome - prediction) * self.0.per_unit);
+        [y, y * y, error * error]
+    }
+
+    #[inline(always)]
+    fn finish(&self, [y, yy, errors]: [f64; 3], size: f64) -> f64 {
+        1.0 - errors / variation(y, yy, size)
     }
 }
 
-pub struct Pearson {
-    rows: Rows,
-    terms: Vec<[f64; 5]>,
-    population: Population,
-}
+pub struct Pearson([Scale; 2]);
 
 impl Pearson {
-    pub fn new(sample: Sample) -> Self {
-        let [of_x, of_y] = [sample.prediction(), sample.outcome].map(location_and_scale);
-        let (rows, terms) = sample.terms(|row| {
-            let x = (sample.prediction()[row] - of_x.0) / of_x.1;
-            let y = (sample.outcome[row] - of_y.0) / of_y.1;
-            [x, y, x * x, y * y, x * y]
-        });
-        Self { rows, terms, population: sample.population() }
+    pub fn new(prediction: &[f64], outcome: &[f64]) -> Self {
+        Self([prediction, outcome].map(Scale::of))
     }
 }
 
-impl Pass for Pearson {
+impl OfSums<5> for Pearson {
     #[inline(always)]
-    fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
-        let [x, y, xx, yy, xy] = weights.dot(&self.rows, &self.terms);
-        let size = self.population.size(weights.resamples());
-        out[0] = Lanes::from_fn(|l| {
-            let spread =
-                variation(x[l], xx[l], size[l]).sqrt() * variation(y[l], yy[l], size[l]).sqrt();
-            ((xy[l] - x[l] * y[l] / size[l]) / spread).clamp(-1.0, 1.0)
-        });
+    fn terms(&self, prediction: f64, outcome: f64) -> [f64; 5] {
+        let (x, y) = (self.0[0].place(prediction), self.0[1].place(outcome));
+        [x, y, x * x, y * y, x * y]
+    }
+
+    #[inline(always)]
+    fn finish(&self, [x, y, xx, yy, xy]: [f64; 5], size: f64) -> f64 {
+        let spread = variation(x, xx, size).sqrt() * variation(y, yy, size).sqrt();
+        ((xy - x * y / size) / spread).clamp(-1.0, 1.0)
     }
 }
 

@@ -13,6 +13,8 @@ const MOST_RARE: usize = 7;
 
 pub struct Cell {
     pub rows: Vec<u32>,
+    /// With their copies.
+    pub size: f64,
     /// The rarest classes, the commonest, and one that is known to exist but absent.
     pub kinds: Vec<Kind>,
     /// With the rarest classes as many as the commonest, as far as they reach.
@@ -31,12 +33,14 @@ pub struct Kind {
 
 impl Cell {
     pub fn new(table: &Table, probing: &Probing, rows: Vec<u32>) -> Self {
+        let size_of = |rows: &[u32]| rows.iter().map(|&row| copies(table, row)).sum::<f64>();
+        let size = size_of(&rows);
         let Some(column) = probing.classes else {
             let kinds = vec![Kind::of(table, &rows); probing.n_kinds];
-            return Self { rows, kinds, relabelled: Vec::new() };
+            return Self { rows, size, kinds, relabelled: Vec::new() };
         };
         let mut classes = by_class(table, &table.outcomes[column], &rows);
-        classes.sort_by_key(|class| (class.len(), class[0]));
+        classes.sort_by_cached_key(|class| (size_of(class) as u64, class[0]));
         let relabelled = spread_rows(&rows, &classes, probing.n_relabelled);
         let n_known = probing.n_known.iter().copied().max().unwrap_or(0).max(2);
         let lacks_one = classes.len() < n_known;
@@ -54,7 +58,7 @@ impl Cell {
             let labels = labels.zip(&kinds[0].labels).map(|(new, &old)| new.unwrap_or(old));
             kinds.push(Kind { labels: labels.collect(), ..kinds[0] });
         }
-        Self { rows, kinds, relabelled }
+        Self { rows, size, kinds, relabelled }
     }
 
     /// The `N` rows with the lowest values, and those with the highest, from the outside in. Of
@@ -86,17 +90,24 @@ impl Kind {
             let mut rows = rows.to_vec();
             rows.sort_by_key(|&row| fold[row as usize]);
             let folds = rows.chunk_by(|&a, &b| fold[a as usize] == fold[b as usize]);
-            folds.min_by_key(|rows| rows.len()).map_or(0, |rows| rows[0])
+            folds
+                .min_by_key(|rows| rows.iter().map(|&row| copies(table, row) as u64).sum::<u64>())
+                .map_or(0, |rows| rows[0])
         });
         // The mean by weight, since an unseen failure matters as far as it is heavy.
         let weight = table.weight.as_ref().map_or(1.0, |weight| {
-            let weights = pick(weight, rows);
-            let squares: f64 = weights.iter().map(|weight| weight * weight).sum();
-            squares / weights.iter().sum::<f64>().max(f64::MIN_POSITIVE)
+            let total = |power| -> f64 {
+                rows.iter().map(|&row| copies(table, row) * weight[row as usize].powi(power)).sum()
+            };
+            total(2) / total(1).max(f64::MIN_POSITIVE)
         });
         let labels = table.outcomes.iter().map(|outcome| label(table, outcome, host)).collect();
         Self { host, labels, weight }
     }
+}
+
+pub fn copies(table: &Table, row: u32) -> f64 {
+    table.frequency.as_ref().map_or(1.0, |frequency| frequency[row as usize])
 }
 
 /// A censored outcome's is 1 for a case at any time, and otherwise 0.

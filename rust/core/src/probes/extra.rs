@@ -1,9 +1,9 @@
 //! One group's extra rows, and the job that has them after its own.
 
-use super::cell::{Cell, Kind};
+use super::cell::{Cell, Kind, copies};
 use super::{Probe, Probing};
 use crate::censoring::{CASE, CENSORED};
-use crate::{FollowUp, Group, Job, Schedule, Scheme, Table, Task};
+use crate::{FollowUp, Group, Job, Kernel, Schedule, Scheme, Table, Task};
 use std::ops::Range;
 
 /// A unit's effect is half that of two, which evens out scores that jump, or that level off.
@@ -102,6 +102,7 @@ impl ExtraRows {
         let mut table = Table {
             outcomes: old.outcomes.iter().zip(&self.outcomes).map(|(a, b)| joined(a, b)).collect(),
             weight: old.weight.as_ref().map(|weight| joined(weight, &self.weight)),
+            frequency: old.frequency.as_ref().map(|all| joined(all, &vec![1.0; self.host.len()])),
             follow_up: old.follow_up.as_ref().map(|follow_up| self.follow_up(follow_up, rows)),
             part: old.part.as_ref().map(|part| self.as_hosts(part, rows)),
             n_parts: old.n_parts,
@@ -154,6 +155,10 @@ impl ExtraRows {
             status,
             stratum: old.stratum.as_ref().map(|stratum| self.as_hosts(stratum, rows)),
             horizons: old.horizons.clone(),
+            covariates: old
+                .covariates
+                .as_ref()
+                .map(|all| all.iter().map(|x| self.as_hosts(x, rows)).collect()),
             modelled: old.modelled.as_ref().map(|weights| {
                 let by_horizon = weights.chunks(old.time.len());
                 by_horizon.flat_map(|weights| self.as_hosts(weights, rows)).collect()
@@ -185,6 +190,7 @@ impl Ends<'_> {
             corners.push(self.corners(kind, corners.last()));
             marks[kind] = f64::from(corners[kind].free.is_some());
         }
+        let is_each_own = matches!(self.task.kernel, Kernel::Mean);
         let mut edge_rows = [0; 2];
         if self.has_edges {
             edge_rows = self.cell.extreme_rows(self.column(0)).map(|[row]| row);
@@ -193,7 +199,9 @@ impl Ends<'_> {
             let observed = |row: u32| self.column(number)[row as usize];
             extra.extend(sources.iter().map(|&source| match source {
                 Source::Corner { kind, end } => match corners[kind] {
-                    Corners { column, free: Some(ends), .. } if column == number => ends[end],
+                    Corners { column, free: Some(ends), .. } if column == number || is_each_own => {
+                        ends[end]
+                    }
                     Corners { rows, .. } => observed(rows[end]),
                 },
                 Source::Edge { end } => observed(edge_rows[end]),
@@ -228,16 +236,25 @@ impl Ends<'_> {
         }
         let is_binary = self.cell.values(self.column(column)).all(|x| x == 0.0 || x == 1.0);
         let free = stated.or(is_binary.then_some([0.0, 1.0]));
-        let rank = (self.cell.rows.len() / 10).min(passed);
-        let rows = self.cell.extreme_rows::<3>(self.column(column)).map(|rows| rows[rank]);
+        let passed = (self.cell.size / 10.0).floor().min(passed as f64);
+        let rows = self.cell.extreme_rows::<3>(self.column(column)).map(|rows| {
+            let mut so_far = 0.0;
+            let is_past = |&row: &u32| {
+                so_far += copies(self.table, row);
+                so_far > passed
+            };
+            rows.into_iter().find(is_past).unwrap_or(rows[2])
+        });
         Corners { rows, column, free }
     }
 
     fn edges(&self, rows: [u32; 2]) -> [f64; 2] {
         let [low, high] = rows.map(|row| self.column(0)[row as usize]);
         [low, high].map(|edge| {
-            let n_sharing = self.cell.values(self.column(0)).filter(|&x| x == edge).count();
-            if low < high && n_sharing <= 2 { edge } else { f64::NAN }
+            let n_sharing =
+                self.cell.rows.iter().filter(|&&row| self.column(0)[row as usize] == edge);
+            let n_sharing: f64 = n_sharing.map(|&row| copies(self.table, row)).sum();
+            if low < high && n_sharing <= 2.0 { edge } else { f64::NAN }
         })
     }
 }

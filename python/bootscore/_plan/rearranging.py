@@ -1,0 +1,86 @@
+"""Merges or sorts a large group's rows before the bootstrap, where that is much quicker."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import _core
+from .._origin import Origin
+from .._types import Array, Floats
+from .job import Job
+from .merging import FEWEST_ROWS, cost, find_cells
+
+#: From here a tile no longer fits in the cache, and rows are best drawn in the order of the pass.
+_MANY_ROWS = 400_000
+_NO_ENDS = np.zeros(0, np.uint32)
+
+
+class _Rows(NamedTuple):
+    """A group's new rows."""
+
+    #: The old row that each is, and the new row that stands for each old one.
+    old: Array
+    place: Array
+    frequency: Floats | None
+    stretch_ends: Array = _NO_ENDS
+
+    def copies(self) -> Floats:
+        return np.ones(len(self.old)) if self.frequency is None else self.frequency
+
+
+def rearranged(job: Job, sorts: bool) -> tuple[Job, Origin | None]:
+    """Each group is judged alone, so that its seed reproduces it. `sorts` if some task does."""
+    design, changed = job.design, {}
+    for group in np.flatnonzero(design.sizes >= FEWEST_ROWS) if job.may_rearrange else ():
+        own = job.take(range(group, group + 1))
+        if rows := _merged(own) or (_sorted(own) if sorts else None):
+            changed[int(group)] = rows
+    if not changed:
+        return job, None
+    groups = [changed.get(group) or _unchanged(job, group) for group in range(design.n_groups)]
+    offsets = np.cumsum([0, *(len(one.old) for one in groups)])
+    old = _joined([one.old + start for one, start in zip(groups, design.offsets)])
+    ends = _joined([one.stretch_ends + start for one, start in zip(groups, offsets)])
+    has_copies = any(one.frequency is not None for one in groups)
+    frequency = _joined([one.copies() for one in groups]) if has_copies else None
+    new = design.at(old, offsets, frequency=frequency, stretch_ends=ends.astype(np.uint32))
+    place = _joined([one.place for one in groups]).astype(
+        np.min_scalar_type(new.sizes.max()), copy=False
+    )
+    return job.at(old, new), Origin(design.offsets, place, design.frequency)
+
+
+def _merged(job: Job) -> _Rows | None:
+    design = job.design
+    if (cells := find_cells(job, most=design.n_rows // 10)) is None:
+        return None
+    # A cluster's copies are not drawn, so there fewer rows are always a gain.
+    before = design.n_rows if design.frequency is None else cost(design.frequency)
+    if design.cluster is None and cost(cells.frequency) > before / 2:
+        return None
+    return _Rows(cells.first_row, cells.of_row, cells.frequency)
+
+
+def _sorted(job: Job) -> _Rows | None:
+    design = job.design
+    structure = (design.cluster, design.stratum, design.fold, design.frequency, job.follow_up)
+    if (
+        design.n_rows < _MANY_ROWS
+        or len(job.predictions) > 1
+        or any(one is not None for one in structure)
+    ):
+        return None
+    order, ends = _core.by_score(job.predictions[0])
+    place = np.empty_like(order)
+    place[order] = np.arange(len(order), dtype=order.dtype)
+    return _Rows(order, place, None, ends)
+
+
+def _unchanged(job: Job, group: int) -> _Rows:
+    rows, frequency = job.design.rows_of(range(group, group + 1)), job.design.frequency
+    own = np.arange(rows.stop - rows.start)
+    return _Rows(own, own, None if frequency is None else frequency[rows])
+
+
+def _joined(arrays: list[Array]) -> Array:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)

@@ -1,0 +1,167 @@
+//! Draws for rows that each stand for many copies. A row's line then holds floats.
+
+use super::Context;
+use super::binomial::Counter;
+use super::bootstrap::Filler;
+use crate::Lanes;
+use crate::design::Design;
+use crate::random::{Key, Purpose};
+use crate::tile::Line;
+use fearless_simd::{Simd, dispatch};
+use std::ops::Range;
+
+/// Up to so many copies are quicker to draw as units of their own than as one count.
+pub const FEW_COPIES: f64 = 96.0;
+/// Such units are drawn in pools of about this many, which stay in a near cache.
+const POOL: usize = 1 << 14;
+
+pub enum Repeated {
+    /// For each stratum, its pools.
+    Bootstrap(Vec<Vec<Pool>>),
+    /// Each copy is one of two adjacent lines, by a toss.
+    Swap,
+    /// A stratum's lines are a table of predictions by outcomes, with these many outcomes. Its
+    /// margins are kept.
+    Shuffle(Vec<usize>),
+}
+
+/// One line of many copies, or several of few.
+pub struct Pool {
+    lines: Vec<u32>,
+    n_copies: f64,
+    is_of_units: bool,
+}
+
+impl Repeated {
+    pub fn bootstrap(design: &Design, frequency: &[f64]) -> Self {
+        Self::Bootstrap(design.strata.iter().map(|lines| pools(frequency, lines.clone())).collect())
+    }
+
+    /// The rows are in order of stratum, and `n_outcomes` is by row.
+    pub fn shuffle(design: &Design, n_outcomes: &[u32]) -> Self {
+        Self::Shuffle(design.strata.iter().map(|lines| n_outcomes[lines.start] as usize).collect())
+    }
+
+    pub fn fill(&self, context: Context, design: &Design, frequency: &[f64], tile: &mut [Lanes]) {
+        dispatch!(context.isa.0, simd => self.fill_with(simd, context, design, frequency, tile));
+    }
+
+    #[inline(always)]
+    fn fill_with<S: Simd>(
+        &self,
+        simd: S,
+        context: Context,
+        design: &Design,
+        frequency: &[f64],
+        tile: &mut [Lanes],
+    ) {
+        let mut key = Key::new(context.seed, Purpose::Repeated, context.number);
+        let mut counter = Counter::new(simd, &mut key);
+        match self {
+            Self::Bootstrap(strata) => {
+                let (mut filler, mut units) = (Filler::new(simd, context.tables, &mut key), vec![]);
+                for pools in strata {
+                    let mut split = Split::new(pools.iter().map(|pool| pool.n_copies).sum());
+                    for pool in pools {
+                        let drawn = split.next(&mut counter, pool.n_copies);
+                        if pool.is_of_units {
+                            units.resize(pool.n_copies as usize, Line::zero());
+                            filler.fill_to(&mut units, &drawn);
+                            pool.add_up(frequency, &units, tile);
+                        } else {
+                            tile[pool.lines[0] as usize] = drawn;
+                        }
+                    }
+                }
+            }
+            Self::Swap => {
+                for (sides, copies) in tile.as_chunks_mut().0.iter_mut().zip(frequency.chunks(2)) {
+                    let swapped = counter.binomial(&Lanes::splat(copies[0]), &Lanes::splat(0.5));
+                    *sides = [Lanes::from_fn(|l| copies[0] - swapped[l]), swapped];
+                }
+            }
+            Self::Shuffle(widths) => {
+                for (lines, &width) in design.strata.iter().zip(widths) {
+                    deal(&mut counter, &frequency[lines.clone()], width, &mut tile[lines.clone()]);
+                }
+            }
+        }
+    }
+}
+
+impl Pool {
+    #[inline(always)]
+    fn add_up(&self, frequency: &[f64], mut units: &[Line], tile: &mut [Lanes]) {
+        for &line in &self.lines {
+            let (own, rest) = units.split_at(frequency[line as usize] as usize);
+            let mut sum = Lanes::<u16>::zero();
+            for unit in own {
+                sum.add(|l| unit[l].into());
+            }
+            (tile[line as usize], units) = (Lanes::from_fn(|l| sum[l].into()), rest);
+        }
+    }
+}
+
+/// A multinomial count of all units, given out to their sets in turn.
+pub struct Split {
+    units_left: f64,
+    draws_left: Lanes,
+}
+
+impl Split {
+    pub fn new(n_units: f64) -> Self {
+        Self { units_left: n_units, draws_left: Lanes::splat(n_units) }
+    }
+
+    /// The draws that fall on the next so many units.
+    #[inline(always)]
+    pub fn next<S: Simd>(&mut self, counter: &mut Counter<S>, n_units: f64) -> Lanes {
+        if n_units == self.units_left {
+            return self.draws_left;
+        }
+        let drawn = counter.binomial(&self.draws_left, &Lanes::splat(n_units / self.units_left));
+        self.draws_left.add(|l| -drawn[l]);
+        self.units_left -= n_units;
+        drawn
+    }
+}
+
+fn pools(frequency: &[f64], lines: Range<usize>) -> Vec<Pool> {
+    let (mut pools, mut of_units) = (Vec::new(), Vec::<Pool>::new());
+    for (line, &n_copies) in (lines.start as u32..).zip(&frequency[lines]) {
+        let is_of_units = n_copies <= FEW_COPIES;
+        match of_units.last_mut().filter(|pool| is_of_units && pool.n_copies < POOL as f64) {
+            Some(pool) => {
+                pool.lines.push(line);
+                pool.n_copies += n_copies;
+            }
+            None if is_of_units => of_units.push(Pool { lines: vec![line], n_copies, is_of_units }),
+            None => pools.push(Pool { lines: vec![line], n_copies, is_of_units }),
+        }
+    }
+    of_units.into_iter().chain(pools).collect()
+}
+
+/// Each prediction in turn takes its copies from the outcomes that are left.
+#[inline(always)]
+fn deal<S: Simd>(counter: &mut Counter<S>, observed: &[f64], width: usize, table: &mut [Lanes]) {
+    let total = |outcome: usize| observed[outcome..].iter().step_by(width).sum::<f64>();
+    let mut left = Vec::from_iter((0..width).map(|outcome| Lanes::splat(total(outcome))));
+    let mut all_left: f64 = observed.iter().sum();
+    for (lines, observed) in table.chunks_mut(width).zip(observed.chunks(width)) {
+        let n_copies: f64 = observed.iter().sum();
+        let (mut wanted, mut later) = (Lanes::splat(n_copies), Lanes::splat(all_left));
+        for (outcome, (line, left)) in lines.iter_mut().zip(&mut left).enumerate() {
+            later.add(|l| -left[l]);
+            *line = if outcome + 1 == width {
+                wanted
+            } else {
+                counter.hypergeometric(left, &later, &wanted)
+            };
+            wanted.add(|l| -line[l]);
+            left.add(|l| -line[l]);
+        }
+        all_left -= n_copies;
+    }
+}
