@@ -70,7 +70,7 @@ def measure(setting, sets, n_resamples, true_rows=3_000_000, compared=None):
         for name, size in sizes.items():
             row[f"{name} width"], row[f"{name} score"] = size / sizes["percentile"]
     is_missed = (default.low > truth + 1e-12) | (default.high < truth - 1e-12)
-    is_warned = default.warning.str.contains("few|bound|tenth")
+    is_warned = default.warning.str.contains("few (?:ind|ext)|bound|tenth")
     return row | {
         "missed": is_missed.sum(),
         "warned": (is_warned & is_missed).sum(),

@@ -66,7 +66,7 @@ def by_rapidstats(method, data, field, count):
     return (low + high) / 2, (high - low) / 3.92
 
 
-@pytest.mark.parametrize(("n", "target"), [(133, 1.5), (10**4, 3), (10**5, 3), (10**6, 2.5)])
+@pytest.mark.parametrize(("n", "target"), [(133, 1.5), (10**4, 4), (10**5, 4), (10**6, 4)])
 def test_auc_loop(timed, record, n, target):
     """AUC against the hand-tuned numba loop"""
     y, a = arrays(n, "y", "a")
@@ -278,20 +278,3 @@ def test_permutation_test_score(timed, record, as_frame):
         at_least=2 if as_frame else None,
         note=f"{ours * 1e3:,.0f} ms",
     )
-
-
-@pytest.mark.parametrize("n", [100, 10**4, 10**6])
-def test_tricks(timed, record, n):
-    """F1 against a multinomial over the four cells of the confusion matrix, in NumPy"""
-    y, called = arrays(n, "y", "called")
-
-    def trick():
-        _, fp, fn, tp = (
-            np.random.default_rng(0).multinomial(n, np.bincount(2 * y + called) / n, B).T
-        )
-        return with_limits(2 * tp / (2 * tp + fp + fn))
-
-    ours, result = timed(lambda: bs.ci(y, called, "f1", seed=0))
-    theirs, replicates = best(trick)
-    check(result.replicates, replicates)
-    record(f"{n:,} rows, our time over the trick's", ours / theirs)

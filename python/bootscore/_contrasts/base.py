@@ -87,15 +87,16 @@ class Contrasts:
         # The sides' rounding errors show in the contrast in proportion to this.
         magnitude = np.maximum(np.abs(by_a * of_a), np.abs(by_b * of_b))
         rounding = np.where(np.isfinite(magnitude), ROUNDING * magnitude, 0)[..., None]
+        lowest, highest = contrast.null - rounding, contrast.null + rounding
 
         def combine(in_a: Floats, in_b: Floats) -> Floats:
             """Exactly the null where the sides differ only by rounding."""
             result = contrast.combine(in_a, in_b)
-            np.putmask(result, np.abs(result - contrast.null) <= rounding, contrast.null)
+            np.putmask(result, (lowest <= result) & (result <= highest), contrast.null)
             return result
 
         def combined(values: Floats) -> Floats:
-            return combine(values[:, a], values[:, b])
+            return combine(values.take(a, axis=1), values.take(b, axis=1))
 
         one_more = sides.one_more and WithOneMore.of_contrast(
             (sides.one_more.columns(a), sides.one_more.columns(b)),

@@ -108,8 +108,8 @@ class _Caller:
         if task.drawn_as is not None:
             counts = np.bincount(rows, minlength=design.n_rows)[task.drawn_as]
             rows = outcome_rows = np.arange(design.n_rows).repeat(counts)
-        outcome = [] if task.outcome is None else [job.outcomes[task.outcome][outcome_rows]]
-        prediction = predictions[task.predictions[0]][rows]
+        outcome = [] if task.outcome is None else [job.outcomes[task.outcome].take(outcome_rows, 0)]
+        prediction = predictions[task.predictions[0]].take(rows, 0)
         if design.weight is None and design.frequency is None:
             return task.function(*outcome, prediction)
         weight = 1 if design.weight is None else design.weight[outcome_rows]

@@ -36,6 +36,8 @@ def to_column(source: Any, name: Hashable, title: str, keep_blanks: bool) -> Col
 
 def _coded(present: Any) -> tuple[Array, Array | None]:
     """Numbers and None, or codes and their levels."""
+    if not hasattr(present, "ndim"):
+        return _coded_texts(present)
     if present.ndim == 1 and _is_numeric(present):
         return np.asarray(present), None
     if present.ndim > 1:
@@ -52,6 +54,16 @@ def _coded(present: Any) -> tuple[Array, Array | None]:
     if _is_numeric(inferred) and not (index.dtype == object and may_be_rounded(inferred)):
         return inferred.to_numpy()[codes], None
     return codes, index.to_numpy(object)
+
+
+def _coded_texts(series: Any) -> tuple[Array, Array]:
+    """In the series' own library, so that only the distinct texts become Python's."""
+    import narwhals as nw
+
+    rows = series.alias("text").to_frame().with_row_index("row")
+    first = rows.select(nw.col("row").min().over("text"))["row"].to_numpy()
+    is_first = first == np.arange(len(first))
+    return is_first.cumsum()[first] - 1, series[np.flatnonzero(is_first)].to_numpy().astype(object)
 
 
 def may_be_rounded(values: Any) -> bool:
@@ -71,6 +83,8 @@ def _fill_gaps(column: Column, missing: Array) -> None:
 
 
 def _mark_blanks(column: Column, levels: Array) -> None:
+    if are_texts(levels) and all(map(str.strip, levels.tolist())):
+        return
     is_blank = np.array([isinstance(level, str) and not level.strip() for level in levels], bool)
     if is_blank.any():
         blank = is_blank[column.values]
@@ -95,6 +109,8 @@ def _split_missing(source: Any) -> tuple[Any, Array | None]:
     else:
         # A series of narwhals. Converted whole, an Arrow dictionary would lose its nulls.
         present = source.drop_nulls() if source.null_count() else source
+        if str(source.dtype) == "String" and len(present):
+            return present, None if present is source else source.is_null().to_numpy()
         values = _to_numpy(present)
         if present is source:
             return _split_missing(values)
@@ -127,13 +143,17 @@ def _without_nulls(null: Array, others: Array) -> tuple[Any, Array | None]:
     return present, null if null.any() else None
 
 
+def are_texts(levels: Array) -> bool:
+    return bool(pd.api.types.infer_dtype(levels, skipna=False) == "string")
+
+
 def _is_numeric(values: Any) -> bool:
     return isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf"
 
 
 def _is_hashable(levels: Array) -> bool:
     try:
-        hash(tuple(levels))
+        are_texts(levels) or hash(tuple(levels))
     except TypeError:
         return False
     return True

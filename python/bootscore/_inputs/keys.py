@@ -7,6 +7,7 @@ import pandas as pd
 
 from .._types import Array
 from .column import Column
+from .conversion import are_texts
 from .labels import check_spellings, sort_order
 from .numerals import parse
 
@@ -18,6 +19,9 @@ def keys(column: Column, are_ids: bool = False) -> tuple[Array, Array]:
         _check_unrounded(column, values, are_ids)
         return codes, values
     column.check_flat()
+    if column.missing is None and are_texts(column.levels):
+        check_spellings(column.levels.tolist(), column.title)
+        return column.values, column.levels
     texts = [level if isinstance(level, str) else str(parse(level)) for level in column.levels]
     merged, distinct = pd.factorize(np.array(texts, object))
     absent = np.zeros(len(column.values), bool) if column.missing is None else column.missing

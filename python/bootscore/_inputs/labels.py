@@ -1,5 +1,6 @@
 """Class labels: which values are the same, and in what order they come."""
 
+import contextlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -109,6 +110,15 @@ def _sort_key(label: Any, comparable: Callable[[Any], Any]) -> tuple[str, Any]:
 def check_spellings(labels: Iterable[Any], title: str) -> None:
     """Refuse labels that differ only in case or spaces: they may be one label, or two."""
     labels = list(labels)
+    with contextlib.suppress(TypeError):
+        # Ids are many, and mostly in one case with no spaces.
+        joined = "".join(labels)
+        if (
+            joined.isascii()
+            and joined in (joined.lower(), joined.upper())
+            and joined.split() == [joined]
+        ):
+            return
     seen: dict[str, str] = {}
     for text in labels:
         if (

@@ -164,6 +164,8 @@ class Counter:
         is_other = np.zeros(self._design.n_rows, bool)
         for terms in filter(None, score.members):
             values = job.predictions[terms[0].task.predictions[0]]
+            if self._cell is None and values[0] not in (0, 1):
+                return np.array([[False]])
             is_other |= (values != 0) & (values != 1)
         return self.rows(is_other) == 0
 

@@ -33,6 +33,12 @@ def plan_resampling(study: Study, needs: Needs, sides: tuple[Array, Array] | Non
         alpha = 1 - float(study.options.confidence_level)
         jobs = with_probes(jobs, scores, alpha, is_paired=sides is not None and design.part is None)
     plan = Plan.of(jobs, layout, scorer.notes, needs, origin)
+    if (
+        all(one.is_mean_of_values for one in study.metrics)
+        and np.isinf(plan.bounds.high - plan.bounds.low).all()
+    ):
+        # Such values have no ends for one more unit to take.
+        plan = replace(plan, jobs={key: replace(job, probing=None) for key, job in jobs.items()})
     if needs.tails and _needs_tails(plan):
         plan = replace(
             plan, needs=replace(needs, jackknife=min(max(scheme.n_resamples // 10, 64), 256))

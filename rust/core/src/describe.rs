@@ -1,5 +1,8 @@
 //! Summaries of sorted replicates. The undefined ones come last, and are left out.
 
+use crate::lanes::Lanes;
+use crate::{Isa, LANES};
+
 /// The count; and of the finite values the mean, standard deviation (with n − 1) and skewness, in a
 /// fixed order of summation.
 pub fn moments(sorted: &[f64]) -> [f64; 4] {
@@ -51,26 +54,37 @@ pub fn shape(sorted: &[f64], shares: [f64; 2], [lowest, highest]: [f64; 2]) -> [
 
 /// Pearson's correlation of two unsorted rows, over the places at which both are finite.
 pub fn correlation(a: &[f64], b: &[f64]) -> f64 {
-    let is_finite = |x: f64, y: f64| x.is_finite() && y.is_finite();
-    let Some((&from_a, &from_b)) = a.iter().zip(b).find(|(x, y)| is_finite(**x, **y)) else {
-        return f64::NAN;
-    };
-    // About the first pair, squares do not cancel. Four sums of each kind run side by side.
-    let mut sums = [[0.0; 4]; 6];
-    let mut add = |a: &[f64], b: &[f64]| {
-        for (k, (&x, &y)) in a.iter().zip(b).enumerate() {
-            let (count, x, y) =
-                if is_finite(x, y) { (1.0, x - from_a, y - from_b) } else { (0.0, 0.0, 0.0) };
-            for (sum, term) in sums.iter_mut().zip([count, x, y, x * x, y * y, x * y]) {
-                sum[k] += term;
-            }
-        }
-    };
-    let ((quartets, rest), (others, other_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    quartets.iter().zip(others).for_each(|(a, b)| add(a, b));
-    add(rest, other_rest);
-    let [n, x, y, xx, yy, xy] = sums.map(|sum| sum.iter().sum::<f64>());
+    let mut sums = products(a, b);
+    if !sums.iter().all(|sum| sum.is_finite()) {
+        let finite = a.iter().zip(b).filter(|(x, y)| x.is_finite() && y.is_finite());
+        let (a, b): (Vec<f64>, Vec<f64>) = finite.unzip();
+        sums = products(&a, &b);
+    }
+    let [n, x, y, xx, yy, xy] = sums;
     ((xy - x * y / n) / (xx - x * x / n).sqrt() / (yy - y * y / n).sqrt()).clamp(-1.0, 1.0)
+}
+
+/// The sums of 1, x, y, x², y² and xy, about the first pair so that squares do not cancel.
+fn products(a: &[f64], b: &[f64]) -> [f64; 6] {
+    let Some((&from_a, &from_b)) = a.first().zip(b.first()) else { return [0.0; 6] };
+    let [mut x, mut y, mut xx, mut yy, mut xy] = [Lanes::ZERO; 5];
+    Isa::best().vectorize(
+        #[inline(always)]
+        || {
+            for (a, b) in a.chunks(LANES).zip(b.chunks(LANES)) {
+                for l in 0..LANES.min(a.len()).min(b.len()) {
+                    let (a, b) = (a[l] - from_a, b[l] - from_b);
+                    x[l] += a;
+                    y[l] += b;
+                    xx[l] += a * a;
+                    yy[l] += b * b;
+                    xy[l] += a * b;
+                }
+            }
+        },
+    );
+    let [x, y, xx, yy, xy] = [x, y, xx, yy, xy].map(|sums| sums.iter().sum());
+    [a.len() as f64, x, y, xx, yy, xy]
 }
 
 /// NumPy's linear quantile, to the bit. Any share of an infinite value is that value.

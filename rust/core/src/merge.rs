@@ -1,10 +1,12 @@
 //! Finds the rows that no task can tell apart. The bootstrap of their number is one count.
 
 use crate::Kernel;
+use crate::order;
 use rustc_hash::FxHashMap;
+use std::hint::select_unpredictable;
 
-/// A replicate's quantile lies more standard errors away than this with a chance of 10⁻¹⁵.
-const FAR: f64 = 8.0;
+/// A replicate's quantile lies more standard errors away than this with a chance of 10⁻¹⁰.
+const FAR: f64 = 6.5;
 const LANDMARKS: usize = 24;
 /// Up to so many codes are looked up in a table.
 const DENSE: usize = 1 << 20;
@@ -104,16 +106,15 @@ impl Codes {
             Key::Rank { scores, outcome, either } => self.by_rank(scores, outcome, either),
             Key::Near { values, share } => {
                 let [low, high] = window(values, share);
-                let placed = |&x: &f64| {
-                    if x < low {
-                        f64::MIN
-                    } else if x > high {
-                        f64::MAX
-                    } else {
-                        x
+                let mut numbers = Numbers::new(self.most);
+                let mut codes =
+                    Vec::from_iter(values.iter().map(|&x| u32::from(order::key(x) > high)));
+                for (code, &x) in codes.iter_mut().zip(values) {
+                    if order::key(x).wrapping_sub(low) <= high - low {
+                        *code = 2 + numbers.of(bits(x))?;
                     }
-                };
-                self.split_by_value(values.iter().map(placed))
+                }
+                self.split(2 + numbers.known.len(), codes.into_iter())
             }
             Key::Bands { values, thresholds } => {
                 let band =
@@ -137,11 +138,7 @@ impl Codes {
         marks.extend(scores.iter().step_by(scores.len().div_ceil(LANDMARKS)).chain(&ends));
         marks.sort_unstable_by(f64::total_cmp);
         marks.dedup();
-        let place = |&score: &f64| {
-            let below = marks.partition_point(|&mark| mark < score);
-            2 * below as u32 + u32::from(marks.get(below) == Some(&score))
-        };
-        self.split(2 * marks.len() + 1, scores.iter().map(place))
+        self.split(2 * marks.len() + 1, places(&marks, scores).into_iter())
     }
 
     fn split_by_value(&mut self, values: impl Iterator<Item = f64>) -> Option<()> {
@@ -199,14 +196,36 @@ fn bits(value: f64) -> u64 {
     (value + 0.0).to_bits()
 }
 
-/// The values between which every replicate's quantile lies.
-fn window(values: &[f64], share: f64) -> [f64; 2] {
+/// The keys between which every replicate's quantile lies.
+fn window(values: &[f64], share: f64) -> [u64; 2] {
     let n = values.len() as f64;
     // The constant is for a quantile so extreme that its rank is Poisson.
     let reach = FAR * (n * share * (1.0 - share)).sqrt() + 4.0 * FAR;
     let [low, high] = [-reach, reach].map(|by| ((share * n + by) as usize).min(values.len() - 1));
-    let mut values = values.to_vec();
-    let high = *values.select_nth_unstable_by(high, f64::total_cmp).1;
-    values.retain(|&x| x <= high);
-    [*values.select_nth_unstable_by(low, f64::total_cmp).1, high]
+    let mut keys = Vec::from_iter(values.iter().map(|&x| order::key(x)));
+    let high_key = *keys.select_nth_unstable(high).1;
+    [*keys[..=high].select_nth_unstable(low).1, high_key]
+}
+
+/// Twice the number of sorted `marks` below each score, plus 1 if it is one of them. The last
+/// mark is the highest score. Searches run side by side, so that none waits for its next mark.
+fn places(marks: &[f64], scores: &[f64]) -> Vec<u32> {
+    const SIDE_BY_SIDE: usize = 8;
+    let mut places = Vec::with_capacity(scores.len() + SIDE_BY_SIDE);
+    for some in scores.chunks(SIDE_BY_SIDE) {
+        let some: [f64; SIDE_BY_SIDE] = std::array::from_fn(|k| some[k.min(some.len() - 1)]);
+        let (mut below, mut left) = ([0; SIDE_BY_SIDE], marks.len());
+        while left > 1 {
+            let half = left / 2;
+            for (below, &score) in below.iter_mut().zip(&some) {
+                *below =
+                    select_unpredictable(marks[*below + half - 1] < score, *below + half, *below);
+            }
+            left -= half;
+        }
+        let place = |(at, score): (usize, f64)| 2 * at as u32 + u32::from(marks[at] == score);
+        places.extend(below.into_iter().zip(some).map(place));
+    }
+    places.truncate(scores.len());
+    places
 }

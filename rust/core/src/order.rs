@@ -77,7 +77,7 @@ impl Column {
 }
 
 /// An integer that sorts as `x` does, with −0 equal to 0.
-fn key(x: f64) -> u64 {
+pub fn key(x: f64) -> u64 {
     let bits = (x + 0.0).to_bits();
     bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
 }

@@ -160,12 +160,15 @@ impl<S: Simd> Streams<S> {
     }
 
     #[inline(always)]
-    pub fn uniforms(&mut self) -> Lanes {
-        let mut words = Lanes::<u64>::zero();
+    pub fn uniforms<const N: usize>(&mut self) -> [f64; N] {
+        let (mut words, mut values) = ([0u64; N], [0.0; N]);
         for words in words.as_chunks_mut().0 {
             *words = self.step().into();
         }
-        Lanes::from_fn(|l| uniform(words[l]))
+        for k in 0..N {
+            values[k] = uniform(words[k]);
+        }
+        values
     }
 
     /// `len` random words, kept in `buffer`.

@@ -51,8 +51,11 @@ impl Pass for Quantile {
             }
             for (level, rows) in block {
                 let tied = weights.sum(&self.rows, rows.clone());
+                reached.add(|l| tied[l]);
+                if !any_lane(|l| (reached[l] > start[l]) & (filled[l] < 1.0)) {
+                    continue;
+                }
                 for l in 0..LANES {
-                    reached[l] += tied[l];
                     let now = if below[l] > start[l] {
                         ((reached[l] - start[l]) / window[l]).clamp(0.0, 1.0)
                     } else {

@@ -4,6 +4,7 @@ use super::cell::{Cell, Kind, copies};
 use super::{Probe, Probing};
 use crate::censoring::{CASE, CENSORED};
 use crate::{FollowUp, Group, Job, Kernel, Schedule, Scheme, Table, Task};
+use std::iter::repeat_n;
 use std::ops::Range;
 
 /// A unit's effect is half that of two, which evens out scores that jump, or that level off.
@@ -106,6 +107,8 @@ impl ExtraRows {
             follow_up: old.follow_up.as_ref().map(|follow_up| self.follow_up(follow_up, rows)),
             part: old.part.as_ref().map(|part| self.as_hosts(part, rows)),
             n_parts: old.n_parts,
+            // The group's own rows count once in every trial, so one line serves them all.
+            cluster: Some(repeat_n(0, rows.len()).chain(1..=self.host.len() as u32).collect()),
             fold: old.fold.as_ref().map(|fold| self.as_hosts(fold, rows)),
             ..Table::default()
         };
