@@ -168,7 +168,14 @@ def test_curves(y, prediction, kind):
     assert_allclose([ours.x, ours.estimate], [theirs.x, theirs.estimate], atol=1e-12)
     assert all(map(same_law, ours.replicates, theirs.replicates))
     slack = 0.5 * np.nanstd(theirs.replicates, axis=1)
-    assert (np.abs([ours.low - theirs.low, ours.high - theirs.high]) <= slack).all()
+
+    def mean_limits(draw):
+        # A rare class makes the replicates discrete, so one seed's limit may jump by a step.
+        options = {"data": large(), "points": points, "n_resamples": 1000, "draw": draw}
+        bands = [bs.curve(y, prediction, kind, seed=seed, **options) for seed in range(8)]
+        return np.mean([(band.low, band.high) for band in bands], axis=0)
+
+    assert (np.abs(mean_limits("auto") - mean_limits("units")) <= slack).all()
 
 
 @pytest.mark.parametrize("gap", [0.0, 5.0, 50.0])

@@ -11,6 +11,7 @@ from .metrics._kernel import Kernel
 LANES: int
 COPIES: int
 FEW_COPIES: float
+LANDMARKS: int
 VERSION: str
 
 def run(

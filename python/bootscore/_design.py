@@ -17,7 +17,16 @@ from ._origin import Origin
 from ._storage import stored_as
 from ._types import Array, Floats
 
-_BY_ROW = ("weight", "staying_weight", "frequency", "cluster", "stratum", "part", "fold")
+_BY_ROW = (
+    "weight",
+    "staying_weight",
+    "frequency",
+    "cluster",
+    "stratum",
+    "part",
+    "fold",
+    "is_landmark",
+)
 
 
 @stored_as("design")
@@ -46,6 +55,8 @@ class Design:
     frequency: Floats | None = None
     #: For rows in falling order of score, those before which a stretch of the draw ends.
     stretch_ends: Array | None = None
+    #: Of merged rows, those whose scores rank as an observed row's do.
+    is_landmark: Array | None = None
     #: In a result, if these are not the user's rows.
     origin: Origin | None = None
 

@@ -27,6 +27,11 @@ class _Rows(NamedTuple):
     def copies(self) -> Floats:
         return np.ones(len(self.old)) if self.frequency is None else self.frequency
 
+    def is_landmark(self) -> Array:
+        marks = np.full(len(self.old), len(self.old) == len(self.place))
+        marks[self.place[:: max(1, -(-len(self.place) // _core.LANDMARKS))]] = True
+        return marks
+
 
 def rearranged(job: Job, sorts: bool) -> tuple[Job, Origin | None]:
     """Each group is judged alone, so that its seed reproduces it. `sorts` if some task does."""
@@ -43,7 +48,13 @@ def rearranged(job: Job, sorts: bool) -> tuple[Job, Origin | None]:
     ends = _joined([one.stretch_ends + start for one, start in zip(groups, offsets)])
     has_copies = any(one.frequency is not None for one in groups)
     frequency = _joined([one.copies() for one in groups]) if has_copies else None
-    new = design.at(old, offsets, frequency=frequency, stretch_ends=ends.astype(np.uint32))
+    new = design.at(
+        old,
+        offsets,
+        frequency=frequency,
+        stretch_ends=ends.astype(np.uint32),
+        is_landmark=_joined([one.is_landmark() for one in groups]),
+    )
     place = _joined([one.place for one in groups]).astype(
         np.min_scalar_type(new.sizes.max()), copy=False
     )

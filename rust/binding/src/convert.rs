@@ -49,6 +49,7 @@ pub struct Design<'py> {
     fold: Option<Codes<'py>>,
     frequency: Option<Floats<'py>>,
     stretch_ends: Option<Codes<'py>>,
+    is_landmark: Option<PyReadonlyArray1<'py, bool>>,
 }
 
 #[derive(FromPyObject)]
@@ -151,6 +152,7 @@ impl<'py> Job<'py> {
                 n_parts: design.n_parts,
                 fold: design.fold.map(copy),
                 frequency: design.frequency.map(copy),
+                is_landmark: design.is_landmark.map(copy),
                 stretch_ends: design.stretch_ends.map(copy).unwrap_or_default(),
             },
             groups: groups.collect(),

@@ -118,5 +118,7 @@ mod _core {
     #[pymodule_export]
     const FEW_COPIES: f64 = super::core::FEW_COPIES;
     #[pymodule_export]
+    const LANDMARKS: usize = super::core::LANDMARKS;
+    #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

@@ -76,13 +76,17 @@ impl Cox {
             let (mut score, mut information) =
                 (vec![Lanes::ZERO; p], vec![Lanes::ZERO; p * (p + 1) / 2]);
             self.sweep(weights, &beta, &mut score, &mut information, &mut Vec::new());
+            // A fit that diverges overflows here first.
+            let has_failed: [bool; LANES] =
+                std::array::from_fn(|l| information.iter().any(|entry| !entry[l].is_finite()));
             let step = solve(&mut information, &score);
             for l in 0..LANES {
                 let gain: f64 = (0..p).map(|j| step[j][l] * score[j][l]).sum();
                 let length = step.iter().fold(LONGEST_STEP, |most, step| step[l].abs().max(most));
                 // A settled lane keeps its result, which so does not depend on the other lanes.
                 for j in (0..p).filter(|_| moving[l]) {
-                    beta[j][l] += step[j][l] * LONGEST_STEP / length;
+                    beta[j][l] +=
+                        if has_failed[l] { f64::NAN } else { step[j][l] * LONGEST_STEP / length };
                 }
                 moving[l] &= gain > SETTLED * size[l];
             }

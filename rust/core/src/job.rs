@@ -40,6 +40,8 @@ pub struct Table {
     /// For rows in falling order of their one score: those before which the bootstrap's stretches
     /// end, each between two scores.
     pub stretch_ends: Vec<u32>,
+    /// Of merged rows, those whose scores rank as an observed row's do.
+    pub is_landmark: Option<Vec<bool>>,
 }
 
 pub struct FollowUp {

@@ -36,7 +36,7 @@ pub use driver::{Output, run};
 pub use error::Error;
 pub use job::{FollowUp, Group, Job, Schedule, Scheme, Table, Task};
 pub use lanes::{LANES, Lanes};
-pub use merge::{Cells, Key};
+pub use merge::{Cells, Key, LANDMARKS};
 pub use metrics::Kernel;
 pub use order::Column;
 pub use probes::{COPIES, ExtraRows, Probe, Probing};

@@ -7,7 +7,8 @@ use std::hint::select_unpredictable;
 
 /// A replicate's quantile lies more standard errors away than this with a chance of 10⁻¹⁰.
 const FAR: f64 = 6.5;
-const LANDMARKS: usize = 24;
+/// So many evenly spaced rows keep their exact ranks, for one more unit to copy.
+pub const LANDMARKS: usize = 48;
 /// Up to so many codes are looked up in a table.
 const DENSE: usize = 1 << 20;
 

@@ -221,9 +221,9 @@ impl Weights for Censored<'_> {
     }
 }
 
-/// Counts of copies, with or without the other weights.
+/// Counts of copies, with any of the weightings.
 #[derive(Clone, Copy)]
-pub struct Wide<'a>(pub Resamples<'a>);
+pub struct Wide<'a>(pub Resamples<'a>, pub Weighting);
 
 impl Weights for Wide<'_> {
     type Short = f64;
@@ -240,8 +240,8 @@ impl Weights for Wide<'_> {
         prefetch(self.0.wide, rows.line[at + WIDE_AHEAD] as usize);
         let line = &self.0.wide[rows.line[at] as usize];
         let scale = rows.scale.get(at).copied().unwrap_or(1.0);
-        let slot = rows.slot.get(at).and_then(|&slot| self.0.inverse.get(slot as usize));
-        let inverse = slot.unwrap_or(ONES);
+        let is_censored = self.1 == Weighting::Censored;
+        let inverse = if is_censored { &self.0.inverse[rows.slot[at] as usize] } else { ONES };
         move |l| line[l] * scale * inverse[l]
     }
 }
@@ -270,7 +270,10 @@ impl<W: Weights> Weights for Floats<W> {
 macro_rules! with_weights {
     ($weighting:expr, $resamples:expr, $weights:ident => $body:expr) => {
         match $weighting {
-            _ if !$resamples.wide.is_empty() => with_weights!(@Wide, $resamples, $weights => $body),
+            any if !$resamples.wide.is_empty() => {
+                let $weights = $crate::weights::Wide($resamples, any);
+                $resamples.isa.vectorize(#[inline(always)] || $body)
+            }
             Weighting::Counts => with_weights!(@Counts, $resamples, $weights => $body),
             Weighting::Scaled => with_weights!(@Scaled, $resamples, $weights => $body),
             Weighting::Censored => with_weights!(@Censored, $resamples, $weights => $body),

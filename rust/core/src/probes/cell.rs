@@ -41,7 +41,10 @@ impl Cell {
         };
         let mut classes = by_class(table, &table.outcomes[column], &rows);
         classes.sort_by_cached_key(|class| (size_of(class) as u64, class[0]));
-        let relabelled = spread_rows(&rows, &classes, probing.n_relabelled);
+        let relabelled = match probing.n_relabelled {
+            0 => Vec::new(),
+            wanted => spread_rows(table, classes.clone(), wanted),
+        };
         let n_known = probing.n_known.iter().copied().max().unwrap_or(0).max(2);
         let lacks_one = classes.len() < n_known;
         let held = Vec::from_iter(classes.iter().map(|class| class[0]));
@@ -132,19 +135,24 @@ fn by_class(table: &Table, outcome: &[f64], rows: &[u32]) -> Vec<Vec<u32>> {
 }
 
 /// `classes` are in order of size.
-fn spread_rows(rows: &[u32], classes: &[Vec<u32>], wanted: usize) -> Vec<u32> {
-    if rows.len() <= wanted {
-        return rows.to_vec();
+fn spread_rows(table: &Table, mut classes: Vec<Vec<u32>>, wanted: usize) -> Vec<u32> {
+    if let Some((is_landmark, commonest)) = table.is_landmark.as_ref().zip(classes.last_mut()) {
+        commonest.retain(|&row| is_landmark[row as usize]);
     }
-    let mut spread = Vec::new();
+    let (mut spread, fits) = (Vec::new(), classes.iter().map(Vec::len).sum::<usize>() <= wanted);
     for (done, class) in classes.iter().enumerate() {
         let share = (wanted - spread.len()) / (classes.len() - done);
-        let place = |number| (number as f64 * GOLDEN_RATIO % 1.0 * class.len() as f64) as usize;
-        if class.len() <= share {
+        if fits || class.len() <= share {
             spread.extend(class);
-        } else {
-            spread.extend((0..share).map(|number| class[place(number)]));
+            continue;
         }
+        let running = |total: &mut f64, &row: &u32| {
+            *total += copies(table, row);
+            Some(*total)
+        };
+        let ends = Vec::from_iter(class.iter().scan(0.0, running));
+        let copy = |number| number as f64 * GOLDEN_RATIO % 1.0 * ends[ends.len() - 1];
+        spread.extend((0..share).map(|at| class[ends.partition_point(|&end| end <= copy(at))]));
     }
     spread.sort_unstable();
     spread
