@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 import bootscore as bs
+import design_study
 import populations
 import real_populations
 
@@ -171,6 +172,18 @@ def print_real(found):
     print(markdown(short[["setting", "default", "percentile", "bca", "missed", "warned"]].round(3)))
 
 
+def print_designs(found):
+    families = found.groupby("family", sort=False)
+    widths = families.width.agg(["median", "max"]).map("{:.2f}".format).replace("nan", "")
+    coverage = families[["default", "standard"]].agg(spread)
+    print(
+        markdown(
+            pd.concat([families.size().rename("settings"), coverage, widths], axis=1).reset_index()
+        )
+    )
+    print(markdown(found[(found.default < 0.92) | (found.width > 1.3)].round(3)))
+
+
 def print_rejections(found):
     print("False rejections at 5%, in percent\n")
     print(
@@ -194,6 +207,7 @@ def main():
     studies = {
         "tests": (false_rejections, populations.nulls, print_rejections),
         "simulated": (measure, populations.settings, print_coverage),
+        "designs": (design_study.measure, design_study.settings, print_designs),
         "tuned": (on_real, real_populations.tuned, print_real),
         "held-out": (on_real, real_populations.held_out, print_real),
     }

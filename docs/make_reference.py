@@ -9,7 +9,8 @@ import bootscore as bs
 
 SECTIONS = {
     "Verbs": ["auc_ci", "ci", "compare", "permutation_test", "curve"],
-    "Outcomes and predictions": ["Survival", "Runs", "Refits"],
+    "Outcomes and predictions": ["Survival", "Long", "Runs", "Imputations", "Refits"],
+    "Designs": ["Blocks", "Crossed", "Groups"],
     "Drop-ins": ["bootstrap", "permutation_test_score"],
     "Training": ["refit", "bootstrap_validate", "importance"],
     "Results": [
@@ -22,7 +23,8 @@ SECTIONS = {
         "Diagnostics",
     ],
 }
-METHODS = ("counts", "no_worse", "ranking", "to_frame", "plot")
+METHODS = ("counts", "no_worse", "sample_size", "ranking", "best", "to_frame", "plot")
+GATES = ("at_least", "at_most", "within")
 
 
 def signature(name, thing):
@@ -48,6 +50,7 @@ def entry(name, thing, with_signature=True):
         )
     parts.append(prose(thing))
     own = [(method, vars(thing)[method]) for method in METHODS if method in vars(thing)]
+    own += [(gate, getattr(thing, gate)) for gate in GATES if thing is bs.Estimate]
     parts += [
         f"**`{signature(method, code)}`**: {prose(code)}" for method, code in own if code.__doc__
     ]

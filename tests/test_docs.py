@@ -41,6 +41,8 @@ def test_links_lead_somewhere(page):
     [
         ("survival_validation", "By year 5"),
         ("text_systems", "sacrebleu: nrefs:1"),
+        ("leaderboard", "best of 4"),
+        ("forecasts", "a length chosen from the data"),
         ("release_gate", "Ship: "),
         ("partitioned_table", "Equal to one call on the whole table: True"),
     ],
@@ -85,9 +87,9 @@ def test_the_reference_is_current_and_complete():
 
 def test_no_stage_imports_a_later_one():
     stages = [
-        "_inputs", "_design", "_follow_up", "_study", "_schemes", "_plan", "_draw", "_contrasts",
-        "_inference", "_results", "_reporting", "_display", "_pipeline", "_questions", "_verbs",
-        "_training",
+        "_inputs", "_design", "_designing", "_follow_up", "_study", "_schemes", "_plan", "_draw",
+        "_contrasts", "_inference", "_results", "_reporting", "_display", "_pilots", "_pipeline",
+        "_questions", "_verbs", "_training",
     ]  # fmt: skip
     rank = {"metrics": 0} | {name: number for number, name in enumerate(stages)}
     package = ROOT / "python/bootscore"

@@ -102,7 +102,8 @@ for room in (30, 120, 300, 600):
     resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + (room << 20), -1))
     for call in calls:
         try:
-            print(call() and "done")
+            call()
+            print("done")
         except bs.TooLargeError:
             print("refused")
 print(usual() == expected)

@@ -5,7 +5,10 @@ Importing this also gives pandas' `df.resample` the methods `auc_ci`, `ci`, `com
 """
 
 from . import _accessor, _core, _display, metrics  # noqa: F401 (_display registers the views)
-from ._inputs.predictions import Refits, Runs
+from ._inputs.dependence import Blocks, Crossed
+from ._inputs.groups import Groups
+from ._inputs.long import Long
+from ._inputs.predictions import Imputations, Refits, Runs
 from ._inputs.survival import Survival
 from ._limits import TooLargeError
 from ._results.band import Band
@@ -35,10 +38,15 @@ from ._warnings import (
 __version__ = _core.VERSION
 __all__ = [
     "Band",
+    "Blocks",
     "Comparison",
+    "Crossed",
     "Diagnostics",
     "DominantWeightsWarning",
     "Estimate",
+    "Groups",
+    "Imputations",
+    "Long",
     "PermutationResult",
     "Refits",
     "Report",

@@ -98,6 +98,11 @@ def correlations(
 ) -> NDArray[np.float64]:
     """By group and pair, flat: that of columns `a[i]` and `b[i]`, where both are finite."""
 
+def depths(
+    replicates: NDArray[np.float64], sorted: NDArray[np.float64], most: float
+) -> NDArray[np.float64]:
+    """By group and replicate, flat: its least share beyond it in any column, up to `most`."""
+
 def cores() -> int:
     """The cores that this process may use, by its affinity and its container's quota."""
 

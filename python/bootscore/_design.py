@@ -1,17 +1,12 @@
 """Which rows are drawn together, within what, and which are analysed alone."""
 
 import hashlib
-from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from ._inputs.column import Column
-from ._inputs.dataset import Dataset
-from ._inputs.keys import keys, sorted_combinations, title_of
-from ._inputs.numerals import parse
+from ._inputs.keys import combine
 from ._inputs.options import SEED_BITS
 from ._origin import Origin
 from ._storage import stored_as
@@ -26,6 +21,9 @@ _BY_ROW = (
     "part",
     "fold",
     "is_landmark",
+    "time",
+    "level",
+    "fold_weight",
 )
 
 
@@ -49,6 +47,15 @@ class Design:
     fold: Array | None = None
     #: Every fold lies in one cluster, and so counts as often as that cluster is drawn.
     folds_are_drawn: bool = False
+    #: What each row adds to its fold's weight. Without it the folds count equally.
+    fold_weight: Floats | None = None
+    skips_undefined: bool = False
+    #: For clusters in time: the place of each row's within its group; and by group, the clusters
+    #: in a block.
+    time: Array | None = None
+    block_length: Array | None = None
+    #: That of a second factor, which crosses the clusters and is drawn too.
+    level: Array | None = None
     #: In a shuffle `weight` moves with the outcomes, and this factor stays with the predictions.
     staying_weight: Floats | None = None
     #: How many independent copies each row stands for. They all lie in its cluster.
@@ -90,6 +97,14 @@ class Design:
             return False
         return first_straddler(self.cluster, self.part) is not None
 
+    def fold_shares(self, fold: Array) -> Floats:
+        """By these codes of the rows' folds, what each counts in a mean."""
+        if (weight := self.fold_weight) is None:
+            return np.ones(int(fold.max()) + 1)
+        return np.bincount(
+            fold, weight if self.frequency is None else weight * self.frequency
+        ).astype(np.float64)
+
     def rows_of(self, groups: range) -> slice:
         return slice(self.offsets[groups.start], self.offsets[groups.stop])
 
@@ -103,6 +118,9 @@ class Design:
             rows,
             self.offsets[groups.start : groups.stop + 1] - rows.start,
             seeds=self.seeds[groups.start : groups.stop],
+            block_length=None
+            if self.block_length is None
+            else self.block_length[groups.start : groups.stop],
             stretch_ends=ends,
             origin=self.origin and self.origin.take(groups),
         )
@@ -122,67 +140,15 @@ class Design:
             stratum=self.stratum,
             frequency=self.frequency,
             stretch_ends=self.stretch_ends,
+            time=self.time,
+            block_length=self.block_length,
+            level=self.level,
             origin=origin,
         )
 
     def within_groups(self, *codes: Array) -> Array:
         """One code for each combination of group and `codes`."""
         return combine(*([self.group()] if self.n_groups > 1 else []), *codes)
-
-
-def build_design(dataset: Dataset, seed: int) -> tuple[Design, Array]:
-    """The design, and the sorted keys of its parts."""
-    design = Design(dataset.offsets, _group_seeds(seed, dataset.keys), dataset.weights())
-
-    def codes(columns: Sequence[Column]) -> Array | None:
-        by_column = [keys(column, are_ids=columns is not dataset.strata)[0] for column in columns]
-        if len(by_column) == design.n_groups == 1:
-            return by_column[0].astype(np.uint32)
-        return design.within_groups(*by_column) if columns else None
-
-    cluster, stratum, fold = map(codes, (dataset.cluster, dataset.strata, dataset.average_over))
-    if (
-        cluster is not None
-        and stratum is not None
-        and (row := first_straddler(cluster, stratum)) is not None
-    ):
-        key = ", ".join(repr(one.raw()[row : row + 1].tolist()[0]) for one in dataset.cluster)
-        raise ValueError(
-            f"cluster {key} of {title_of(dataset.cluster)} spans several strata; each cluster must "
-            "lie in one, so stratify by a property of the cluster"
-        )
-    part, part_keys = None, np.array([None])
-    if dataset.between:
-        part, by_column = sorted_combinations(dataset.between)
-        part, part_keys = part.astype(np.uint32), by_column[0]
-        if len(by_column) > 1:
-            part_keys = np.fromiter(zip(*(one.tolist() for one in by_column)), object)
-        if len(part_keys) < 2:
-            raise ValueError(
-                f"{title_of(dataset.between)} has one value only, so there is no gap to estimate"
-            )
-    drawn = fold is not None and cluster is not None and first_straddler(fold, cluster) is None
-    return Design(
-        design.offsets,
-        design.seeds,
-        design.weight,
-        cluster,
-        stratum,
-        part,
-        len(part_keys),
-        fold,
-        drawn,
-        frequency=dataset.copies(),
-    ), part_keys
-
-
-def combine(*codes: Array) -> Array:
-    """One code for each combination of values, in order of first appearance."""
-    combined = pd.factorize(codes[0])[0]
-    for more in codes[1:]:
-        more, distinct = pd.factorize(more)
-        combined = pd.factorize(combined * len(distinct) + more)[0]
-    return combined.astype(np.uint32)
 
 
 def first_straddler(inner: Array, outer: Array) -> int | None:
@@ -193,15 +159,11 @@ def first_straddler(inner: Array, outer: Array) -> int | None:
     return int(differs.argmax()) if differs.any() else None
 
 
+def nests(inner: Array | None, outer: Array | None) -> bool:
+    return inner is not None and outer is not None and first_straddler(inner, outer) is None
+
+
 def derive_seed(seed: int, *purpose: Any) -> int:
     """An unrelated seed for another purpose."""
     digest = hashlib.blake2b(repr((seed, *purpose)).encode(), digest_size=8).digest()
     return int.from_bytes(digest, "little") >> (64 - SEED_BITS)
-
-
-def _group_seeds(seed: int, by: dict[Hashable, Array]) -> Array:
-    if not by:
-        return np.array([seed], np.uint64)
-    # By the key's text, so that 1, 1.0 and "1" draw alike.
-    texts = [[str(parse(key)) for key in column.tolist()] for column in by.values()]
-    return np.array([derive_seed(seed, *key) for key in zip(*texts)], np.uint64)

@@ -8,6 +8,7 @@ from ._draw.draws import Draws
 from ._parallel.batches import in_batches
 from ._parallel.progress import Progress, progress_bar
 from ._parallel.workers import Workers
+from ._pilots import with_block_lengths, with_skipped_folds
 from ._plan.budget import reserve
 from ._plan.plan import Plan
 from ._records import Arrays
@@ -31,8 +32,8 @@ class Question(Protocol[Findings, Answer]):
 
 
 def answer(question: Question[Findings, Answer], call: Call) -> Answer:
-    study = read(call)
-    plan = question.plan(study)
+    study = with_block_lengths(read(call))
+    plan = with_skipped_folds(question.plan(study), call.options)
     with progress_bar(call.options.progress) as progress:
         findings = in_batches(_find, question, plan, reserve(plan, call.options), progress)
     return question.report(study, plan, findings)

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ._design import Design, build_design
+from ._design import Design
+from ._designing import build_design
 from ._follow_up import FollowUp
 from ._inputs.dataset import Dataset
 from ._inputs.encoding import Encoder
@@ -61,8 +62,9 @@ class Study:
 def read(call: Call) -> Study:
     options, (metrics, has_several_metrics) = call.options, to_metrics(call.metric)
     y_true = Survival(call.y_true) if is_record_array(call.y_true) else call.y_true
-    check_suitable(y_true, metrics, options)
-    dataset = Dataset(y_true, call.predictions, metrics, options)
+    leaves = [leaf for metric in metrics for leaf in metric.leaves]
+    check_suitable(y_true, leaves, options)
+    dataset = Dataset(y_true, call.predictions, leaves, options)
     widest = max(model.width for models in dataset.models.values() for model in models)
     seed = to_seed(options.seed)
     design, part_keys = build_design(dataset, seed)

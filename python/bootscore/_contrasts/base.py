@@ -36,6 +36,10 @@ class Contrast(ABC):
     #: What stands between a and b, as a sign and in a word.
     sign: ClassVar[str]
     sign_in_words: ClassVar[str]
+    #: What comes before a metric's name on an axis.
+    title: ClassVar[str]
+    is_quotient: ClassVar[bool] = False
+    undefined: ClassVar[str] = "the contrast is undefined"
 
     def __init_subclass__(cls) -> None:
         _CONTRASTS[cls.name] = stored_as(cls.name)(cls)
@@ -108,9 +112,10 @@ class Contrasts:
         if sides.variance is not None and sides.influence is not None:
             own = by_a**2 * sides.variance[:, a] + by_b**2 * sides.variance[:, b]
             variance = np.maximum(own + 2 * by_a * by_b * sides.influence.covariance(a, b), 0)
+        estimate = combined(sides.estimate[..., None])[..., 0]
         return Draws(
             sides.layout.take(a),
-            combined(sides.estimate[..., None])[..., 0],
+            np.where(np.isinf(estimate), np.nan, estimate),
             sides.disturbed.map(combined),
             contrast.bounds(sides.bounds.columns(a), sides.bounds.columns(b)),
             self.pairs.census.columns(which),
@@ -119,6 +124,8 @@ class Contrasts:
             jackknife_strata=sides.jackknife_strata,
             variance=variance,
             n_exhaustive=None if sides.n_exhaustive is None else sides.n_exhaustive[:, a],
+            n_all_groups=sides.n_all_groups,
+            is_quotient=contrast.is_quotient,
             null=contrast.null,
             magnitude=magnitude,
         )

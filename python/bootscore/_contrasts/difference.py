@@ -10,6 +10,7 @@ class Difference(Contrast):
     name = "difference"
     null, null_in_words = 0.0, "zero"
     sign, sign_in_words = "-", "minus"
+    title = "Difference in"
 
     def combine(self, a: Any, b: Any) -> Any:
         return a - b

@@ -12,6 +12,7 @@ from .._results.permutation import PermutationResult
 from .._results.report import Report
 from .._results.validation import Validation
 from .words import (
+    band_kind,
     contrast_of,
     level,
     limits,
@@ -96,7 +97,7 @@ def _(result: Band) -> Outline:
     shown = frame.iloc[:: max(1, len(frame) // 10)]
     table = [[str(name) for name in frame]]
     table += [[number(value, 0.01) for value in row] for row in shown.to_numpy()]
-    band = f"a pointwise {level(result.confidence_level)} band"
+    band = f"a {band_kind(result)} {level(result.confidence_level)} band"
     headline = f"{title(result)}: a curve of {len(frame)} points with {band}"
     return Outline(headline, table, method_notes(result))
 
@@ -142,9 +143,10 @@ def _(report: Report[Any]) -> Outline:
             f"{contrast.null_in_words}, the data leave the sign open."
         )
     if report.provenance.adjust:
+        are_pointwise = isinstance(first, Comparison) and not report.provenance.simultaneous
         notes.append(
             "P-values are adjusted over all rows by "
-            f"{report.provenance.adjust}{'; limits are not' * isinstance(first, Comparison)}."
+            f"{report.provenance.adjust}{'; limits are not' * are_pointwise}."
         )
     nouns = {
         Estimate: "estimate",
@@ -188,6 +190,7 @@ def _cells(result: Any) -> dict[str, str]:
             cells["shared clusters"] = f"{n_shared(result):,} of {result.n_units:,}"
     return cells | {
         "rows": f"{result.n_rows:,}",
+        "skipped groups": f"{result.n_skipped_groups:,}" if result.n_skipped_groups else "",
         "undefined": f"{result.n_undefined:,}" * bool(result.n_undefined),
         "warning": result.warning,
     }

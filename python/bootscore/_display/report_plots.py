@@ -12,7 +12,7 @@ from .._results.permutation import PermutationResult
 from .._results.report import Report
 from .._types import Floats
 from .canvas import REFERENCE, axes_or_new, finish, label_rows, styles
-from .words import contrast_of, level, listing, metric_title, p_text, sides, value_title
+from .words import band_kind, contrast_of, level, listing, metric_title, p_text, sides, value_title
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,7 +50,9 @@ def _bands(bands: list[Band], ax: "Axes | None") -> "Axes":
         )
     # Curves of other groups or horizons have other prevalences, and so other baselines.
     prevalence = first.prevalence if len({band.prevalence for band in bands}) == 1 else None
-    if first.kind in ("roc", "calibration"):
+    if first.provenance.contrast is not None:
+        legend.append((ax.axhline(0, **REFERENCE), "no difference"))
+    elif first.kind in ("roc", "calibration"):
         top = 1 if first.kind == "roc" else max(ax.get_xlim()[1], ax.get_ylim()[1])
         legend.append(
             (
@@ -73,8 +75,9 @@ def _bands(bands: list[Band], ax: "Axes | None") -> "Axes":
         ax.set_ylim(-0.25 * top, 1.3 * top)
     return finish(
         ax,
-        f"{common}pointwise {level(first.confidence_level)} band{'s' * (len(bands) > 1)}",
-        *_AXES[first.kind],
+        f"{common}{band_kind(first)} {level(first.confidence_level)} band{'s' * (len(bands) > 1)}",
+        _AXES[first.kind][0],
+        value_title(first, _AXES[first.kind][1]),
         legend,
     )
 

@@ -31,6 +31,10 @@ def level(confidence_level: float) -> str:
     return f"{100 * confidence_level:.6g}%"
 
 
+def band_kind(result: Row) -> str:
+    return "simultaneous" if result.provenance.simultaneous else "pointwise"
+
+
 def limits(result: Estimate) -> str:
     return " to ".join(number(limit, result.standard_error) for limit in (result.low, result.high))
 
@@ -52,7 +56,7 @@ def contrast_of(result: Row) -> Contrast:
 
 def value_title(result: Row, metric: str) -> str:
     contrast = result.provenance.contrast
-    return metric if contrast is None else f"{contrast.name.capitalize()} in {metric}"
+    return metric if contrast is None else f"{contrast.title} {metric}"
 
 
 def sides(result: Comparison) -> tuple[str, str]:
@@ -119,6 +123,12 @@ def method_notes(result: Row, in_report: bool = False) -> list[str]:
             f"{provenance.n_before_landmark:,} rows end by their landmark and do not count."
         )
     notes += provenance.notes
+    if provenance.simultaneous:
+        notes.append("The limits hold for all rows and points of the call at once.")
+    if result.n_skipped_groups and not in_report:
+        notes.append(
+            f"{result.n_skipped_groups:,} groups are skipped: the metric is undefined there."
+        )
     if isinstance(result, Estimate) and not in_report:
         notes += _events(result) + _classes(result)
     if result.n_undefined and not in_report:
@@ -169,8 +179,10 @@ def _classes(result: Estimate) -> list[str]:
 def _resampled(result: Row, in_report: bool) -> str:
     provenance = result.provenance
     units = "rows" if in_report else f"{result.n_rows:,} rows"
-    if provenance.cluster is not None:
-        clusters = f"clusters of {provenance.cluster}"
+    if provenance.crossed is not None:
+        units = f"{provenance.cluster} and {provenance.crossed}" + f" ({units})" * (not in_report)
+    elif provenance.cluster is not None:
+        clusters = f"{provenance.scheme.unit_noun} of {provenance.cluster}"
         units = clusters if in_report else f"{result.n_units:,} {clusters} ({units})"
     if provenance.strata:
         units += f" within {', '.join(map(str, provenance.strata))}"
@@ -189,6 +201,7 @@ def _resampled(result: Row, in_report: bool) -> str:
 
 def _scope(provenance: Provenance, is_test: bool) -> str:
     varied = ["Training runs are resampled too."] * (provenance.runs and not is_test)
+    varied += ["Imputations vary too."] * provenance.imputations
     varied += ["The model is refitted on resamples of its training rows."] * provenance.refits
     varied += [f"Censoring ({provenance.censoring}) is estimated again in each."] * bool(
         provenance.censoring

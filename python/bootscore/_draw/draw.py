@@ -9,26 +9,27 @@ import numpy as np
 from .. import _core
 from .._parallel.progress import Progress
 from .._parallel.workers import Workers
-from .._plan.fits import FITS
+from .._plan.fits import FITS, Fixed, Imputed
 from .._plan.job import Job
-from .._plan.layout import Score, Term
+from .._plan.layout import Score
 from .._plan.plan import Needs, Plan
 from .._schemes.base import Scheme
 from .._schemes.bootstrap import Bootstrap
 from .._schemes.jackknife import Jackknife
 from .._types import Array, Floats
-from ..metrics._corpus import finish_totals
 from . import engine, permutations
 from .checks import read_checks
 from .drawn_folds import DrawnFolds
 from .draws import Disturbed, Draws
 from .influence import Influence
+from .members import members_of
 from .one_more import WithOneMore
 from .output import Output, by_column
 
 #: What a Python function costs, in native passes.
 _FUNCTION_COST = 1000
 _ROOM_FOR_TWO_TILES = 2000
+_FOR_A_VARIANCE = 2048
 #: So few replicates take less time than sending their data to a cluster.
 _NOT_WORTH_SENDING = 256
 
@@ -49,12 +50,12 @@ def draw(plan: Plan, workers: Workers, progress: Progress) -> Draws:
         _beside(plan, left_out, workers, stretches[1]),
         _beside(plan, unclustered, workers, stretches[2]),
     )
-    if plan.needs.design_effect and plan.census.n_runs is not None:
-        disturbed = replace(
-            disturbed,
-            first_only=_of_scores(plan, partial(_units_only, plan.jobs, outputs)),
-            second_only=_of_scores(plan, partial(_runs_only, plan, outputs)),
-        )
+    if plan.needs.design_effect and plan.census.n_levels is not None:
+        first, second = _factors_apart(plan, jobs, outputs, workers)
+        disturbed = replace(disturbed, first_only=first, second_only=second)
+    if plan.needs.design_effect and plan.census.n_imputations is not None:
+        imputed = _of_scores(plan, partial(_fits_only, Imputed, plan, outputs))
+        disturbed = replace(disturbed, imputed=imputed)
     return Draws(
         plan.layout,
         _of_scores(plan, partial(_estimate, outputs))[..., 0],
@@ -66,6 +67,7 @@ def draw(plan: Plan, workers: Workers, progress: Progress) -> Draws:
         jackknife_strata=None if jackknife is None else jackknife.strata(design),
         variance=None if influence is None else influence.variance(),
         influence=influence,
+        n_all_groups=plan.n_all_groups,
         n_exhaustive=_n_exhaustive(plan, outputs) if plan.scheme.is_permutation else None,
     )
 
@@ -90,12 +92,15 @@ def _held(jobs: dict[int, Job], scheme: Scheme, needs: Needs) -> dict[int, Job]:
 
 
 def _unclustered(plan: Plan) -> dict[int, Job]:
-    """A few resamples that ignore the clusters, if a row's effect is to be scaled up to theirs."""
+    """A few resamples that ignore the clusters, if a row's effect is to be scaled up to theirs.
+    Where two factors cross, no row shares its fate with all others of its cluster."""
     design = plan.design
     if (
-        not (plan.needs.design_effect and plan.probing)
+        not (plan.needs.tails and plan.probing)
         or design.cluster is None
+        or design.level is not None
         or design.folds_are_drawn
+        or (plan.census.n_units == plan.census.n_rows).all()
     ):
         return {}
     n_tiles = 1 + (plan.scheme.n_resamples >= _ROOM_FOR_TWO_TILES)
@@ -113,7 +118,7 @@ def _run(jobs: dict[int, Job], workers: Workers, progress: Progress) -> dict[int
 
 
 def _on_the_data(outputs: dict[int, Output], score: Score) -> Floats:
-    return _members(score, outputs[score.job].estimates[..., None])
+    return members_of(score, outputs[score.job].estimates[..., None])
 
 
 def _estimate(outputs: dict[int, Output], score: Score) -> Floats:
@@ -125,12 +130,29 @@ def _replicates(jobs: dict[int, Job], outputs: dict[int, Output], score: Score) 
     job = jobs[score.job]
     if not (job.scheme.varies_fits and job.scheme.n_resamples):
         return _with_fits_held(outputs, score)
-    members = _members(score, outputs[score.job].replicates)
+    members = members_of(score, outputs[score.job].replicates)
     return score.fits.drawn(members, _on_the_data(outputs, score), job.design)
 
 
 def _with_fits_held(outputs: dict[int, Output], score: Score) -> Floats:
-    return score.fits.held(_members(score, outputs[score.job].replicates))
+    return score.fits.held(members_of(score, outputs[score.job].replicates))
+
+
+def _factors_apart(
+    plan: Plan, jobs: dict[int, Job], outputs: dict[int, Output], workers: Workers
+) -> tuple[Floats, Floats]:
+    """The first replicates, with only the units drawn, and with only the second factor."""
+    if (schemes := plan.scheme.apart(min(plan.scheme.n_resamples, _FOR_A_VARIANCE))) is None:
+        return (
+            _of_scores(plan, partial(_units_only, jobs, outputs)),
+            _of_scores(plan, partial(_fits_only, type(FITS["runs"]), plan, outputs)),
+        )
+
+    def run(scheme: Scheme, read: Callable[..., Floats]) -> Floats:
+        own = {key: replace(job, scheme=scheme, probing=None) for key, job in jobs.items()}
+        return _of_scores(plan, partial(read, own, _run(own, workers, Progress())))
+
+    return run(schemes[0], _units_only), run(schemes[1], _replicates)
 
 
 def _units_only(jobs: dict[int, Job], outputs: dict[int, Output], score: Score) -> Floats:
@@ -138,12 +160,12 @@ def _units_only(jobs: dict[int, Job], outputs: dict[int, Output], score: Score) 
     return _with_fits_held(outputs, score) if has_runs else _replicates(jobs, outputs, score)
 
 
-def _runs_only(plan: Plan, outputs: dict[int, Output], score: Score) -> Floats:
+def _fits_only(kind: type[Fixed], plan: Plan, outputs: dict[int, Output], score: Score) -> Floats:
     estimate, n_resamples = _estimate(outputs, score), plan.scheme.n_resamples
-    if score.fits is not FITS["runs"]:
+    if type(score.fits) is not kind:
         return estimate.repeat(n_resamples, axis=-1)
-    runs = _on_the_data(outputs, score)
-    return score.fits.drawn(runs.repeat(n_resamples, axis=-1), runs, plan.design)
+    fits = _on_the_data(outputs, score)
+    return score.fits.drawn(fits.repeat(n_resamples, axis=-1), fits, plan.design)
 
 
 def _with_one_more(plan: Plan, outputs: dict[int, Output]) -> WithOneMore | None:
@@ -151,7 +173,7 @@ def _with_one_more(plan: Plan, outputs: dict[int, Output]) -> WithOneMore | None
         return None
 
     def tried(score: Score) -> Floats:
-        return score.fits.held(_members(score, outputs[score.job].tried))
+        return score.fits.held(members_of(score, outputs[score.job].tried))
 
     def marks(score: Score) -> Floats:
         by_task = outputs[score.job].marks.take(score.held_tasks, axis=2)
@@ -170,25 +192,6 @@ def _with_one_more(plan: Plan, outputs: dict[int, Output]) -> WithOneMore | None
 
 def _of_scores(plan: Plan, values_of: Callable[[Score], Floats]) -> Floats:
     return by_column([values_of(score) for score in plan.layout.scores])
-
-
-def _members(score: Score, values: Floats) -> Floats:
-    """By member, from a job's values by group, part, value and replicate."""
-    members = [_member(score, terms, values) for terms in score.members]
-    return members[0][None] if len(members) == 1 else np.stack(members)
-
-
-def _member(score: Score, terms: list[Term], values: Floats) -> Floats:
-    if not terms:
-        return np.full_like(values[:, :, : score.metric.width], np.nan)
-    if len(terms) > 1:
-        return np.sum([share * values[:, :, task.values] for share, task in terms], axis=0)
-    task = terms[0].task
-    if score.metric.of_totals is None or task.function is not None:
-        return values[:, :, task.values]
-    totals = np.moveaxis(values[:, :, task.values], 2, -1)
-    finished = finish_totals(score.metric.of_totals, totals.reshape(-1, task.width))
-    return finished.reshape(totals.shape[:-1])[:, :, None]
 
 
 def _n_exhaustive(plan: Plan, outputs: dict[int, Output]) -> Array:

@@ -20,9 +20,11 @@ class Disturbed(Arrays):
     jackknife: Floats | None = None
     #: With rows drawn in place of clusters.
     unclustered: Floats | None = None
-    #: With only the units drawn as in the replicates, and with only the runs.
+    #: With only the units drawn as in the replicates, and with only the second factor.
     first_only: Floats | None = None
     second_only: Floats | None = None
+    #: On the data, with the imputation that each replicate has.
+    imputed: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +45,13 @@ class Draws:
     influence: Influence | None = None
     #: For a permutation: how many arrangements there are if all were taken, and otherwise 0.
     n_exhaustive: Array | None = None
+    #: Those of the whole call, of which this may be a batch.
+    n_all_groups: int = 1
     #: For a contrast: its value when the sides are equal, and the size of the numbers behind it.
     null: float | None = None
     magnitude: Floats | None = None
+    #: Whether it passes all bounds as its side b falls to zero.
+    is_quotient: bool = False
 
     @property
     def replicates(self) -> Floats:

@@ -9,6 +9,7 @@ from .. import _core
 from .._parallel.progress import Progress
 from .._parallel.workers import PIECES_PER_THREAD, Workers
 from .._plan.job import Job
+from .._schemes.bootstrap import Bootstrap
 from . import censoring_model, functions
 from .output import Output
 
@@ -16,6 +17,13 @@ _ON_THE_DATA = range(0)
 
 
 def run(job: Job, workers: Workers, progress: Progress) -> Output:
+    if job.design.fold is not None and job.scheme.varies_fits and job.scheme.n_resamples:
+        # One undefined fold spoils a mean, and there may be thousands to resample for nothing.
+        on_the_data = run(replace(job, scheme=Bootstrap(0), probing=None), workers, Progress())
+        if np.isnan(on_the_data.estimates).all():
+            return replace(
+                Output.undefined(job, job.scheme.n_resamples), failures=on_the_data.failures
+            )
     if not job.is_native:
         return _by_tile(functions.run, job, workers, progress)
     if job.follow_up is not None and job.follow_up.model is not None:

@@ -36,6 +36,8 @@ def with_extra_rows(job: Job, probing: Probing) -> tuple[Job, list[float]]:
         part=None if design.part is None else after(design.part),
         n_parts=design.n_parts,
         fold=None if design.fold is None else after(design.fold),
+        fold_weight=None if design.fold_weight is None else after(design.fold_weight),
+        skips_undefined=design.skips_undefined,
         frequency=None
         if design.frequency is None
         else after(design.frequency, np.ones(len(extra.host))),

@@ -57,7 +57,7 @@ class _Caller:
 
     def score(self, resample: Resample, replicate: int | None) -> Floats:
         """By part and task: the mean over the part's folds."""
-        job, (rows, outcome_rows, swapped, frequency) = self._job, resample
+        job, (rows, outcome_rows, swapped, frequency, _) = self._job, resample
         predictions = job.predictions if swapped is None else _swapped(job, swapped)
         if self._fold is None:
             return np.array([self._call_all(0, resample, predictions, replicate)])
@@ -76,11 +76,25 @@ class _Caller:
             )
             for part, own in zip(self._part.tolist(), map(slice, [0, *ends], ends))
         ]
-        parts, starts, n_folds = np.unique(self._part, return_index=True, return_counts=True)
+        parts, starts = np.unique(self._part, return_index=True)
+        shares = self._shares(self._fold, resample)[:, None]
+        shares = np.where(job.design.skips_undefined & np.isnan(values), 0, shares)
         means = np.full((job.design.n_parts, len(job.tasks)), np.nan)
         with np.errstate(invalid="ignore"):
-            means[parts] = np.add.reduceat(values, starts) / n_folds[:, None]
+            sums = np.add.reduceat(np.where(shares > 0, shares * values, 0), starts)
+            means[parts] = sums / np.add.reduceat(shares, starts)
         return means
+
+    def _shares(self, fold: Array, resample: Resample) -> Floats:
+        """What each fold counts in its part's mean."""
+        design, shares = self._job.design, np.ones(len(self._part))
+        if (weight := design.fold_weight) is not None:
+            copies = design.frequency if resample.frequency is None else resample.frequency
+            weight = weight if copies is None else weight * copies
+            shares *= np.bincount(fold[resample.rows], weight[resample.rows], len(shares))
+        if resample.times is not None:
+            shares[fold] = shares[fold] * resample.times
+        return shares
 
     def _call_all(
         self, part: int, resample: Resample, predictions: list[Array], replicate: int | None
@@ -104,7 +118,7 @@ class _Caller:
 
     def _call(self, task: Task, resample: Resample, predictions: list[Array]) -> Any:
         assert task.function is not None
-        job, design, (rows, outcome_rows, _, frequency) = self._job, self._job.design, resample
+        job, design, (rows, outcome_rows, _, frequency, _) = self._job, self._job.design, resample
         if task.drawn_as is not None:
             counts = np.bincount(rows, minlength=design.n_rows)[task.drawn_as]
             rows = outcome_rows = np.arange(design.n_rows).repeat(counts)

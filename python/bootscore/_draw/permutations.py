@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._design import Design, combine
+from .._design import Design
+from .._inputs.keys import combine
 from .._limits import MAX_ROWS, check_limit, check_memory
 from .._parallel.progress import Progress
 from .._parallel.workers import Workers
@@ -99,7 +100,7 @@ def _shuffle_table(job: Job, shuffle: Shuffle, most: int) -> Job | None:
     stratum = np.zeros(design.n_rows, np.uint32) if design.stratum is None else design.stratum
     # A function's predictions may be anything, so there each row is a kind of its own.
     staying = (
-        [design.staying_weight, design.fold, *job.predictions]
+        [design.staying_weight, design.fold, design.fold_weight, *job.predictions]
         if job.is_native
         else [np.arange(design.n_rows)]
     )
@@ -121,6 +122,8 @@ def _shuffle_table(job: Job, shuffle: Shuffle, most: int) -> Job | None:
         weight,
         stratum=stratum[own],
         fold=None if design.fold is None else design.fold[own],
+        fold_weight=None if design.fold_weight is None else design.fold_weight[own],
+        skips_undefined=design.skips_undefined,
         frequency=np.bincount(start[of_prediction] + of_outcome, design.frequency, n_rows).astype(
             np.float64
         ),

@@ -33,9 +33,11 @@ class Gaps(Arrays):
 def infer_gaps(
     inference: Inference, sides: IntervalMethod, contrasts: Contrasts, threads: int
 ) -> Gaps:
+    alpha = inference.alpha_of_each(map(contrasts.draws, contrasts.blocks()), threads)
+
     def of_block(block: slice) -> Gaps:
         a, b = contrasts.pairs.a[block], contrasts.pairs.b[block]
-        applied = inference.apply(contrasts.draws(block), threads)
+        applied = inference.apply(contrasts.draws(block), threads, alpha)
         p_value = applied.p_value(contrasts.contrast.null)
         win_rate = _win_rate(sides.draws, applied, a, b)
         correlation = _correlation(sides, a, b)

@@ -38,15 +38,20 @@ class Distribution:
         settings = np.array([*shares, lowest, highest]).reshape(4, -1)
         return _core.shapes(self._sorted, settings).reshape(-1, 4).T.reshape(4, *self._shape)
 
-    def tail_limits(self, steps: Floats, share: float) -> Floats:
+    def tail_limits(self, steps: Floats, share: Floats | float) -> Floats:
         """The values with that share below, and above, once the replicates are pushed outwards by
         steps of these mean sizes (`rust/core/src/tail.rs`)."""
-        shares = np.full(steps.size, share)
+        shares = np.full(steps.shape, share).ravel()
         return _core.tail_limits(self._sorted, steps.ravel(), shares).reshape(steps.shape)
 
     def tail_shares(self, steps: Floats, values: Floats) -> Floats:
         """The reverse of `tail_limits`."""
         return _core.tail_shares(self._sorted, steps.ravel(), values.ravel()).reshape(steps.shape)
+
+    def depths(self, replicates: Floats, most: float) -> Floats:
+        """By group and replicate, its least share beyond it in any column, up to `most`."""
+        flat = _core.depths(np.ascontiguousarray(replicates), self._sorted, most)
+        return flat.reshape(len(replicates), -1)
 
     def outside(self, low: Floats, high: Floats) -> Floats:
         """How many replicates lie below `low`, and how many above `high`."""

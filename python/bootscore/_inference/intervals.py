@@ -1,5 +1,6 @@
 """From draws to intervals."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +12,8 @@ from .._records import Arrays
 from .._types import Array, Floats
 from .diagnostics import BcaTerms, Shape
 from .methods import METHODS
-from .methods.base import IntervalMethod
+from .methods.base import Alpha, IntervalMethod
+from .simultaneous import pointwise_alpha
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +45,19 @@ class Inference:
     method: type[IntervalMethod]
     alpha: float
     keep_replicates: bool
+    simultaneous: bool = False
 
     @classmethod
     def of(cls, options: Options) -> "Inference":
         alpha = 1 - float(options.confidence_level)
-        return cls(METHODS[options.method], alpha, options.keep_replicates)
+        return cls(METHODS[options.method], alpha, options.keep_replicates, options.simultaneous)
 
-    def apply(self, draws: Draws, threads: int) -> IntervalMethod:
-        return self.method(draws, self.alpha, threads)
+    def apply(self, draws: Draws, threads: int, alpha: Alpha | None = None) -> IntervalMethod:
+        return self.method.on(draws, self.alpha if alpha is None else alpha, threads)
+
+    def alpha_of_each(self, blocks: Iterable[Draws], threads: int) -> Alpha:
+        """The blocks hold the columns of the report."""
+        return pointwise_alpha(blocks, self.alpha, threads) if self.simultaneous else self.alpha
 
     def estimates(self, applied: IntervalMethod) -> Estimates:
         draws, checks = applied.draws, applied.draws.checks

@@ -7,6 +7,7 @@ import numpy as np
 from .._draw.draws import Draws
 from .._special import special
 from .._types import Floats
+from .dependence import cut_dependence
 from .distribution import Distribution
 
 
@@ -25,10 +26,15 @@ class Spread:
         inflation = np.sqrt(np.maximum(units / (units - 1), census.n_units / spare))
         if census.n_refits is not None:
             freedom = np.minimum(freedom, np.maximum(census.n_refits - 1, 1))
-        plain = cls(inflation * replicates.sd, inflation, freedom)
-        if disturbed.first_only is None or disturbed.second_only is None or census.n_runs is None:
-            return plain
-        return plain._crossed(draws, disturbed.first_only, disturbed.second_only, census.n_runs)
+        if census.times is not None:
+            inflation = inflation * cut_dependence(draws)
+        spread = cls(inflation * replicates.sd, inflation, freedom)
+        first, second, imputed = disturbed.first_only, disturbed.second_only, disturbed.imputed
+        if first is not None and second is not None and census.n_levels is not None:
+            spread = spread._crossed(draws.replicates, first, second, census.n_levels)
+        if imputed is not None and census.n_imputations is not None:
+            spread = spread._by_rubin(variance(imputed), census.n_imputations, replicates.sd)
+        return spread
 
     def stretch(self, tail: Floats | float) -> Floats:
         """The factor that takes a normal quantile of the replicates to Student's."""
@@ -40,12 +46,14 @@ class Spread:
         """Student's share beyond so many of the replicates' standard deviations."""
         return special().stdtr(self.degrees_of_freedom, -distance / self.inflation)
 
-    def _crossed(self, draws: Draws, first: Floats, second: Floats, n_levels: Floats) -> "Spread":
+    def _crossed(self, both: Floats, first: Floats, second: Floats, n_levels: Floats) -> "Spread":
         """Drawing both factors counts their interaction three times, and drawing either once."""
-        both, freedoms = draws.replicates, (self.degrees_of_freedom, n_levels - 1)
+        freedoms = (self.degrees_of_freedom, np.maximum(n_levels - 1, 1))
         factors = (self.inflation**2, 1 + 1 / freedoms[1])
         of_first, of_second = variance(first) * factors[0], variance(second) * factors[1]
-        interaction = variance(both - first - second) * factors[0] * factors[1]
+        interaction = (
+            variance(both[..., : first.shape[-1]] - first - second) * factors[0] * factors[1]
+        )
         total = np.maximum(of_first + of_second - interaction, np.maximum(of_first, of_second))
         # Satterthwaite's. A few levels that happen to agree would get too little weight in it.
         weighted = of_second * (1 + 4 / freedoms[1])
@@ -54,6 +62,19 @@ class Spread:
         freedom = np.fmax((total + weighted - of_second) ** 2 / doubt, np.minimum(*freedoms))
         inflation = np.where(total > 0, np.sqrt(total / variance(both)), 1)
         return Spread(np.sqrt(total), inflation, freedom)
+
+    def _by_rubin(self, scatter: Floats, n_imputations: Floats, sd: Floats) -> "Spread":
+        """The replicates hold the imputations' `scatter` once, with no allowance for their
+        number."""
+        within = np.maximum(self.standard_error**2 - scatter * self.inflation**2, 0)
+        between = scatter * (1 + 2 / (n_imputations - 1))
+        total, doubt = within + between, within**2 / self.degrees_of_freedom
+        freedom = total**2 / (doubt + between**2 / (n_imputations - 1))
+        return Spread(
+            np.sqrt(total),
+            np.where(total > 0, np.sqrt(total) / sd, 1),
+            np.where(total > 0, freedom, self.degrees_of_freedom),
+        )
 
 
 def variance(replicates: Floats) -> Floats:

@@ -56,11 +56,13 @@ class Tails:
         # A quantile ignores its tails, and jumps too much for a jackknife.
         is_smooth = ~draws.layout.is_quantile
         stands_in = is_smooth & (is_of_numbers | (draws.census.n_units < draws.census.n_rows))
+        # The replicates of two factors overstate the skewness of a bounded score as it is.
+        is_skewed = stands_in & (is_of_numbers | (draws.disturbed.first_only is None))
         squares = influence * influence
         # Normal values would give 3/(n + 2), which makes sets of units comparable with units.
         kurtosis = (squares * squares).sum(axis=-1) - 3 / (n_sets + 2)
         return cls(
-            (squares * influence).sum(axis=-1) * stands_in,
+            (squares * influence).sum(axis=-1) * is_skewed,
             np.maximum(kurtosis, 0) * stands_in,
             is_smooth & is_of_numbers & (kurtosis + 3 / (draws.census.n_units + 2) > _HEAVY),
         )

@@ -154,3 +154,11 @@ def as_matrix(columns: Sequence[Column]) -> Array:
 
 def _ranks(values: Array) -> Floats:
     return np.unique(values, return_inverse=True)[1].astype(np.float64)
+
+
+def check_complete(column: Column, n_missing: int, nan_policy: str) -> None:
+    if n_missing and nan_policy == "raise":
+        raise ValueError(
+            f"{column.title} has {n_missing:,} missing value{'s' * (n_missing > 1)}; fill them in, "
+            "or pass nan_policy='omit' to drop those rows"
+        )

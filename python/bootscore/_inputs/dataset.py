@@ -9,11 +9,14 @@ import numpy as np
 from .._origin import Origin
 from .._types import Array, Floats
 from ..metrics._metric import Metric
-from .column import Column
+from .column import Column, check_complete
+from .dependence import Blocks, Crossed, read_factor
 from .frequency import read_frequency
+from .groups import Groups
 from .keys import sorted_combinations
+from .long import Long, LongColumns
 from .options import Options
-from .predictions import Model, read_models
+from .predictions import Model, models_of_long, read_models
 from .reader import Reader
 from .survival import Survival, SurvivalColumns
 
@@ -36,7 +39,9 @@ class Dataset:
         #: The models of each argument, and the arguments that were lists or dicts.
         self.models: dict[str, list[Model]] = {}
         self.listed: set[str] = set()
-        for role, argument in predictions.items():
+        role, first = next(iter(predictions.items()))
+        long = LongColumns(first, reader, role) if isinstance(first, Long) else None
+        for role, argument in predictions.items() if long is None else ():
             self.models[role], several = read_models(reader, argument, role, metrics)
             if several:
                 self.listed.add(role)
@@ -48,16 +53,20 @@ class Dataset:
                 self.models["b"][0], name=f"{self.models['b'][0].name} (b)"
             )
 
-        self.cluster = reader.keys(options.cluster, "cluster")
-        self.between = reader.keys(options.between, "between")
-        self.average_over = reader.keys(options.average_over, "average_over")
-        self.sample_weight = reader.optional(options.sample_weight, "sample_weight")
-        self.frequency = reader.optional(options.frequency, "frequency")
-        self.strata = reader.keys(options.strata, "strata")
+        self._read_design(reader, options)
         used = list(reader.columns)
         by = reader.keys(options.by, "by")
-        if not (n_rows := reader.n_rows):
+        if not reader.n_rows:
             raise ValueError("there are no rows to score")
+        #: How the rows were read, for the summary.
+        self.notes: list[str] = []
+        if long is not None:
+            used = [column for column in used if column not in long.own]
+            wide = long.widen([*used, *by], metrics, options.nan_policy)
+            self.models, self.listed = models_of_long(wide, predictions, metrics), {role}
+            used += [column for columns in wide.values() for column in columns]
+            self.notes = long.notes
+        n_rows = len(used[0].values)
 
         #: Each group's value of each `by` column.
         self.keys: dict[Hashable, Array] = {}
@@ -95,6 +104,28 @@ class Dataset:
             for column in used:
                 column.keep(self._kept)
 
+    def _read_design(self, reader: Reader, options: Options) -> None:
+        cluster, groups = options.cluster, options.average_over
+        self.blocks = cluster if isinstance(cluster, Blocks) else None
+        #: The second factor of a `Crossed`.
+        self.crossed: list[Column] = []
+        if isinstance(cluster, Blocks):
+            self.cluster = [reader.column(cluster.time, "time")]
+        elif isinstance(cluster, Crossed):
+            self.cluster = read_factor(reader, cluster.first, "first")
+            self.crossed = read_factor(reader, cluster.second, "second")
+        else:
+            self.cluster = reader.keys(cluster, "cluster")
+        self.between = reader.keys(options.between, "between")
+        self.groups = groups if groups is None or isinstance(groups, Groups) else Groups(groups)
+        self.average_over = reader.keys(self.groups and self.groups.column, "average_over")
+        self.group_weight = None
+        if self.groups is not None and not self.groups.weighs_rows:
+            self.group_weight = reader.optional(self.groups.weight, "the weight of Groups")
+        self.sample_weight = reader.optional(options.sample_weight, "sample_weight")
+        self.frequency = reader.optional(options.frequency, "frequency")
+        self.strata = reader.keys(options.strata, "strata")
+
     def renumbered(self, links: Array) -> Array:
         """For a row number in each row as they came. A link to a dropped row leads to its own."""
         if self._kept is None:
@@ -113,9 +144,16 @@ class Dataset:
         return None if self.frequency is None else self.frequency.floats()
 
     def weights(self) -> Floats | None:
-        if self.sample_weight is None:
-            return None
-        weights, title = self.sample_weight.finite(), self.sample_weight.title
+        return None if self.sample_weight is None else self._weights(self.sample_weight)
+
+    def group_weights(self) -> Floats | None:
+        if self.group_weight is not None:
+            return self._weights(self.group_weight)
+        return np.ones(self.n_rows) if self.groups and self.groups.weighs_rows else None
+
+    @staticmethod
+    def _weights(column: Column) -> Floats:
+        weights, title = column.finite(), column.title
         if weights.min() < 0:
             raise ValueError(
                 f"{title} holds the negative weight {weights.min():g}; weights start at 0"
@@ -146,11 +184,7 @@ class Dataset:
             missing = missing if unused is None else missing & ~unused
             if not (count := int(np.count_nonzero(missing))):
                 continue
-            if policy == "raise":
-                raise ValueError(
-                    f"{column.title} has {count:,} missing value{'s' * (count > 1)}; fill them in, "
-                    "or pass nan_policy='omit' to drop those rows"
-                )
+            check_complete(column, count, policy)
             self.omitted_by_column[column.name] = max(
                 int(self._count(missing, None, copies)[0]),
                 self.omitted_by_column.get(column.name, 0),

@@ -51,6 +51,8 @@ class Encoder:
                 texts = [text or "" for text in _texts(only_column(metric, columns))]
                 statistics, note = metric.statistics(texts, _references(self._dataset.outcome))
                 return Encoded(kernel, None, statistics, width=len(statistics), note=note)
+            case "parts":
+                raise AssertionError("each part is encoded alone")
             case "anything":
                 outcome = _as_given(self._dataset.outcome) if self._dataset.outcome else None
                 matching = self._for_function(metric, columns)

@@ -1,6 +1,7 @@
 """Keys of groups and clusters: which values are the same, and in what order they come."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from .._types import Array
 from .column import Column
 from .conversion import are_texts
-from .labels import check_spellings, sort_order
+from .labels import check_spellings, listed, sort_order, to_label
 from .numerals import parse
 
 
@@ -42,7 +43,7 @@ def _check_unrounded(column: Column, distinct: Array, are_ids: bool) -> None:
     large = np.sort(distinct[np.isfinite(distinct) & (np.abs(distinct) > first_gap)])
     with np.errstate(over="ignore"):
         spacing = np.abs(np.spacing(large.astype(column.precision)))
-    crowded = are_ids | (np.diff(large, prepend=-np.inf) <= spacing)
+        crowded = are_ids | (np.diff(large, prepend=-np.inf) <= spacing)
     if crowded.any():
         raise ValueError(
             f"{column.title} holds ids such as {large[crowded][0]:.0f} as floats, which cannot "
@@ -84,3 +85,32 @@ def sorted_combinations(columns: Sequence[Column]) -> tuple[Array, list[Array]]:
 
 def title_of(columns: Sequence[Column]) -> str:
     return " with ".join(column.title for column in columns)
+
+
+def names_of(columns: Sequence[Column]) -> str:
+    return " with ".join(str(column.name) for column in columns)
+
+
+def key_at(columns: Sequence[Column], row: int) -> str:
+    return ", ".join(repr(column.raw()[row : row + 1].tolist()[0]) for column in columns)
+
+
+def find_key(wanted: Any, among: Sequence[Any], role: str, what: str) -> int:
+    """Its place. As in a column, 1 and "1" are one key."""
+
+    def plain(key: Any) -> Any:
+        return tuple(map(plain, key)) if isinstance(key, tuple | list) else str(to_label(key))
+
+    texts = [plain(key) for key in among]
+    if plain(wanted) not in texts:
+        raise ValueError(f"{role}={wanted!r:.60} is not among {what}: {listed(list(among))}")
+    return texts.index(plain(wanted))
+
+
+def combine(*codes: Array) -> Array:
+    """One code for each combination of values, in order of first appearance."""
+    combined = pd.factorize(codes[0])[0]
+    for more in codes[1:]:
+        more, distinct = pd.factorize(more)
+        combined = pd.factorize(combined * len(distinct) + more)[0]
+    return combined.astype(np.uint32)

@@ -40,6 +40,7 @@ class Options:
     pos_label: Any = None
     nan_policy: NanPolicy = "raise"
     adjust: Adjust = "holm"
+    simultaneous: bool = False
     draw: Draw = "auto"
     keep_replicates: bool = True
     n_jobs: int | None = None
@@ -58,6 +59,7 @@ class Options:
         check_choice("draw", self.draw, get_args(Draw))
         check_choice("adjust", self.adjust, ("holm", "max_t", "fdr_bh", None))
         check_choice("keep_replicates", self.keep_replicates, (True, False))
+        check_choice("simultaneous", self.simultaneous, (True, False))
         check_choice("progress", self.progress, (True, False, None))
         if self.adjust == "max_t" and self.by is not None:
             raise ValueError("adjust='max_t' needs joint replicates, which by= lacks; use 'holm'")

@@ -11,10 +11,12 @@ from .._storage import Storable
 from .._types import Array, ColumnLike
 from ..metrics._metric import Metric, Response
 from .column import Column
+from .keys import find_key
+from .long import Long
 from .reader import Reader
 from .responses import ByClass, Responses
 
-Kind: TypeAlias = Literal["fixed", "runs", "repeats", "refits"]
+Kind: TypeAlias = Literal["fixed", "runs", "imputations", "repeats", "refits"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,27 @@ class Runs:
         >>> scores = np.random.default_rng(0).normal(0.7, 0.1, size=(200, 25))
         >>> round(bs.ci(y_pred=bs.Runs(scores), metric="mean", seed=0).estimate, 2)
         0.7
+    """
+
+    columns: ColumnLike
+
+
+@dataclass(frozen=True, eq=False)
+class Imputations:
+    """One model's predictions from several imputed data sets, pooled by Rubin's rules.
+
+    The metric is its mean over the imputations, and the interval adds their disagreement to the
+    variation over rows.
+
+    Args:
+        columns: As in `Runs`. Two models' imputations are paired in their order.
+
+    Example:
+        >>> import bootscore as bs, numpy as np
+        >>> y = np.arange(300) % 2
+        >>> scores = y[:, None] + np.random.default_rng(0).normal(size=(300, 20))
+        >>> round(bs.auc_ci(y, bs.Imputations(scores), seed=0).estimate, 2)
+        0.76
     """
 
     columns: ColumnLike
@@ -165,6 +188,21 @@ def read_models(
     return [_read(reader, argument, role, None, metrics)], False
 
 
+def models_of_long(
+    wide: dict[Hashable, list[Column]], predictions: Mapping[str, Any], metrics: list[Metric]
+) -> dict[str, list[Model]]:
+    """By argument. Any but the first names one of the models."""
+    responses, (first, *others) = [metric.response for metric in metrics], predictions
+    models = [Model(name, "fixed", {one: [wide[name]] for one in responses}) for name in wide]
+    named = {
+        role: [models.pop(find_key(predictions[role], list(wide), role, "the models"))]
+        for role in others
+    }
+    if not models:
+        raise ValueError(f"{first} holds no model but {next(iter(wide))!r}, so none to compare")
+    return {first: models} | named
+
+
 def _read(reader: Reader, argument: Any, role: str, name: Hashable, metrics: list[Metric]) -> Model:
     def read_all(members: Any) -> Members:
         return [None if one is None else _columns(reader, one, role) for one in members]
@@ -187,13 +225,15 @@ def _read(reader: Reader, argument: Any, role: str, name: Hashable, metrics: lis
     if isinstance(argument, Repeats):
         repeats = dict.fromkeys(by_response, read_all([*argument.predictions, argument.intact]))
         return Model(argument.name, "repeats", repeats, argument.donors)
-    if isinstance(argument, Runs):
+    if isinstance(argument, Long):
+        raise TypeError(f"{role} cannot be a Long: that holds all the models, so pass it alone")
+    if isinstance(argument, Runs | Imputations):
         runs = argument.columns
         listed = isinstance(runs, list | tuple | pd.Index) and len(runs) != reader.n_rows
-        kind = "runs"
+        kind = "runs" if isinstance(argument, Runs) else "imputations"
         members = read_all(runs) if listed else [[one] for one in reader.matrix(runs, role)]
         if len(members) < 2 or None in members:
-            raise ValueError(f"{role}: Runs needs the predictions of at least two runs")
+            raise ValueError(f"{role}: {kind.title()} needs the predictions of at least two {kind}")
     else:
         columns = _columns(reader, argument, role)
         kind, members = "fixed", [columns]

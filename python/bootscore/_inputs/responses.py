@@ -45,6 +45,11 @@ class Responses:
     classes: Array | None = None
 
     def for_metric(self, metric: Metric) -> Array | ByClass:
+        if len({part.response for part in metric.leaves}) > 1 and self.classes is not None:
+            raise ValueError(
+                f"{metric.label} needs both labels and scores from the estimator; give its metrics "
+                "of labels a threshold="
+            )
         if self.classes is None and self.predictions.dtype.kind == "f":
             needs_risks = metric.takes == "risks" or metric.takes_classes
             return self.margins if needs_risks and self.margins is not None else self.predictions

@@ -6,13 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from .._design import Design, combine
+from .._design import Design
 from .._follow_up import FollowUp
+from .._inputs.keys import combine
 from .._inputs.status import CASE, CENSORED, COMPETING
 from .._records import Arrays
 from .._types import Array, Floats
 from .class_counts import ClassCounts
-from .fits import FITS, Fixed
+from .fits import FITS, Fixed, Imputed
 from .job import Job
 from .layout import Layout, Score
 
@@ -28,6 +29,14 @@ class Events(Arrays):
 
 
 @dataclass(frozen=True, eq=False)
+class Times(Arrays):
+    """Of a group's clusters in time."""
+
+    block_length: Array
+    n_times: Array
+
+
+@dataclass(frozen=True, eq=False)
 class Census(Arrays):
     n_rows: Array
     n_units: Array
@@ -37,12 +46,25 @@ class Census(Arrays):
     #: Whether some stratum of the group holds a single unit.
     has_lone_strata: Array
     events: Events | None
+    #: Those of a second factor that is drawn too: one that crosses the clusters, or the runs.
+    n_levels: Floats | None
     #: If any model has them. Infinite for the others, whose fit adds no doubt.
-    n_runs: Floats | None
+    n_imputations: Floats | None
     n_refits: Floats | None
     classes: ClassCounts | None
+    times: Times | None
+    #: The folds that a mean leaves out, if it may.
+    n_skipped_groups: Array | None = None
     #: For a pair of parts, whether they have some folds in common, but not all.
     has_unlike_folds: Array | None = None
+
+    @property
+    def is_beyond_replicates(self) -> Array | None:
+        """Where the replicates' spread is not the estimate's, however many the units are."""
+        if self.times is not None:
+            return np.ones(self.n_rows.shape, bool)
+        counts = [one for one in (self.n_levels, self.n_imputations) if one is not None]
+        return np.min(counts, axis=0) < np.inf if counts else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,19 +84,21 @@ class Counter:
 
     def census(self, layout: Layout, jobs: dict[int, Job], follow_up: FollowUp | None) -> Census:
         design, part = self._design, layout.part
-        n_rows = self.rows(None)[:, part]
+        n_rows, times = self.rows(None)[:, part], self._times(len(part))
         return Census(
             n_rows,
             n_rows if design.cluster is None else self._distinct(design.cluster)[:, part],
-            self._n_even_units()[:, part],
+            self._n_even_units()[:, part] / (1 if times is None else times.block_length),
             np.ones_like(n_rows)
             if design.stratum is None
             else self._distinct(design.stratum)[:, part],
             self._has_lone_strata[:, None].repeat(len(part), axis=1),
             None if follow_up is None else self._events(layout, follow_up),
-            self._n_fits(layout, FITS["runs"]),
-            self._n_fits(layout, FITS["refits"]),
+            self._n_levels(layout),
+            self._n_fits(layout, Imputed),
+            self._n_fits(layout, type(FITS["refits"])),
             ClassCounts.of(layout, jobs),
+            times,
         )
 
     def census_of_pairs(self, census: Census, layout: Layout, a: Array, b: Array) -> Census:
@@ -84,15 +108,23 @@ class Counter:
         def fewer(counts: Floats | None) -> Floats | None:
             return None if counts is None else np.minimum(counts[:, a], counts[:, b])
 
+        skipped, of_both = census.n_skipped_groups, np.maximum if design.part is None else np.add
+        first = replace(
+            first,
+            n_even_units=np.minimum(first.n_even_units, census.n_even_units[:, b]),
+            n_levels=fewer(census.n_levels),
+            n_imputations=fewer(census.n_imputations),
+            n_refits=fewer(census.n_refits),
+            n_skipped_groups=None if skipped is None else of_both(skipped[:, a], skipped[:, b]),
+        )
         if design.part is None:
-            return replace(first, n_runs=fewer(census.n_runs), n_refits=fewer(census.n_refits))
+            return first
         second, parts = census.columns(b), (layout.part[a], layout.part[b])
         n_rows, events = first.n_rows + second.n_rows, census.events
         return replace(
             first,
             n_rows=n_rows,
             n_units=n_rows if design.cluster is None else self._overlap(design.cluster, *parts)[0],
-            n_even_units=np.minimum(first.n_even_units, second.n_even_units),
             n_strata=first.n_strata
             if design.stratum is None
             else self._overlap(design.stratum, *parts)[0],
@@ -138,10 +170,10 @@ class Counter:
         copies = design.frequency
         weight: Array = np.ones(design.n_rows) if design.weight is None else design.weight
         if design.fold is not None:
-            # Folds count equally.
             fold = in_cells(design.fold)
             totals = np.bincount(fold, weight if copies is None else weight * copies)
             weight = weight / np.maximum(totals, np.finfo(float).tiny)[fold]
+            weight *= design.fold_shares(fold)[fold]
         if design.cluster is not None:
             unit = in_cells(design.cluster)
             weight, copies = np.bincount(unit, weight if copies is None else weight * copies), None
@@ -152,9 +184,26 @@ class Counter:
         total, squares = self._totals(cell, all_copies), self._totals(cell, all_copies * sizes)
         return (total**2 / np.where(squares > 0, squares, 1)).round(6)
 
-    def _n_fits(self, layout: Layout, fits: Fixed) -> Floats | None:
+    def _times(self, n_columns: int) -> Times | None:
+        design = self._design
+        if design.time is None or design.block_length is None:
+            return None
+        n_times = np.zeros(design.n_groups, np.uint32)
+        np.maximum.at(n_times, design.group(), design.time + 1)
+        by_group = Times(design.block_length, n_times)
+        return by_group.map(lambda x: x.astype(np.int64)[:, None].repeat(n_columns, axis=1))
+
+    def _n_levels(self, layout: Layout) -> Floats | None:
+        design, n_runs = self._design, self._n_fits(layout, type(FITS["runs"]))
+        if design.level is None:
+            return n_runs
+        n_levels = Counter(replace(design, cluster=design.level))._n_even_units()[:, layout.part]
+        return n_levels if n_runs is None else np.minimum(n_levels, n_runs)
+
+    def _n_fits(self, layout: Layout, kind: type[Fixed]) -> Floats | None:
         counts = [
-            fits.n_drawn(len(one.members)) if one.fits is fits else np.inf for one in layout.scores
+            one.fits.n_drawn(len(one.members)) if type(one.fits) is kind else np.inf
+            for one in layout.scores
         ]
         if min(counts) == np.inf:
             return None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._design import combine
+from .._inputs.keys import combine
 from .._records import Arrays
 from .._types import Array
 from .job import Job

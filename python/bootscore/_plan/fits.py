@@ -5,10 +5,12 @@ Their values have the member as the first axis, then the group, and the replicat
 
 import numpy as np
 
+from .. import _core
 from .._design import Design, derive_seed
 from .._inputs.predictions import Kind
 from .._schemes.bootstrap import Bootstrap
-from .._types import Floats
+from .._study import Study
+from .._types import Array, Floats
 from .job import ALWAYS, ON_THE_DATA, Schedule
 
 
@@ -75,8 +77,36 @@ class Refits(Fixed):
         return n_members - 1
 
     def drawn(self, members: Floats, on_the_data: Floats, design: Design) -> Floats:
-        turn = 1 + np.arange(members.shape[-1]) % (len(members) - 1)
-        return np.take_along_axis(members, turn.reshape(1, 1, 1, 1, -1), axis=0)[0]
+        return _in_turn(members, 1 + np.arange(members.shape[-1]) % (len(members) - 1))
+
+
+class Imputed(Fixed):
+    """Each imputation in turn serves a run of replicates."""
+
+    #: Runs of a whole tile spare the other members' passes, if each then gets this many.
+    _FEWEST_TILES = 4
+
+    def __init__(self, run: int) -> None:
+        self._run = run
+
+    @classmethod
+    def of(cls, study: Study) -> "Imputed":
+        most = max(len(one) for model in study.models for one in model.members.values())
+        has_room = study.options.n_resamples >= cls._FEWEST_TILES * _core.LANES * most
+        return cls(_core.LANES if has_room and study.given is None else 1)
+
+    def schedule(self, member: int, n_members: int) -> Schedule:
+        return Schedule(n_members, member, run=self._run)
+
+    def held(self, members: Floats) -> Floats:
+        return members.mean(axis=0)
+
+    def drawn(self, members: Floats, on_the_data: Floats, design: Design) -> Floats:
+        return _in_turn(members, np.arange(members.shape[-1]) // self._run % len(members))
+
+
+def _in_turn(members: Floats, turn: Array) -> Floats:
+    return np.take_along_axis(members, turn.reshape(1, 1, 1, 1, -1), axis=0)[0]
 
 
 FITS: dict[Kind, Fixed] = {

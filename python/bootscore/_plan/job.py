@@ -8,7 +8,7 @@ from .._design import Design
 from .._follow_up import FollowUp
 from .._inputs.encoded import Encoded
 from .._schemes.base import Scheme
-from .._types import Array
+from .._types import Array, Floats
 from ..metrics._kernel import Kernel
 
 if TYPE_CHECKING:
@@ -17,15 +17,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Schedule:
-    """The replicates b with b mod `period` = `phase`; with period 0, none."""
+    """The replicates b with (b // `run`) mod `period` = `phase`; with period 0, none."""
 
     period: int = 1
     phase: int = 0
     #: Whether the task counts, and then always, under a scheme that holds the fits fixed.
     counts_when_held: bool = True
+    run: int = 1
 
     def includes(self, replicate: int) -> bool:
-        return self.period > 0 and replicate % self.period == self.phase
+        return self.period > 0 and replicate // self.run % self.period == self.phase
 
 
 ALWAYS, ON_THE_DATA = Schedule(), Schedule(0, counts_when_held=False)
@@ -51,6 +52,27 @@ class Task:
     values: slice
     #: For each row, the row whose counts it takes, if not its own. The job has one group.
     drawn_as: Array | None = None
+    derived: "Derived | None" = None
+
+    @property
+    def leaves(self) -> list["Task"]:
+        """The tasks that read columns for it."""
+        parts = () if self.derived is None else self.derived.parts
+        return [leaf for part in parts for leaf in part.leaves] or [self]
+
+
+@dataclass(frozen=True, eq=False)
+class Derived:
+    """Makes one value of other tasks' values, within each fold."""
+
+    #: Takes an array by value and replicate.
+    function: Callable[[Floats], Floats]
+    parts: tuple[Task, ...]
+    #: How far before its own each of their values stands.
+    inputs: tuple[int, ...]
+
+    def on_lanes(self, flat: Floats) -> Floats:
+        return self.function(flat.reshape(len(self.inputs), -1))
 
 
 class Probe(NamedTuple):
@@ -166,8 +188,21 @@ class JobBuilder:
         self.tasks.append(task)
         return task
 
+    def add_derived(self, function: Callable[[Floats], Floats], parts: list[Task]) -> Task:
+        task = self.add(Encoded(Kernel.of("nothing"), None, []), None, parts[0].schedule)
+        inputs = tuple(
+            task.values.start - at
+            for part in parts
+            for at in range(part.values.start, part.values.stop)
+        )
+        self.tasks[-1] = replace(task, derived=Derived(function, tuple(parts), inputs))
+        return self.tasks[-1]
+
     def add_drawn_as(self, task: Task, rows: Array) -> Task:
         """The same task on other rows' counts."""
+        if task.derived is not None:
+            parts = [self.add_drawn_as(part, rows) for part in task.derived.parts]
+            return self.add_derived(task.derived.function, parts)
         start = self.tasks[-1].values.stop
         values, schedule = slice(start, start + task.width), Schedule(counts_when_held=False)
         self.tasks.append(

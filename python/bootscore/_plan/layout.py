@@ -47,12 +47,12 @@ class Score:
     @property
     def task(self) -> Task:
         """That of its first member, at its last horizon."""
-        return self.members[0][-1].task
+        return self.members[0][-1].task.leaves[0]
 
     @property
     def held_tasks(self) -> list[int]:
         """The numbers of those that make up its estimate."""
-        tasks = (term.task for terms in self.members for term in terms)
+        tasks = (leaf for terms in self.members for term in terms for leaf in term.task.leaves)
         return [task.number for task in tasks if task.schedule.counts_when_held]
 
 

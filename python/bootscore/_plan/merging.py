@@ -29,8 +29,8 @@ class Cells(NamedTuple):
 def find_cells(job: Job, most: int) -> Cells | None:
     """None if there are more than `most`."""
     design, follow_up = job.design, job.follow_up
-    codes = [design.cluster, design.part, design.fold]
-    values = [design.weight, design.staying_weight]
+    codes = [design.cluster, design.part, design.fold, design.level]
+    values = [design.weight, design.staying_weight, design.fold_weight]
     are_alike = all(one is None for one in (*codes, *values, design.frequency))
     codes += (
         [design.stratum]

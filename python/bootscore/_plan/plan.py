@@ -56,6 +56,8 @@ class Plan:
     obstacles: Array | None = None
     #: If the jobs' rows are not the user's. Only the report needs it.
     origin: Origin | None = None
+    #: Those of the whole call, of which this may be a batch.
+    n_all_groups: int = 1
 
     @classmethod
     def of(
@@ -69,7 +71,16 @@ class Plan:
         first = next(iter(jobs.values()))
         counter = Counter(first.design)
         census, bounds = counter.census(layout, jobs, first.follow_up), counter.bounds(layout, jobs)
-        return cls(jobs, layout, census, bounds, needs=needs, notes=tuple(notes), origin=origin)
+        return cls(
+            jobs,
+            layout,
+            census,
+            bounds,
+            needs=needs,
+            notes=tuple(notes),
+            origin=origin,
+            n_all_groups=first.design.n_groups,
+        )
 
     def contrasting(self, a: Array, b: Array) -> "Plan":
         census = Counter(self.design).census_of_pairs(self.census, self.layout, a, b)

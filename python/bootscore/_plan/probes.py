@@ -1,5 +1,6 @@
 """Plans to ask each score what one more unit would do to it; see `rust/core/src/probes/`."""
 
+import itertools
 import math
 from dataclasses import replace
 
@@ -30,29 +31,29 @@ def with_probes(
     n_kinds, has_edges, is_graded = 0, False, False
     for score in scores:
         job = native[score.job]
-        for number in score.held_tasks:
+        for number, metric in zip(score.held_tasks, itertools.cycle(score.metric.leaves)):
             task = job.tasks[number]
             if task.outcome is None:
                 n_kinds = max(n_kinds, len(task.predictions))
-                has_edges |= score.metric.may_be_a_value
+                has_edges |= metric.may_be_a_value
             elif task.n_classes or (
                 score.job not in stand_ins and _is_two_valued(job, task.outcome)
             ):
                 n_kinds, classes[score.job] = max(n_kinds, task.n_classes, 2), task.outcome
                 known = n_known[score.job]
                 known[task.outcome] = max(known[task.outcome], score.n_known_classes)
-                is_graded |= score.metric.takes != "labels"
+                is_graded |= metric.takes != "labels"
             else:
                 continue
-            is_call = score.metric.takes == "labels" or (
+            is_call = metric.takes == "labels" or (
                 score.job in stand_ins and stand_ins[score.job].are_calls[number]
             )
-            probes[score.job][number] = Probe(
-                is_call, _stated_ends(score.metric), _n_passed(score.metric)
-            )
+            probes[score.job][number] = Probe(is_call, _stated_ends(metric), _n_passed(metric))
     if not n_kinds:
         return jobs
 
+    for key, job in jobs.items():
+        _probe_derived(job, probes[key])
     any_job = next(iter(jobs.values()))
     n_relabelled = max(_FEWEST_ROWS, any_job.scheme.n_resamples // _RESAMPLES_PER_ROW)
     shape = (
@@ -70,6 +71,17 @@ def with_probes(
         )
         for key, job in jobs.items()
     }
+
+
+def _probe_derived(job: Job, probes: list[Probe | None]) -> None:
+    """A derived task is tried with all that it is made of, or not at all."""
+    is_whole: dict[int, bool] = {}
+    for task in reversed(job.tasks):
+        own = [probes[leaf.number] for leaf in task.leaves]
+        is_tried = is_whole.get(task.number, all(own))
+        probes[task.number] = own[0] if is_tried else None
+        if task.derived is not None:
+            is_whole |= {part.number: is_tried for part in task.derived.parts}
 
 
 def _is_two_valued(job: Job, place: int) -> bool:

@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from .._schemes.base import Scheme
+from .._schemes.blocks import CircularBlocks
 from .._schemes.bootstrap import Bootstrap
+from .._schemes.crossed import BothFactors
 from .._schemes.given import Given
 from .._study import Study
 from .._types import Array
@@ -14,6 +16,9 @@ from .plan import Needs, Plan
 from .probes import with_probes
 from .rearranging import rearranged
 from .scores import Scorer
+
+#: The most stretches of time whose influence is found.
+SERIES = 1024
 
 
 def plan_resampling(study: Study, needs: Needs, sides: tuple[Array, Array] | None = None) -> Plan:
@@ -43,6 +48,8 @@ def plan_resampling(study: Study, needs: Needs, sides: tuple[Array, Array] | Non
         plan = replace(
             plan, needs=replace(needs, jackknife=min(max(scheme.n_resamples // 10, 64), 256))
         )
+    if needs.design_effect and design.time is not None:
+        plan = replace(plan, needs=replace(needs, jackknife=SERIES))
     if sides is None:
         return plan
     per_side = len(layout) // max(len(study.models), study.design.n_parts)
@@ -65,4 +72,7 @@ def _needs_tails(plan: Plan) -> bool:
 def choose_scheme(study: Study) -> Scheme:
     if study.given is not None:
         return Given(len(study.given), study.given.ravel())
-    return Bootstrap(int(study.options.n_resamples))
+    design, n_resamples = study.design, int(study.options.n_resamples)
+    if design.level is not None:
+        return BothFactors.of(n_resamples, design)
+    return Bootstrap(n_resamples) if design.time is None else CircularBlocks(n_resamples)

@@ -12,10 +12,10 @@ from .._inputs.horizons import match_horizons
 from .._inputs.predictions import Model
 from .._schemes.base import Scheme
 from .._study import Study
-from ..metrics._corpus import total_and_finish
+from ..metrics._corpus import finish_columns
 from ..metrics._kernel import Kernel
 from ..metrics._metric import Metric
-from .fits import FITS
+from .fits import FITS, Imputed
 from .job import ON_THE_DATA, Job, JobBuilder, Schedule, Task
 from .layout import Asides, Score, Term
 from .merging import FEWEST_ROWS
@@ -36,6 +36,7 @@ class Scorer:
         moves_outcomes: bool = False,
     ) -> None:
         self._study, self._with_asides, self._moves_outcomes = study, with_asides, moves_outcomes
+        self._fits = FITS | {"imputations": Imputed.of(study)}
         self.native, self.called = first_key, first_key + 1
         self.builders = {self.native: JobBuilder(), self.called: JobBuilder()}
         #: How columns were read, for the summary.
@@ -86,25 +87,53 @@ class Scorer:
     def _score(
         self, model: Model, metric: Metric, horizon: int | None, shares: dict[int | None, float]
     ) -> Score:
-        fits, members = FITS[model.kind], model.members[metric.response]
+        fits, members = self._fits[model.kind], model.members[metric.leaves[0].response]
+        job = self.native if metric.function is None else self.called
         terms: list[list[Term]] = [[] for _ in members]
         for member, columns in enumerate(members):
+            schedule = fits.schedule(member, len(members))
             for number, share in shares.items() if columns else ():
-                encoded = self._encode(model, metric, columns or [], number)
-                job = self.native if encoded.function is None else self.called
-                task = self.builders[job].add(encoded, number, fits.schedule(member, len(members)))
-                terms[member].append(Term(share, task))
+                terms[member].append(
+                    Term(share, self._task(model, metric, member, number, schedule))
+                )
         intact, add = terms[-1], self.builders[job].add_drawn_as
         for shuffled, donors in zip(terms[:-1], map(self._study.dataset.renumbered, model.donors)):
             terms += [
                 [Term(share, add(task, donors)) for share, task in one]
                 for one in (shuffled, intact)
             ]
-        if metric.multiclass_scale is not None and len(encoded.predictions) > 1:
+        first = terms[0][-1].task.leaves[0]
+        if metric.multiclass_scale is not None and len(first.predictions) > 1:
             metric = replace(metric, scale=metric.multiclass_scale)
-        asides = self._asides(metric, terms[0][-1].task) if self._with_asides else Asides()
-        n_known = min(encoded.n_classes, len(metric.labels or members[0] or ()))
+        asides = self._asides(metric, first) if self._with_asides else Asides()
+        n_known = min(first.n_classes, len(metric.leaves[0].labels or members[0] or ()))
         return Score(model.name, metric, horizon, fits, job, terms, asides, n_known)
+
+    def _task(
+        self,
+        model: Model,
+        metric: Metric,
+        member: int,
+        horizon: int | None,
+        schedule: Schedule,
+        is_part: bool = False,
+    ) -> Task:
+        builder = self.builders[self.native if metric.function is None else self.called]
+        if metric.of_parts is not None:
+            parts = [
+                self._task(model, one, member, horizon, schedule, True) for one in metric.parts
+            ]
+            return builder.add_derived(metric.of_parts, parts)
+        if is_part and metric.function is not None:
+            raise ValueError(
+                f"combine takes native metrics, and {metric.label} is none on these columns"
+            )
+        columns = model.members[metric.response][member] or []
+        task = builder.add(self._encode(model, metric, columns, horizon), horizon, schedule)
+        # Otherwise the totals are finished afterwards, all at once.
+        if metric.of_totals is not None and (is_part or self._study.design.fold is not None):
+            return builder.add_derived(partial(finish_columns, metric.of_totals), [task])
+        return task
 
     def _encode(
         self, model: Model, metric: Metric, columns: list[Column], horizon: int | None
@@ -119,10 +148,6 @@ class Scorer:
             encoded = replace(encoded, outcome=study.follow_up.outcomes[horizon], n_classes=2)
         if encoded.note is not None:
             self.notes[encoded.note] = None
-        if metric.of_totals is not None and study.design.fold is not None:
-            # A mean over folds of a function of totals is no function of the totals.
-            function = partial(total_and_finish, metric.of_totals)
-            return Encoded(None, None, [np.column_stack(encoded.predictions)], function=function)
         return encoded
 
     def _at_horizon(

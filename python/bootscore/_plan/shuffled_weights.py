@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._design import Design, combine
+from .._design import Design
 from .._inputs.column import Column
+from .._inputs.keys import combine
 from .._inputs.numerals import is_number, parse
 from .._ranks import midranks
 from .._special import special

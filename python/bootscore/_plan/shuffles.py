@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from .._design import Design, combine
+from .._design import Design
 from .._inputs.column import Column
+from .._inputs.keys import combine
 from .._schemes.shuffle import Shuffle
 from .._study import Study
 from .._types import Array
@@ -46,8 +47,17 @@ def _check(study: Study) -> None:
         raise ValueError(
             "permutation_test cannot take refits; use permutation_test_score, which refits"
         )
+    if "imputations" in study.kinds_of_fit:
+        raise ValueError(
+            "permutation_test cannot take Imputations, since the outcome helps to impute; use ci"
+        )
+    if study.design.time is not None or study.design.level is not None:
+        raise ValueError(
+            "a shuffle would break the dependence that Blocks or Crossed describes; use ci, and "
+            "see whether the interval excludes chance"
+        )
     has_outcome = study.dataset.outcome or study.follow_up
-    for metric in study.metrics:
+    for metric in (leaf for one in study.metrics for leaf in one.leaves):
         if metric.takes in ("values", "totals", "texts") or not has_outcome:
             raise ValueError(
                 f"{metric.label} has no outcome to shuffle; pass b to test a difference"

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .._design import Design
+from .._inputs.dependence import Blocks
 from .._inputs.predictions import Model
 from .._ranks import midranks
 from .._schemes.swap import Swap
@@ -16,10 +17,17 @@ from .layout import Layout, Score
 from .plan import Plan
 from .scores import Scorer
 
+#: Nothing makes up for what a swap cuts between its blocks, so they are longer than a bootstrap's.
+_LONGER = 3
+
 
 def plan_swaps(study: Study) -> Plan:
     if study.kinds_of_fit != {"fixed"}:
-        raise ValueError("a swap test cannot take Runs or refits; use compare")
+        raise ValueError("a swap test cannot take Runs, Imputations or refits; use compare")
+    if study.design.level is not None:
+        raise ValueError("Crossed has no independent units to swap; use compare")
+    if study.dataset.blocks is not None:
+        study = replace(study, design=_in_blocks(study.design, study.dataset.blocks))
     if len(study.dataset.models["b"]) > 1:
         raise ValueError("b must be one model, against which each model in a is tested")
     *models, baseline = study.models
@@ -39,6 +47,16 @@ def plan_swaps(study: Study) -> Plan:
         jobs = {key: replace(job, scheme=joint, may_rearrange=False) for key, job in jobs.items()}
     layout = Layout.of(of_a + of_b, n_parts=1)
     return Plan.of(jobs, layout, notes).contrasting(*np.arange(len(layout)).reshape(2, -1))
+
+
+def _in_blocks(design: Design, blocks: Blocks) -> Design:
+    """With whole blocks as its clusters."""
+    assert design.time is not None
+    assert design.block_length is not None
+    length = design.block_length * (1 if blocks.length else _LONGER)
+    stratum = [] if design.stratum is None else [design.stratum]
+    cluster = design.within_groups(design.time // length[design.group()], *stratum)
+    return replace(design, cluster=cluster, time=None, block_length=None)
 
 
 def _side_by_side(

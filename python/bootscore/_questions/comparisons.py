@@ -1,6 +1,6 @@
 """How do two models, or two groups, differ?"""
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from .._draw.draws import Draws
 from .._inference.comparisons import Gaps, adjust_by_max_t, infer_gaps
 from .._inference.intervals import Estimates, Inference
 from .._inference.multiplicity import adjusted
+from .._inputs.keys import find_key, title_of
 from .._inputs.options import Adjust
 from .._limits import MAX_REPORT_ROWS, check_limit
 from .._plan.plan import Plan
@@ -36,6 +37,9 @@ class Comparing:
     inference: Inference
     contrast: Contrast
     adjust: Adjust
+    _: KW_ONLY
+    #: The key of the part against which each other is set.
+    reference: Any = None
 
     def plan(self, study: Study) -> Plan:
         for metric in study.metrics:
@@ -56,6 +60,12 @@ class Comparing:
                 "b must be one model; to compare every pair, put them all in a and leave b out"
             )
         n_sides = max(n_models, study.design.n_parts)
+        if self.reference is not None:
+            if not study.dataset.between:
+                raise ValueError("reference names a value of between=; pass a baseline model as b")
+            what = f"the values of {title_of(study.dataset.between)}"
+            place = find_key(self.reference, study.part_keys.tolist(), "reference", what)
+            return np.delete(np.arange(n_sides), place), np.full(n_sides - 1, place)
         if baselines:
             return np.arange(n_sides - 1), np.full(n_sides - 1, n_sides - 1)
         n_pairs = study.design.n_groups * n_sides * (n_sides - 1) // 2
@@ -88,7 +98,7 @@ class Comparing:
             of_sides.reasons.take(a_row), of_sides.reasons.take(b_row), census
         )
         undefined = undefined.adding(
-            f"the {self.contrast.name} is undefined", np.isnan(gaps.estimates.intervals.estimate)
+            self.contrast.undefined, np.isnan(gaps.estimates.intervals.estimate)
         )
         is_reversed = of_sides.found[cautions.REVERSED] & ~of_sides.reasons.rows
         more = {cautions.REVERSED: is_reversed[a_row] | is_reversed[b_row]}
@@ -121,7 +131,8 @@ class Comparing:
         provenance = provenance_of(
             study, plan, self.inference.method.formula, self.contrast, self.adjust
         )
-        of_scores = replace(provenance, contrast=None, adjust=None)
+        provenance = replace(provenance, has_reference=self.reference is not None)
+        of_scores = replace(provenance, contrast=None, adjust=None, simultaneous=False)
         return deliver(
             study, plan, comparisons, found, provenance, report_of(study, plan, sides, of_scores)
         )

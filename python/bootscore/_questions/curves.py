@@ -5,28 +5,46 @@ from typing import Any
 
 import numpy as np
 
+from .._contrasts.base import Contrast, Contrasts
+from .._contrasts.difference import Difference
+from .._draw.draws import Draws
 from .._inference.intervals import Estimates
+from .._plan.census import Census
+from .._plan.layout import Layout
 from .._plan.plan import Plan
 from .._reporting import cautions
 from .._reporting.cautions import Cautions
 from .._reporting.delivery import deliver
-from .._reporting.labels import heading_of, levels_of, provenance_of
+from .._reporting.labels import heading_of, levels_of, model_names, pair_names, provenance_of
 from .._reporting.reasons import why_undefined, without_the_unsupported
-from .._results.rows import BandRows, Curves
+from .._results.rows import BandRows, Curves, Names
 from .._study import Study
+from .._types import Array
+from .comparisons import Comparing
 from .estimates import Estimation
 
 
 @dataclass(frozen=True)
 class CurveEstimation(Estimation):
     def report(self, study: Study, plan: Plan, findings: Estimates) -> Any:
+        return self._bands(study, plan, findings, plan.layout, plan.census)
+
+    def _bands(
+        self,
+        study: Study,
+        plan: Plan,
+        findings: Estimates,
+        layout: Layout,
+        census: Census,
+        models: Array | None = None,
+    ) -> Any:
         n_points, inference = study.metrics[0].width, self.inference
         by_point = findings.map(lambda values: values.reshape(-1, n_points, *values.shape[2:]))
         # What does not vary along a curve is read at its first point.
         firsts = slice(None, None, n_points)
         layout, census, first = (
-            plan.layout.take(firsts),
-            plan.census.columns(firsts).by_row(),
+            layout.take(firsts),
+            census.columns(firsts).by_row(),
             by_point.map(lambda values: values[:, 0]),
         )
         assert by_point.checks.points is not None
@@ -52,7 +70,7 @@ class CurveEstimation(Estimation):
         )
         found = Cautions(flags, reasons, most_undefined, levels.n_resamples)
         rows = BandRows(
-            heading=heading_of(study, layout, census),
+            heading=heading_of(study, layout, census, None if models is None else models[firsts]),
             warning=found.texts(),
             curves=Curves(
                 x, intervals.estimate, intervals.low, intervals.high, intervals.replicates
@@ -61,4 +79,24 @@ class CurveEstimation(Estimation):
             n_undefined=most_undefined,
             prevalence=prevalence,
         )
-        return deliver(study, plan, rows, found, provenance_of(study, plan))
+        return deliver(study, plan, rows, found, provenance_of(study, plan, contrast=self.contrast))
+
+
+@dataclass(frozen=True)
+class CurveComparing(CurveEstimation):
+    @property
+    def contrast(self) -> Contrast:
+        return Difference()
+
+    def plan(self, study: Study) -> Plan:
+        return Comparing(self.inference, self.contrast, None).plan(study)
+
+    def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> Estimates:
+        assert contrasts is not None
+        return super().infer(contrasts.draws(slice(None)), None, threads)
+
+    def report(self, study: Study, plan: Plan, findings: Estimates) -> Any:
+        pairs, models = plan.pairs, model_names(plan.layout)
+        assert pairs is not None
+        names = pair_names(Names(models[pairs.a], models[pairs.b]), self.contrast)
+        return self._bands(study, plan, findings, plan.layout.take(pairs.a), pairs.census, names)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._contrasts.base import Contrasts
+from .._contrasts.base import Contrast, Contrasts
 from .._draw.draws import Draws
 from .._inference.intervals import Estimates, Inference
 from .._plan.census import Census
@@ -25,7 +25,10 @@ from .._types import Array
 @dataclass(frozen=True)
 class Estimation:
     inference: Inference
-    contrast = None
+
+    @property
+    def contrast(self) -> Contrast | None:
+        return None
 
     def plan(self, study: Study) -> Plan:
         plan = plan_resampling(study, self.inference.method.needs)
@@ -34,7 +37,8 @@ class Estimation:
 
     @np.errstate(all="ignore")
     def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> Estimates:
-        return self.inference.estimates(self.inference.apply(draws, threads))
+        alpha = self.inference.alpha_of_each([draws], threads)
+        return self.inference.estimates(self.inference.apply(draws, threads, alpha))
 
     def report(self, study: Study, plan: Plan, findings: Estimates) -> Any:
         rows, found = score_rows(study, plan, self.inference, findings)
@@ -49,7 +53,7 @@ def score_rows(
     layout, estimates = plan.layout, estimates.by_row()
     undefined = why_undefined(study, layout, estimates.intervals.estimate, estimates.checks.failure)
     chance = layout.by_column([score.metric.reversed_below for score in layout.scores], float)
-    if any(metric.function or metric.of_totals for metric in study.metrics):
+    if any(metric.function or metric.of_totals or metric.parts for metric in study.metrics):
         undefined = beyond_range(undefined, estimates.intervals.estimate, plan.bounds.by_row())
     more = {cautions.REVERSED: estimates.intervals.high < for_each_group(chance, study)}
     rows, found = estimate_rows(
@@ -91,6 +95,7 @@ def estimate_rows(
         checks.censoring,
         census.events,
         census.classes,
+        None if census.times is None else census.times.block_length,
     )
     rows = EstimateRows(
         heading=heading_of(study, layout, census),

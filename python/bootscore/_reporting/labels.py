@@ -1,12 +1,13 @@
 """The heading and the provenance that all reports share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from .._contrasts.base import Contrast
 from .._inputs.column import Column
+from .._inputs.keys import combine, keys, names_of
 from .._plan.census import Census
 from .._plan.layout import Layout
 from .._plan.plan import Plan
@@ -44,6 +45,7 @@ def heading_of(
         n_rows=census.n_rows,
         n_units=census.n_units,
         n_omitted=study.dataset.n_omitted[group],
+        n_skipped_groups=census.n_skipped_groups,
     )
 
 
@@ -72,7 +74,7 @@ def provenance_of(
     adjust: str | None = None,
 ) -> Provenance:
     dataset, kinds = study.dataset, study.kinds_of_fit
-    notes = list(plan.notes)
+    notes = [*dataset.notes, *_of_design(study, plan), *plan.notes]
     if dataset.survival is not None:
         notes.append(dataset.survival.describe(bool(dataset.keys), dataset.copies()))
     if dataset.frequency is not None:
@@ -84,6 +86,7 @@ def provenance_of(
         formula=formula,
         contrast=contrast,
         cluster=_name(dataset.cluster),
+        crossed=_name(dataset.crossed),
         strata=tuple(column.name for column in dataset.strata),
         sample_weight=dataset.sample_weight and dataset.sample_weight.name,
         average_over=_name(dataset.average_over),
@@ -91,6 +94,8 @@ def provenance_of(
         paired=not dataset.between or study.design.clusters_span_parts(),
         runs="runs" in kinds,
         refits="refits" in kinds,
+        imputations="imputations" in kinds,
+        simultaneous=study.options.simultaneous,
         censoring=None if dataset.survival is None else dataset.survival.describe_censoring(),
         omitted=tuple(dataset.omitted_by_column.items()),
         n_before_landmark=int(dataset.n_before_landmark.sum()),
@@ -98,6 +103,25 @@ def provenance_of(
         adjust=adjust,
         seed=study.seed if study.is_seeded else None,
     )
+
+
+def _of_design(study: Study, plan: Plan) -> Iterator[str]:
+    dataset, lengths = study.dataset, study.design.block_length
+    if dataset.blocks is not None and lengths is not None and plan.scheme.is_permutation:
+        yield f"Each cluster is a block of consecutive values of {names_of(dataset.cluster)}."
+    elif dataset.blocks is not None and lengths is not None:
+        span = " to ".join(f"{one:,}" for one in sorted({lengths.min(), lengths.max()}))
+        chosen = ", a length chosen from the data" * (dataset.blocks.length is None)
+        yield f"Values of {names_of(dataset.cluster)} are drawn in blocks of {span} in a row{chosen}."
+    if dataset.crossed:
+        first, second = (
+            f"{combine(*(keys(one)[0] for one in factor)).max() + 1:,} values of {names_of(factor)}"
+            for factor in (dataset.cluster, dataset.crossed)
+        )
+        yield f"Both factors vary: {first}, and {second}."
+    if dataset.groups is not None and dataset.groups.weight is not None:
+        weight = "rows" if dataset.group_weight is None else f"total {dataset.group_weight.name}"
+        yield f"Each group of {names_of(dataset.average_over)} counts by its {weight}."
 
 
 def _name(columns: Sequence[Column]) -> Any:

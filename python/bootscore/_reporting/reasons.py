@@ -63,6 +63,10 @@ def why_undefined(study: Study, layout: Layout, estimate: Floats, failure: Array
     also = ", or the censoring model fails" * (
         follow_up is not None and follow_up.covariates is not None
     )
+    if design.skips_undefined:
+        where = where.replace("some", "every", 1)
+    elif dataset.average_over:
+        also += ". To leave out such groups, pass average_over=Groups(..., skip_undefined=True)"
     own = [
         f"{one.metric.label} is undefined{where}: {one.metric.undefined}{also}"
         for one in layout.scores
@@ -122,6 +126,12 @@ def without_the_unsupported(
     reasons, n_resamples = undefined, plan.scheme.n_resamples
     for text, where in method.obstacles(census, intervals.standard_error).items():
         reasons = reasons.adding(text, where)
+    if census.times is not None:
+        is_short = census.times.n_times < 2 * census.times.block_length
+        reasons = reasons.adding("the times make fewer than two blocks; shorten those", is_short)
+    if study.dataset.crossed and census.n_levels is not None:
+        is_alone = np.minimum(census.n_levels, census.n_units) <= 1
+        reasons = reasons.adding("each factor of Crossed needs two values or more", is_alone)
     if np.count_nonzero(lost := is_mostly_undefined(intervals.n_undefined, n_resamples)):
         if failure is not None:
             fails = "the function is undefined in most resamples, first with " + failure

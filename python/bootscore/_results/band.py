@@ -7,11 +7,12 @@ import pandas as pd
 
 from .._types import Floats
 from .base import Row, to_frame
+from .gates import Gates
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Band(Row):
-    """A curve and an interval at each point. The band is pointwise: it is not for the whole curve.
+class Band(Row, Gates):
+    """A curve and an interval at each point. Only with `simultaneous=True` do all hold at once.
 
     Attributes:
         x: The false positive rate, recall, mean predicted risk or threshold.
@@ -36,6 +37,10 @@ class Band(Row):
     @property
     def kind(self) -> str:
         return self.metric
+
+    def _limits(self) -> tuple[Floats, Floats]:
+        undefined = [] if len(self.x) else [np.nan]
+        return np.append(self.low, undefined), np.append(self.high, undefined)
 
     def to_frame(self) -> pd.DataFrame:
         return to_frame(

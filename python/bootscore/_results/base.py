@@ -39,6 +39,12 @@ class Result(Storable):
     def __hash__(self) -> int:
         return hash(type(self))
 
+    def __bool__(self) -> bool:
+        raise TypeError(
+            "a result is neither true nor false; ask at_least(x), at_most(x), no_worse(margin) or "
+            "within(margin), or compare its p_value with your level"
+        )
+
     def __repr__(self) -> str:
         return as_text(self)
 
@@ -75,6 +81,8 @@ class Row(Result):
     n_rows: int
     n_units: int
     n_omitted: int
+    #: With `Groups(skip_undefined=True)`, those in which the metric is undefined.
+    n_skipped_groups: int | None = None
     #: None if the resamples were given.
     seed: int | None
     warning: str

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from .._design import Design
-from .._inputs.options import check_number
+from .._inputs.options import check_number, check_share
 from .._storage import stored_as
 from .._types import Array, Floats
 from ..metrics._metric import Scale
 from .base import Row, draw, to_frame
-from .provenance import Provenance
+from .gates import Gates
+from .sample_size import units_needed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -46,6 +47,7 @@ class Diagnostics:
         n_classes: For an average over several classes, those among the outcomes.
         n_rare_classes: Those of them with fewer than five rows.
         n_unpredicted_classes: Those of them that are never predicted.
+        block_length: With `Blocks`, the units in a block.
     """
 
     low_error: float | None = None
@@ -69,24 +71,26 @@ class Diagnostics:
     n_classes: int | None = None
     n_rare_classes: int | None = None
     n_unpredicted_classes: int | None = None
+    block_length: int | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Estimate(Row):
+class Estimate(Row, Gates):
     """A score with its interval.
 
     Attributes:
         estimate: The metric on the data.
         low: The lower limit.
         high: The upper limit.
-        standard_error: The finite replicates' standard deviation; for `Runs`, less what they count
-            too often.
+        standard_error: The finite replicates' standard deviation. For `Runs`, `Crossed`, `Blocks`
+            and `Imputations`, the default and "normal" correct it for the design.
         replicates: The metric on each resample, NaN where undefined. None with
             `keep_replicates=False`, and empty for "delong" and "wilson".
         n_undefined: The replicates that are NaN, and so left out of the interval.
         n_rows: The rows used.
         n_units: The rows or clusters that were drawn.
         n_omitted: The rows dropped for missing values.
+        n_skipped_groups: The groups that `Groups(skip_undefined=True)` left out.
         seed: The seed that reproduces this result alone; None with `resamples`.
         diagnostics: See `Diagnostics`.
     """
@@ -117,8 +121,18 @@ class Estimate(Row):
             raise IndexError(f"there is no replicate {b}: this result has {self.n_resamples:,}")
         return self.provenance.scheme.counts(self._design, b % self.n_resamples)
 
+    def sample_size(self, *, width: float) -> int:
+        """The rows, or clusters, that a study like this needs for an interval of that full
+        width."""
+        if not 0 < check_number("width", width) < np.inf:
+            raise ValueError(f"width must be a positive number, not {width}")
+        return units_needed(self, width / 2)
+
     def to_frame(self) -> pd.DataFrame:
         return row_frame(self, self.COLUMNS)
+
+    def _limits(self) -> tuple[Floats, Floats]:
+        return np.array([self.low]), np.array([self.high])
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -150,15 +164,24 @@ class Comparison(Estimate):
 
     def no_worse(self, margin: float = 0.0) -> bool:
         """Whether the interval rules out that a is worse than b by more than `margin`."""
-        return bool(
-            no_worse(
-                np.array([self.low]),
-                np.array([self.high]),
-                np.array([self.scale]),
-                self.provenance,
-                margin,
-            )
-        )
+        return self._no_worse([self.scale], margin)
+
+    def sample_size(
+        self, power: float = 0.8, difference: float | None = None, *, width: float | None = None
+    ) -> int:
+        """The units that a study like this needs to detect a `difference` with that `power`; or
+        for an interval of that `width`. The difference is a distance from the null, such as 0.05
+        for a ratio of 1.05, and by default the observed one."""
+        if width is not None:
+            if difference is not None:
+                raise ValueError("pass sample_size a difference or a width, not both")
+            return super().sample_size(width=width)
+        if difference is None:
+            assert self.provenance.contrast is not None
+            difference = float(np.nan_to_num(self.estimate - self.provenance.contrast.null))
+        if not 0 < (distance := abs(check_number("difference", difference))) < np.inf:
+            raise ValueError(f"no study detects a difference of {distance:g}; pass difference=")
+        return units_needed(self, distance, check_share("power", power))
 
     def to_frame(self) -> pd.DataFrame:
         return row_frame(self, self.COLUMNS, a=self.names[0], b=self.names[1])
@@ -170,25 +193,8 @@ class Comparison(Estimate):
         return draw(self, ax, kind=kind)
 
 
-def no_worse(
-    low: Floats, high: Floats, scales: Array, provenance: Provenance, margin: float
-) -> bool:
-    if check_number("margin", margin) < 0:
-        raise ValueError(
-            f"margin is how much worse a may be, so it cannot be negative, as {margin} is"
-        )
-    if any(scale.higher_is_better is None for scale in scales):
-        raise ValueError(
-            "no_worse needs a metric for which higher or lower is better; give a function one "
-            "with bootscore.metrics.custom(f, higher_is_better=...)"
-        )
-    higher = np.array([scale.higher_is_better for scale in scales])
-    assert provenance.contrast is not None
-    null = provenance.contrast.null
-    return bool((np.where(higher, low - null, null - high) >= -margin).all())
-
-
 def row_frame(row: Row, names: tuple[str, ...], **special: Any) -> pd.DataFrame:
+    names += ("n_skipped_groups",) * (row.n_skipped_groups is not None)
     values = {name: special[name] if name in special else getattr(row, name) for name in names}
     numbers = {name: np.nan for name in ("horizon", "seed") if values[name] is None}
     return to_frame(

@@ -35,3 +35,10 @@ class Provenance:
     adjust: str | None
     #: The call's seed, from which each group's is made.
     seed: int | None
+    #: The name of the factor that crosses `cluster`.
+    crossed: Hashable = None
+    imputations: bool = False
+    #: Whether each gap is against one named group.
+    has_reference: bool = False
+    #: Whether the limits hold for all rows and points at once.
+    simultaneous: bool = False

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._design import combine
 from .._inference.distribution import Distribution
+from .._inputs.keys import combine
 from .._records import Arrays
 from .._special import special
 from .._types import ROUNDING, Array, Floats
@@ -22,7 +22,7 @@ class Ranks(Arrays):
 
 def rank_models(rows: EstimateRows) -> tuple[Array, Ranks]:
     """The rows from best to worst within each contest, and each row's ranks."""
-    heading, merit = rows.heading, _merit(rows)
+    heading, merit = rows.heading, merits(rows)
     contest = combine(heading.group, heading.metric, np.nan_to_num(heading.horizon))
     if (sizes := np.bincount(contest)).max() < 2:
         raise ValueError(
@@ -41,17 +41,15 @@ def rank_models(rows: EstimateRows) -> tuple[Array, Ranks]:
     return np.lexsort((ranks[0], contest)), Ranks(*ranks)
 
 
-def _merit(rows: EstimateRows) -> Floats:
+def merits(rows: EstimateRows) -> Floats:
     """By row, the estimate and then the replicates, turned so that higher is better."""
     if (replicates := rows.intervals.replicates) is None or not replicates.size:
-        raise ValueError(
-            "ranking needs replicates: use a bootstrap method, with keep_replicates=True"
-        )
+        raise ValueError("ranks need replicates: use a bootstrap method, with keep_replicates=True")
     merit = np.column_stack([rows.intervals.estimate, replicates])
     for scale in set(rows.scale):
         if not scale.has_direction:
             raise ValueError(
-                "ranking needs a direction: use bootscore.metrics.custom(f, higher_is_better=...)"
+                "ranks need a direction: use bootscore.metrics.custom(f, higher_is_better=...)"
             )
         own = rows.scale == scale
         merit[own] = scale.merit(merit[own])

@@ -4,24 +4,26 @@ import dataclasses
 import operator
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar, overload
+from typing import Any, TypeVar, overload
 
 import numpy as np
 import pandas as pd
 
 from .._design import Design
-from .._types import Array
+from .._types import Array, Floats
 from .base import Result, Row, to_frame
-from .estimate import Estimate, no_worse
+from .best import pick_best
+from .estimate import Estimate
+from .gates import Gates
 from .provenance import Provenance
 from .ranking import rank_models
-from .rows import ComparisonRows, Context, EstimateRows, Rows
+from .rows import BandRows, ComparisonRows, Context, EstimateRows, Rows
 
 Kind = TypeVar("Kind", bound=Row, covariant=True)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report(Result, Sequence[Kind]):
+class Report(Result, Gates, Sequence[Kind]):
     """A sequence of results: by group, then model (or pair), metric and horizon.
 
     A group in which the metric is undefined keeps its row, with NaN and the reason in `warning`.
@@ -44,6 +46,9 @@ class Report(Result, Sequence[Kind]):
     def seed(self) -> int | None:
         """The seed that reproduces the whole call."""
         return self.provenance.seed
+
+    def __bool__(self) -> bool:
+        return len(self) > 0
 
     def __len__(self) -> int:
         return len(self._rows.warning)
@@ -73,20 +78,13 @@ class Report(Result, Sequence[Kind]):
         rows = self._rows
         if not isinstance(rows, ComparisonRows) or not len(self):
             raise TypeError("no_worse needs a report of comparisons, from compare()")
-        return no_worse(
-            rows.intervals.low, rows.intervals.high, rows.scale, self.provenance, margin
-        )
+        return self._no_worse(rows.scale.tolist(), margin)
 
     def ranking(self) -> pd.DataFrame:
         """Each model's rank (1 is best), its interval over the resamples and its share of first
         places, within each group, metric and horizon. With `between`, the groups are ranked."""
-        rows = self._rows
-        if isinstance(rows, ComparisonRows) and self._sides is not None:
-            rows = self._sides._rows.take(np.union1d(rows.a_row, rows.b_row))
-        if not isinstance(rows, EstimateRows):
-            raise TypeError(
-                "ranking needs a report of estimates or comparisons, from ci() or compare()"
-            )
+        rows = self._scores("ranking")._rows
+        assert isinstance(rows, EstimateRows)
         order, ranks = rank_models(rows)
         heading, keys = rows.heading.take(order), self._keys_of(rows.heading.group[order])
         if self.provenance.between is not None and rows.part is not None:
@@ -94,6 +92,43 @@ class Report(Result, Sequence[Kind]):
         labels = {"model": heading.model, "metric": heading.metric, "horizon": heading.horizon}
         labels["estimate"] = rows.intervals.estimate[order]
         return to_frame(keys, labels | dict(ranks.take(order).leaves()))
+
+    def best(self) -> Estimate:
+        """The best of several models on one metric, with an estimate and limits that allow for its
+        having been picked on these rows."""
+        scores = self._scores("best")
+        assert isinstance(scores._rows, EstimateRows)
+        pick = pick_best(scores._rows, self.provenance.simultaneous and scores is self)
+        winner = scores[pick.row]
+        note = (
+            f"It is the best of {pick.n_models:,} on these rows, where it scored "
+            f"{winner.estimate:.4g}; the estimate and its limits allow for that choice."
+        )
+        provenance = dataclasses.replace(winner.provenance, notes=(*winner.provenance.notes, note))
+        return dataclasses.replace(
+            winner, estimate=pick.estimate, low=pick.low, high=pick.high, provenance=provenance
+        )
+
+    def _scores(self, asker: str) -> "Report[Any]":
+        """Its estimates; for comparisons, those of their sides."""
+        rows = self._rows
+        if isinstance(rows, ComparisonRows) and self._sides is not None:
+            sides = self._sides._rows.take(np.union1d(rows.a_row, rows.b_row))
+            return dataclasses.replace(self._sides, _rows=sides)
+        if not isinstance(rows, EstimateRows):
+            raise TypeError(
+                f"{asker} needs a report of estimates or comparisons, from ci() or compare()"
+            )
+        return self
+
+    def _limits(self) -> tuple[Floats, Floats]:
+        rows = self._rows
+        if isinstance(rows, EstimateRows) and len(self):
+            return rows.intervals.low, rows.intervals.high
+        if isinstance(rows, BandRows) and len(self):
+            low, high = map(np.concatenate, zip(*(band._limits() for band in self)))  # type: ignore[attr-defined]
+            return low, high
+        raise TypeError("a gate needs a report with intervals, from ci(), compare() or curve()")
 
     def _keys_of(self, groups: Array) -> dict[Hashable, Array]:
         return {name: keys[groups] for name, keys in self._keys.items()}

@@ -48,6 +48,7 @@ class Heading(Arrays):
     n_rows: Array
     n_units: Array
     n_omitted: Array
+    n_skipped_groups: Array | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +75,7 @@ class DiagnosticRows(Arrays):
     censoring: CensoringChecks | None
     events: Events | None
     classes: ClassCounts | None
+    block_length: Array | None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -90,6 +92,7 @@ class Rows(Arrays, ABC):
         """The group of each line of a frame, and its other columns."""
         columns = dict(self.leaves())
         names = dict.fromkeys([*(("a", "b") if "a" in columns else ()), *self.kind.COLUMNS])
+        names |= dict.fromkeys({"n_skipped_groups"} & set(columns))
         return self.heading.group, {name: columns[name] for name in names}
 
     def _common(self, row: int, context: Context) -> dict[str, Any]:

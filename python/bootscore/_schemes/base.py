@@ -23,6 +23,8 @@ class Resample(NamedTuple):
     swapped: Array | None = None
     #: By row, in place of the design's.
     frequency: Array | None = None
+    #: By row, how often its fold is drawn.
+    times: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,8 @@ class Scheme:
     kind: ClassVar[str]
     #: What a summary calls its replicates.
     noun: ClassVar[str] = "resamples"
+    #: And the values of the column that it draws.
+    unit_noun: ClassVar[str] = "clusters"
     #: Whether it only moves values between rows, so that all rows are in every replicate.
     is_permutation: ClassVar[bool] = False
     #: Whether training runs and refits vary along with the rows.
@@ -60,6 +64,10 @@ class Scheme:
     def of_folds(self, fold: Array) -> Self | None:
         """The scheme for rows that are these drawn folds; None if it changes their scores."""
         return self
+
+    def apart(self, n_resamples: int) -> "tuple[Scheme, Scheme] | None":
+        """If it draws two factors, the schemes that make the same draws of each alone."""
+        return None
 
     def for_results(self) -> Self:
         """No more than `counts` and summaries need."""

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._design import Design, build_design, derive_seed
+from .._design import Design, derive_seed
+from .._designing import build_design
 from .._inputs.dataset import Dataset
 from .._inputs.options import Options
 from .._schemes.bootstrap import Bootstrap

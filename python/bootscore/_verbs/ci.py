@@ -52,6 +52,7 @@ def auc_ci(
     n_resamples: int = N_RESAMPLES,
     confidence_level: float = 0.95,
     method: Method = "expanded",
+    simultaneous: bool = False,
     seed: Seed = None,
     resamples: Any = None,
     cluster: ColumnLike = None,
@@ -119,6 +120,7 @@ def ci(
     n_resamples: int = N_RESAMPLES,
     confidence_level: float = 0.95,
     method: Method = "expanded",
+    simultaneous: bool = False,
     seed: Seed = None,
     resamples: Any = None,
     cluster: ColumnLike = None,
@@ -138,22 +140,26 @@ def ci(
 
     Args:
         y_true: The outcome, or a `Survival`. Left out for metrics that need none.
-        y_pred: The prediction. Several models are a list of column names or a dict. One prediction
-            with several columns is a 2-D array, a frame, or a list of names as a dict's value.
+        y_pred: The prediction. Several models are a list of column names, a dict or a `Long`. One
+            prediction with several columns is a 2-D array, a frame, or a list of names as a dict's
+            value.
         metric: A name, an object from `bootscore.metrics`, a function, or a list of those.
         data: A table, eager or lazy, or a dict of columns. Any column argument can then be a name.
         n_resamples: How many resamples to draw.
         confidence_level: The interval's level.
         method: "expanded", "percentile", "basic", "bca" or "normal". "delong" (for AUC) and
             "wilson" (for a proportion) are formulas, and draw nothing.
+        simultaneous: Whether the limits are to hold for all rows of the report at once.
         seed: An integer or a NumPy generator. With None a fresh one is drawn, and recorded.
         resamples: Your own row numbers, one resample in each row, in place of ours.
-        cluster: Rows with one value are drawn together, such as a subject's visits.
+        cluster: Rows with one value are drawn together, such as a subject's visits. For rows
+            in time pass `Blocks`, and for two factors `Crossed`.
         strata: Draw within each value. Only for counts that the study's design fixed.
         sample_weight: Weights, which travel with their rows. Units are drawn with equal chance.
         frequency: Whole numbers: each row stands for so many independent rows, up to 10¹² in all.
         by: One or more columns whose groups are each analysed alone, with a seed of their own.
-        average_over: Take the metric's mean over this column's groups, such as folds or queries.
+        average_over: Take the metric's mean over this column's groups, such as centres or queries.
+            `Groups` weights them, or skips the undefined ones.
         pos_label: The positive class, unless the labels are 0/1, False/True or -1/1.
         nan_policy: "omit" drops, for all models alike, each row with a missing value.
         draw: "auto" may merge or sort the rows of a group of 10,000 or more, where that is much

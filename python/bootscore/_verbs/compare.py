@@ -71,11 +71,13 @@ def compare(
     *,
     data: Any = None,
     between: ColumnLike = None,
+    reference: Any = None,
     contrast: str = "difference",
     adjust: Adjust = "holm",
     n_resamples: int = N_RESAMPLES,
     confidence_level: float = 0.95,
     method: Method = "expanded",
+    simultaneous: bool = False,
     seed: Seed = None,
     resamples: Any = None,
     cluster: ColumnLike = None,
@@ -100,9 +102,10 @@ def compare(
         b: One prediction: the baseline.
         between: For one model, estimate the gap between each pair of this column's groups, the
             earlier in sorted order minus the later.
-        contrast: How a and b are set against each other: "difference".
+        reference: A value of `between`. Each other group is then compared with that one.
+        contrast: How a and b are set against each other: "difference", or "ratio" for a / b.
         adjust: How `p_adjusted` allows for all rows of the report: "holm", "max_t" (not with
-            `by`), "fdr_bh" or None. Limits stay unadjusted.
+            `by`), "fdr_bh" or None. For the limits, see `simultaneous`.
 
     Returns:
         A `Comparison`; or a `Report` for several models, metrics or horizons, `by` or `between`.
@@ -117,7 +120,9 @@ def compare(
     options = Options.among(locals())
     if a is None:
         raise TypeError("compare needs the prediction a")
-    question = Comparing(Inference.of(options), Contrast.named(contrast), adjust)
+    question = Comparing(
+        Inference.of(options), Contrast.named(contrast), adjust, reference=reference
+    )
     return answer(
         question, Call(y_true, {"a": a} if b is None else {"a": a, "b": b}, metric, options)
     )

@@ -11,7 +11,7 @@ from .._inputs.options import (
     Options,
 )
 from .._pipeline import answer
-from .._questions.curves import CurveEstimation
+from .._questions.curves import CurveComparing, CurveEstimation
 from .._results.band import Band
 from .._results.report import Report
 from .._study import Call
@@ -50,10 +50,12 @@ def curve(
     kind: Kind = "roc",
     *,
     data: Any = None,
+    b: ColumnLike = None,
     points: Any = None,
     n_resamples: int = N_RESAMPLES,
     confidence_level: float = 0.95,
     method: Method = "expanded",
+    simultaneous: bool = False,
     seed: Seed = None,
     resamples: Any = None,
     cluster: ColumnLike = None,
@@ -69,12 +71,13 @@ def curve(
     n_jobs: int | None = None,
     progress: bool | None = None,
 ) -> Band | Report[Band]:
-    """A curve with a pointwise band. The other arguments are as in `ci`.
+    """A curve with a pointwise or `simultaneous` band. The other arguments are as in `ci`.
 
     Args:
         kind: "roc" (sensitivity by false positive rate, interpolated), "precision_recall"
             (precision at the highest threshold that reaches a recall), "calibration" (observed by
             mean predicted risk, in bins of equal size) or "net_benefit" (by threshold).
+        b: Another prediction. The curve is then that of `y_pred` minus that of `b`.
         points: How many points, or their rising x values; by default steps of 0.01. For
             "calibration", the number of bins; by default 10.
 
@@ -94,6 +97,11 @@ def curve(
         raise ValueError(
             f"a {kind} curve cannot be averaged, since each group has its own bins; use by="
         )
+    if b is not None:
+        if metric.curve and metric.curve.x_kernel:
+            raise ValueError("two models have other bins, so their curves have no difference")
+        call = Call(y_true, {"a": y_pred, "b": b}, metric, options)
+        return answer(CurveComparing(Inference.of(options)), call)
     return answer(
         CurveEstimation(Inference.of(options)), Call(y_true, {"y_pred": y_pred}, metric, options)
     )

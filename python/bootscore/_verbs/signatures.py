@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any, Protocol, TypeAlias, TypedDict
 
 from .._inputs.options import Adjust, Alternative, Draw, Method, NanPolicy
-from .._inputs.predictions import Refits, Runs
+from .._inputs.predictions import Imputations, Refits, Runs
 from .._inputs.survival import Survival
 from .._types import ColumnLike, Seed
 from ..metrics._metric import Metric
@@ -18,7 +18,7 @@ class _Values(Protocol):
 _Column: TypeAlias = str | int | _Values | Sequence[float] | Sequence[Sequence[float]]
 OneOutcome: TypeAlias = "_Column | Sequence[str] | Survival[float | timedelta | None] | None"
 #: With `data`, a list of texts names several models. Without it, they are one model's labels.
-OneModel: TypeAlias = _Column | Runs | Refits
+OneModel: TypeAlias = _Column | Runs | Imputations | Refits
 OneMetric: TypeAlias = str | Metric | Callable[..., Any]
 
 
@@ -41,15 +41,18 @@ class _Design(TypedDict, total=False):
 class IntervalOptions(_Design, total=False):
     confidence_level: float
     method: Method
+    simultaneous: bool
     resamples: Any
 
 
 class CompareOptions(IntervalOptions, total=False):
+    reference: Any
     contrast: str
     adjust: Adjust
 
 
 class CurveOptions(IntervalOptions, total=False):
+    b: ColumnLike
     points: Any
 
 

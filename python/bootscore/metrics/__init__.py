@@ -12,6 +12,7 @@ Example:
 """
 
 from ._censored import harrell_c, integrated_brier, uno_c
+from ._combined import combine
 from ._corpus import bleu, from_totals
 from ._decisions import (
     accuracy,
@@ -60,6 +61,7 @@ __all__ = [
     "brier_skill",
     "calibration_intercept",
     "calibration_slope",
+    "combine",
     "custom",
     "f1",
     "fbeta",

@@ -63,9 +63,5 @@ def finish_totals(function: Callable[..., Any], totals: Floats) -> Floats:
     return values
 
 
-def total_and_finish(
-    function: Callable[..., Any], rows: Floats, sample_weight: Floats | None = None
-) -> float:
-    """The metric as a plain function of rows."""
-    totals = rows.sum(axis=0) if sample_weight is None else sample_weight @ rows
-    return float(finish_totals(function, totals[None])[0])
+def finish_columns(function: Callable[..., Any], columns: Floats) -> Floats:
+    return finish_totals(function, columns.T)

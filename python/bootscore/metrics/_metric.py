@@ -26,6 +26,7 @@ Takes: TypeAlias = Literal[
     "totals",  # no outcome; columns of finite numbers
     "texts",  # references; texts
     "anything",  # whatever a Python function takes
+    "parts",  # whatever the metrics that it is made of take
 ]
 #: What a classifier is to give a metric.
 Response: TypeAlias = Literal[
@@ -109,6 +110,9 @@ class Metric:
     statistics: Callable[..., Any] | None = None
     #: From the totals of such columns to the score.
     of_totals: Callable[..., Any] | None = None
+    #: The metrics that it is made of, and its function of an array by metric and replicate.
+    parts: tuple["Metric", ...] = ()
+    of_parts: Callable[[Array], Array] | None = None
     function: Callable[..., Any] | None = None
     #: What a classifier is to give that function; None if it does not say.
     function_needs: Response | None = None
@@ -142,6 +146,11 @@ class Metric:
         return replace(self, label=label, _name=self.name)
 
     @property
+    def leaves(self) -> list["Metric"]:
+        """The metrics that read columns for it."""
+        return [leaf for part in self.parts for leaf in part.leaves] or [self]
+
+    @property
     def width(self) -> int:
         """How many values it has."""
         return 1 if self.curve is None else self.curve.n_points
@@ -149,6 +158,8 @@ class Metric:
     @property
     def response(self) -> Response | None:
         """What a classifier is to give it."""
+        if self.parts:
+            return self.parts[0].response
         if self.takes == "anything":
             return self.function_needs
         if self.takes in ("probabilities", "odds"):
@@ -158,7 +169,7 @@ class Metric:
 
     @property
     def is_quantile(self) -> bool:
-        return self.takes == "values" and not self.is_mean_of_values
+        return any(one.takes == "values" and not one.is_mean_of_values for one in self.leaves)
 
     @property
     def may_be_a_value(self) -> bool:
@@ -179,11 +190,12 @@ class Metric:
 
     @property
     def needs_outcome(self) -> bool:
-        return self.takes not in ("values", "totals", "anything")
+        return any(one.takes not in ("values", "totals", "anything") for one in self.leaves)
 
     @property
     def takes_classes(self) -> bool:
-        return self.takes in ("scores", "probabilities", "odds", "class_scores", "labels")
+        kinds = ("scores", "probabilities", "odds", "class_scores", "labels")
+        return any(one.takes in kinds for one in self.leaves)
 
     @property
     def takes_text(self) -> bool:
@@ -191,7 +203,7 @@ class Metric:
 
     @property
     def uses_only_order(self) -> bool:
-        return self.takes in ("scores", "risks", "ranks")
+        return all(one.takes in ("scores", "risks", "ranks") for one in self.leaves)
 
     def __repr__(self) -> str:
         return f"<metric {self.label}>"

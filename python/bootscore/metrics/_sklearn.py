@@ -123,6 +123,9 @@ def as_function(function: Callable[..., Any]) -> Metric | None:
 
 def for_input(metric: Metric, n_outcomes: int, n_predictions: int, pos_label: Any) -> Metric:
     """A twin gives way to its function on columns that it cannot take. That gets `pos_label`."""
+    if metric.parts:
+        parts = (for_input(one, n_outcomes, n_predictions, pos_label) for one in metric.parts)
+        return replace(metric, parts=tuple(parts))
     if metric.twin is None:
         return metric
     is_too_wide = n_predictions > 2 and metric.takes != "labels" and not metric.is_multiclass

@@ -1,10 +1,12 @@
 //! From the attributes of Python's `Job` and `Request` to a job that owns its data.
 
+use crate::derived::{Derived, Raised};
 use bootscore_core::{self as core, Error, Isa, LANES, Lanes, Table};
 use numpy::{Element, PyReadonlyArray1};
 use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
+use std::iter::repeat;
 
 pub type Floats<'py> = PyReadonlyArray1<'py, f64>;
 pub type Codes<'py> = PyReadonlyArray1<'py, u32>;
@@ -47,6 +49,11 @@ pub struct Design<'py> {
     part: Option<Codes<'py>>,
     n_parts: usize,
     fold: Option<Codes<'py>>,
+    fold_weight: Option<Floats<'py>>,
+    skips_undefined: bool,
+    time: Option<Codes<'py>>,
+    block_length: Option<Codes<'py>>,
+    level: Option<Codes<'py>>,
     frequency: Option<Floats<'py>>,
     stretch_ends: Option<Codes<'py>>,
     is_landmark: Option<PyReadonlyArray1<'py, bool>>,
@@ -71,6 +78,7 @@ struct Task<'py> {
     horizon: Option<usize>,
     schedule: Schedule,
     drawn_as: Option<Codes<'py>>,
+    derived: Option<Derived>,
 }
 
 #[derive(FromPyObject)]
@@ -90,6 +98,7 @@ impl Kernel {
 struct Schedule {
     period: usize,
     phase: usize,
+    run: usize,
 }
 
 #[derive(FromPyObject)]
@@ -106,6 +115,11 @@ fn scheme(scheme: &Bound<PyAny>) -> PyResult<core::Scheme> {
     let codes = |name| scheme.getattr(name)?.extract::<Codes>().map(copy);
     Ok(match &*scheme.getattr("kind")?.extract::<PyBackedStr>()? {
         "bootstrap" => core::Scheme::Bootstrap,
+        "blocks" => core::Scheme::Blocks,
+        "crossed" => core::Scheme::Crossed {
+            draws_clusters: scheme.getattr("draws_clusters")?.extract()?,
+            are_folds: scheme.getattr("are_folds")?.extract()?,
+        },
         "jackknife" => core::Scheme::Jackknife,
         "given" => core::Scheme::Given(codes("rows")?),
         "swap" => core::Scheme::Swap { differs: copy(scheme.getattr("differs")?.extract()?) },
@@ -133,12 +147,21 @@ impl<'py> Job<'py> {
     }
 
     pub fn into_core(self, request: Request) -> PyResult<core::Job> {
+        self.into_running(request, &Raised::default())
+    }
+
+    pub fn into_running(self, request: Request, raised: &Raised) -> PyResult<core::Job> {
         let design = self.design;
         let (offsets, seeds) = (copy(design.offsets), copy(design.seeds));
         let groups = offsets
             .windows(2)
             .zip(seeds)
-            .map(|(ends, seed)| core::Group { rows: ends[0] as usize..ends[1] as usize, seed });
+            .zip(design.block_length.map(copy).into_iter().flatten().chain(repeat(1)))
+            .map(|((ends, seed), length)| core::Group {
+                rows: ends[0] as usize..ends[1] as usize,
+                seed,
+                block_length: length as usize,
+            });
         Ok(core::Job {
             table: Table {
                 outcomes: self.outcomes.into_iter().map(copy).collect(),
@@ -151,12 +174,20 @@ impl<'py> Job<'py> {
                 part: design.part.map(copy),
                 n_parts: design.n_parts,
                 fold: design.fold.map(copy),
+                fold_weight: design.fold_weight.map(copy),
+                skips_undefined: design.skips_undefined,
+                time: design.time.map(copy),
+                level: design.level.map(copy).unwrap_or_default(),
                 frequency: design.frequency.map(copy),
                 is_landmark: design.is_landmark.map(copy),
                 stretch_ends: design.stretch_ends.map(copy).unwrap_or_default(),
             },
             groups: groups.collect(),
-            tasks: self.tasks.into_iter().map(Task::into_core).collect::<PyResult<_>>()?,
+            tasks: self
+                .tasks
+                .into_iter()
+                .map(|task| task.into_core(raised))
+                .collect::<PyResult<_>>()?,
             scheme: scheme(&request.scheme)?,
             n_resamples: request.n_resamples,
             replicates: request.start..request.stop,
@@ -193,15 +224,17 @@ impl FollowUp<'_> {
 }
 
 impl Task<'_> {
-    fn into_core(self) -> PyResult<core::Task> {
-        let Self { kernel, width, outcome, predictions, horizon, schedule, drawn_as } = self;
+    fn into_core(self, raised: &Raised) -> PyResult<core::Task> {
+        let Self { kernel, width, outcome, predictions, horizon, schedule, drawn_as, derived } =
+            self;
+        let derived = derived.map(|one| one.into_core(raised.clone()));
         let drawn_as = drawn_as.map(copy);
         let kernel = kernel.to_core()?;
         let schedule = match schedule {
             Schedule { period: 0, .. } => core::Schedule::Never,
-            Schedule { period, phase } => core::Schedule::Every { period, phase },
+            Schedule { period, phase, run } => core::Schedule::Every { period, phase, run },
         };
-        Ok(core::Task { kernel, width, outcome, predictions, horizon, schedule, drawn_as })
+        Ok(core::Task { kernel, width, outcome, predictions, horizon, schedule, drawn_as, derived })
     }
 }
 

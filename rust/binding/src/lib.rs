@@ -3,6 +3,7 @@
 
 mod columns;
 mod convert;
+mod derived;
 mod summaries;
 
 use bootscore_core as core;
@@ -20,16 +21,16 @@ fn run<'py>(
     threads: usize,
     progress: Py<PyAny>,
 ) -> PyResult<[Array<'py, f64>; 4]> {
-    let job = job.into_core(request)?;
-    let mut raised = None;
+    let raised = derived::Raised::default();
+    let job = job.into_running(request, &raised)?;
     let proceed = |done: f64| {
-        raised = Python::attach(|py| {
-            py.check_signals().and_then(|()| progress.call1(py, (done,))).err()
-        });
-        raised.is_none()
+        let report = |py: Python| py.check_signals().and_then(|()| progress.call1(py, (done,)));
+        Python::attach(report).map_err(|error| raised.get_or_init(|| error)).is_ok()
     };
     let output = py.detach(|| core::run(job, threads, proceed));
-    let output = output.map_err(|error| raised.unwrap_or_else(|| to_python_error(error)))?;
+    let output = output.map_err(|error| {
+        raised.get().map_or_else(|| to_python_error(error), |one| one.clone_ref(py))
+    })?;
     let core::Output { estimates, replicates, tried, marks } = output;
     Ok([estimates, replicates, tried, marks].map(|values| values.into_pyarray(py)))
 }
@@ -106,7 +107,7 @@ mod _core {
     use super::columns::{by_score, cells, midranks, placements};
     #[pymodule_export]
     use super::summaries::{
-        correlations, moments, outside, quantiles, shapes, tail_limits, tail_shares,
+        correlations, depths, moments, outside, quantiles, shapes, tail_limits, tail_shares,
     };
     #[pymodule_export]
     use super::{arrangements, cores, extents, extra_rows, random_bits, row_lists, run};

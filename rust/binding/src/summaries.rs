@@ -106,3 +106,21 @@ pub fn correlations<'py>(
     Ok(Vec::from_iter(replicates.as_slice()?.chunks(n_columns * width).flat_map(of_group))
         .into_pyarray(py))
 }
+
+#[pyfunction]
+pub fn depths<'py>(
+    py: Python<'py>,
+    replicates: PyReadonlyArray3<f64>,
+    sorted: PyReadonlyArray2<f64>,
+    most: f64,
+) -> PyResult<Array<'py, f64>> {
+    let &[n_groups, n_columns, width] = replicates.shape() else {
+        unreachable!("it has three axes")
+    };
+    let mut depths = vec![most; n_groups * width];
+    let rows = replicates.as_slice()?.chunks(width).zip(sorted.as_slice()?.chunks(width));
+    for (row, (values, sorted)) in rows.enumerate() {
+        core::lower_depths(values, sorted, most, &mut depths[row / n_columns * width..][..width]);
+    }
+    Ok(depths.into_pyarray(py))
+}

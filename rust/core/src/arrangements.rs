@@ -41,7 +41,10 @@ fn each_replicate(job: &Job, mut visit: impl FnMut(&[u64])) -> Result<(), Error>
     let draw = Draw::new(job, &job.groups[0]);
     let (tables, mut buffer, unit) =
         (PoissonTables::default(), Buffer::default(), &draw.design.unit);
-    let is_by_copy = matches!(draw.source, Source::Bootstrap | Source::Jackknife(_));
+    let is_by_copy = matches!(
+        draw.source,
+        Source::Bootstrap | Source::Blocks { .. } | Source::Crossed(_) | Source::Jackknife(_)
+    );
     let frequency = job.table.frequency.as_ref().filter(|_| is_by_copy);
     let (mut values, wanted) = (Vec::with_capacity(unit.len()), &job.replicates);
     for number in wanted.start / LANES..wanted.end.div_ceil(LANES) {

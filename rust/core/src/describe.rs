@@ -87,6 +87,17 @@ fn products(a: &[f64], b: &[f64]) -> [f64; 6] {
     [a.len() as f64, x, y, xx, yy, xy]
 }
 
+/// Lowers each replicate's `depths` to its midrank among these values, from the nearer end and as
+/// a share. Depths of `most` or more are of no interest.
+pub fn lower_depths(values: &[f64], sorted: &[f64], most: f64, depths: &mut [f64]) {
+    let [low, high] = [most, 1.0 - most].map(|share| quantile(sorted, share));
+    let count = defined(sorted).len() as f64;
+    for (&x, depth) in values.iter().zip(depths).filter(|&(&x, _)| x <= low || x >= high) {
+        let [below, above] = outside(sorted, x, x);
+        *depth = depth.min((count - (below - above).abs()) / (2.0 * count));
+    }
+}
+
 /// NumPy's linear quantile, to the bit. Any share of an infinite value is that value.
 pub fn quantile(sorted: &[f64], share: f64) -> f64 {
     let values = defined(sorted);

@@ -7,6 +7,8 @@ pub struct Design {
     /// The unit of each of the group's rows.
     pub unit: Vec<u32>,
     pub strata: Vec<Range<usize>>,
+    /// Whether each stratum's units are in order of time.
+    pub is_in_time: bool,
 }
 
 impl Design {
@@ -14,8 +16,11 @@ impl Design {
         let from_zero = |codes: &Vec<u32>| -> Vec<u32> {
             codes[rows.clone()].iter().map(|code| code - codes[rows.start]).collect()
         };
-        let mut unit =
-            table.cluster.as_ref().map_or_else(|| (0..rows.len() as u32).collect(), from_zero);
+        let mut unit = match (&table.cluster, &table.time) {
+            (None, _) => (0..rows.len() as u32).collect(),
+            (Some(_), Some(time)) => time[rows.clone()].to_vec(),
+            (Some(cluster), None) => from_zero(cluster),
+        };
         let n_units = unit.iter().max().map_or(0, |&last| last as usize + 1);
         let mut stratum_of_unit = vec![0; n_units];
         for (&unit, stratum) in
@@ -31,7 +36,13 @@ impl Design {
             }
             unit.iter_mut().for_each(|unit| *unit = place[*unit as usize]);
         }
-        Self { unit, strata: (0..strata.len()).map(|stratum| strata.range(stratum)).collect() }
+        let strata = (0..strata.len()).map(|stratum| strata.range(stratum)).collect();
+        Self { unit, strata, is_in_time: table.time.is_some() }
+    }
+
+    /// For a draw that lays out the tile itself.
+    pub fn of_lines(unit: Vec<u32>, n_lines: usize) -> Self {
+        Self { unit, strata: std::iter::once(0..n_lines).collect(), is_in_time: false }
     }
 
     /// For rows that are units: their values in order of line.

@@ -5,8 +5,12 @@ use std::fmt;
 #[derive(Debug, PartialEq)]
 pub enum Error {
     UnknownIsa(String),
-    OutOfMemory { bytes: usize },
+    OutOfMemory {
+        bytes: usize,
+    },
     Interrupted,
+    /// A derived value's function failed. Its owner knows why.
+    Failed,
 }
 
 impl fmt::Display for Error {
@@ -24,6 +28,7 @@ impl fmt::Display for Error {
                 bytes >> 20
             ),
             Self::Interrupted => write!(f, "interrupted"),
+            Self::Failed => write!(f, "a function failed"),
         }
     }
 }

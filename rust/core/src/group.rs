@@ -1,6 +1,7 @@
 //! One group's analysis: its draws, its folds, and their values tile by tile.
 
 use crate::draw::{Draw, PoissonTables, Source, stretches};
+use crate::folds::{Fold, average, split};
 use crate::metrics::AucInStretches;
 use crate::order::Column;
 use crate::sample::pick;
@@ -28,14 +29,6 @@ pub struct Analysis {
     in_stretches: Option<AucInStretches>,
 }
 
-/// The rows of one part and fold.
-struct Fold {
-    part: usize,
-    scorer: Scorer,
-    /// The job's rows and their sorted predictions, kept while only outcomes are to move.
-    kept: Option<(Vec<u32>, Vec<Column>)>,
-}
-
 impl Analysis {
     pub fn new(job: &Job, group: &Group) -> Self {
         let (draw, rows) = (Draw::new(job, group), group.rows.clone());
@@ -58,7 +51,7 @@ impl Analysis {
         analysis.folds = folds.into_iter().map(|rows| analysis.fold(job, rows)).collect();
         if let [Fold { kept: Some((rows, predictions)), .. }] = &analysis.folds[..] {
             let moved = alone(rows, rows, predictions, |seating| Scorer::moved(job, seating));
-            analysis.moved = moved.map(|scorer| Fold { part: 0, scorer, kept: None });
+            analysis.moved = moved.map(|scorer| Fold::whole(scorer));
         }
         analysis
     }
@@ -97,9 +90,15 @@ impl Analysis {
             n_lines: draw.n_lines(),
             counts_copies: draw.counts_copies(),
         };
-        let (part, scorer) = (part_of(job, rows[0]), Scorer::new(job, seating));
-        let moves_outcomes = matches!(draw.source, Source::Shuffle(_));
-        Fold { part, scorer, kept: moves_outcomes.then_some((rows, predictions)) }
+        let mut fold = Fold::new(job, seating);
+        match &draw.source {
+            Source::Shuffle(_) => fold.kept = Some((rows, predictions)),
+            Source::Crossed(crossing) => {
+                fold.times = crossing.line_of_fold((rows[0] - first_row) as usize)
+            }
+            _ => {}
+        }
+        fold
     }
 
     /// The values of every part and task in tile `number`, or on the data as they are.
@@ -142,10 +141,9 @@ impl Analysis {
         scratch: &mut Scratch,
     ) -> Result<Vec<Lanes>, Error> {
         let mut values = vec![Lanes::ZERO; job.table.n_parts * job.width()];
+        let may_lack_folds = job.table.skips_undefined || job.table.fold_weight.is_some();
         let prepared = |rows: &[u32], outcome_rows: &[u32], predictions: &[Column]| {
-            let scorer =
-                alone(rows, outcome_rows, predictions, |seating| Scorer::new(job, seating));
-            Fold { part: part_of(job, rows[0]), scorer, kept: None }
+            alone(rows, outcome_rows, predictions, |seating| Fold::new(job, seating))
         };
         for (lane, replicate) in (0..LANES).zip(number * LANES..self.replicates.end) {
             let folds: Vec<_> = if donors.is_empty() {
@@ -168,7 +166,7 @@ impl Analysis {
                 average(job, &folds, Tile::Counts(&[Line::splat(1)]), Some(number), scratch)?;
             for (at, (value, score)) in values.iter_mut().zip(scores).enumerate() {
                 let [present, all] = complete(at / job.width());
-                value[lane] = if present == all { score[0] } else { f64::NAN };
+                value[lane] = if present == all || may_lack_folds { score[0] } else { f64::NAN };
             }
         }
         Ok(values)
@@ -192,44 +190,4 @@ fn alone<R>(
 ) -> R {
     let line = &vec![0; rows.len()];
     prepare(Seating { rows, outcome_rows, predictions, line, n_lines: 1, counts_copies: false })
-}
-
-fn part_of(job: &Job, row: u32) -> usize {
-    job.table.part.as_ref().map_or(0, |part| part[row as usize] as usize)
-}
-
-/// Rows by part and fold.
-fn split(job: &Job, mut rows: Vec<u32>) -> Vec<Vec<u32>> {
-    if job.table.part.is_none() && job.table.fold.is_none() && !rows.is_empty() {
-        return vec![rows];
-    }
-    let key =
-        |row: &u32| (part_of(job, *row), job.table.fold.as_ref().map(|fold| fold[*row as usize]));
-    rows.sort_by_key(key);
-    rows.chunk_by(|a, b| key(a) == key(b)).map(Vec::from).collect()
-}
-
-/// Each part's mean over its folds; NaN for a part without rows.
-fn average(
-    job: &Job,
-    folds: &[Fold],
-    tile: Tile,
-    number: Option<usize>,
-    scratch: &mut Scratch,
-) -> Result<Vec<Lanes>, Error> {
-    let (width, mut values) = (job.width(), Vec::new());
-    let mut means = vec![Lanes::splat(f64::NAN); job.table.n_parts * width];
-    for folds in folds.chunk_by(|a, b| a.part == b.part) {
-        let sums = &mut means[folds[0].part * width..][..width];
-        folds[0].scorer.score(job, tile, number, scratch, sums)?;
-        for fold in &folds[1..] {
-            values.resize(width, Lanes::ZERO);
-            fold.scorer.score(job, tile, number, scratch, &mut values)?;
-            sums.iter_mut().zip(&values).for_each(|(sum, value)| sum.add(|l| value[l]));
-        }
-        for sum in sums.iter_mut().filter(|_| folds.len() > 1) {
-            *sum = Lanes::from_fn(|l| sum[l] / folds.len() as f64);
-        }
-    }
-    Ok(means)
 }

@@ -1,7 +1,9 @@
 //! The description of a job: checked data, the passes to run and the way to resample.
 
+use crate::Error;
 use crate::{Isa, Kernel, LANES, Lanes, Probing};
 use std::ops::Range;
+use std::sync::Arc;
 
 pub struct Job {
     pub table: Table,
@@ -31,12 +33,20 @@ pub struct Table {
     pub frequency: Option<Vec<f64>>,
     pub follow_up: Option<FollowUp>,
     pub cluster: Option<Vec<u32>>,
+    /// For clusters in time: the place of each row's among those of its group, from 0.
+    pub time: Option<Vec<u32>>,
+    /// That of a factor which crosses the clusters, if one does.
+    pub level: Vec<u32>,
     pub stratum: Option<Vec<u32>>,
     /// Parts share their group's resamples and are scored apart. Their codes are global.
     pub part: Option<Vec<u32>>,
     pub n_parts: usize,
     /// A part's score is the mean over its folds.
     pub fold: Option<Vec<u32>>,
+    /// What each row adds to its fold's weight in that mean. Without it the folds count equally.
+    pub fold_weight: Option<Vec<f64>>,
+    /// Whether that mean leaves out the folds whose score is undefined.
+    pub skips_undefined: bool,
     /// For rows in falling order of their one score: those before which the bootstrap's stretches
     /// end, each between two scores.
     pub stretch_ends: Vec<u32>,
@@ -62,6 +72,8 @@ pub struct FollowUp {
 pub struct Group {
     pub rows: Range<usize>,
     pub seed: u64,
+    /// How many consecutive units a block has.
+    pub block_length: usize,
 }
 
 /// One pass of one metric.
@@ -76,23 +88,40 @@ pub struct Task {
     pub schedule: Schedule,
     /// For each row, the row whose counts it takes, if not its own. Only for one undivided group.
     pub drawn_as: Option<Vec<u32>>,
+    /// Takes the place of the kernel.
+    pub derived: Option<Derived>,
 }
+
+/// One value that is a function of earlier tasks' values.
+#[derive(Clone)]
+pub struct Derived {
+    /// How far before its own each of those values stands.
+    pub inputs: Vec<usize>,
+    pub function: Arc<Derive>,
+}
+
+pub type Derive = dyn Fn(&[Lanes]) -> Result<Lanes, Error> + Send + Sync;
 
 /// The replicates that a task is wanted for. It always gives its estimate.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Schedule {
     Never,
-    Every { period: usize, phase: usize },
+    /// The periods are in runs of so many replicates, which is 1 or a tile.
+    Every {
+        period: usize,
+        phase: usize,
+        run: usize,
+    },
 }
 
 impl Schedule {
-    pub const ALWAYS: Self = Self::Every { period: 1, phase: 0 };
+    pub const ALWAYS: Self = Self::Every { period: 1, phase: 0, run: 1 };
 
     pub(crate) fn includes(self, tile: usize) -> bool {
         match self {
             Self::Never => false,
-            Self::Every { period, phase } => {
-                (phase + period - tile * LANES % period) % period < LANES
+            Self::Every { period, phase, run } => {
+                (phase + period - tile * LANES / run % period) % period < LANES / run
             }
         }
     }
@@ -100,6 +129,13 @@ impl Schedule {
 
 pub enum Scheme {
     Bootstrap,
+    /// Runs of clusters that are consecutive in time.
+    Blocks,
+    /// The levels, and with `draws_clusters` those too. With `are_folds` each fold lies in a level.
+    Crossed {
+        draws_clusters: bool,
+        are_folds: bool,
+    },
     Jackknife,
     /// The last rows of the one group are extra: each counts `copies` times, in one trial.
     OneMore {

@@ -16,6 +16,7 @@ pub enum Purpose {
     Shuffle = 4,
     Repeated = 5,
     Stretches = 6,
+    Blocks = 7,
 }
 
 /// SplitMix64, which turns a key into generator states.

@@ -6,7 +6,7 @@ use crate::order::Column;
 use crate::sample::{Sample, Sources, pick};
 use crate::tile::{Buffer, Line, Tile};
 use crate::weights::Resamples;
-use crate::{Error, Job, Lanes, Schedule, Scheme, Task};
+use crate::{Derived, Error, Job, Lanes, Schedule, Scheme, Task};
 
 pub struct Scorer {
     censoring: Option<Censoring>,
@@ -15,9 +15,14 @@ pub struct Scorer {
 
 /// The pass of one task, or of several means in a row.
 struct Step {
-    pass: Box<dyn Prepared>,
+    work: Work,
     width: usize,
     schedule: Schedule,
+}
+
+enum Work {
+    Pass(Box<dyn Prepared>),
+    Derived(Derived),
 }
 
 /// A thread's memory for scoring.
@@ -71,14 +76,14 @@ impl Scorer {
                 let sample = Sample::plain(gathered.sources(), &[], &[]);
                 let pass = Means::new(sample, &means).on(sample);
                 passes.push(Step {
-                    pass,
+                    work: Work::Pass(pass),
                     width: means.drain(..).len(),
                     schedule: Schedule::ALWAYS,
                 });
             }
-            passes.extend(task.map(|task| {
-                Step::of(task, gathered.with(task, |sample| task.kernel.prepare(sample)))
-            }));
+            let prepare =
+                |task: &Task| Some(gathered.with(task, |sample| task.kernel.prepare(sample)));
+            passes.extend(task.and_then(|task| Step::of(task, || prepare(task))));
         }
         Self { censoring: gathered.censoring, passes }
     }
@@ -107,7 +112,7 @@ impl Scorer {
             }
             let carried = moving.map(|moving| Carried { moving, staying: staying.clone() });
             let moved = |sample: Sample| task.kernel.moved(sample, carried.unwrap_or_default());
-            Some(Step::of(task, gathered.with(task, moved)?))
+            Step::of(task, || gathered.with(task, moved))
         };
         Some(Self { censoring: None, passes: job.tasks.iter().map(step).collect::<Option<_>>()? })
     }
@@ -119,11 +124,12 @@ impl Scorer {
         tile: Tile,
         number: Option<usize>,
         scratch: &mut Scratch,
-        mut out: &mut [Lanes],
+        out: &mut [Lanes],
     ) -> Result<(), Error> {
         let mut resamples = Resamples::of(tile, job.isa);
         let n_lines = resamples.tile.len();
-        let is_bootstrap = matches!(job.scheme, Scheme::Bootstrap | Scheme::Given(_));
+        let is_bootstrap =
+            matches!(job.scheme, Scheme::Bootstrap | Scheme::Blocks | Scheme::Given(_));
         resamples.is_full = is_bootstrap && n_lines > 0;
         // Such a shuffle is scored on one line of ones.
         let is_one_shuffle = n_lines == 1 && matches!(job.scheme, Scheme::Shuffle { .. });
@@ -137,22 +143,32 @@ impl Scorer {
             inverse[censoring.n_slots()..].copy_from_slice(modelled);
             resamples.inverse = inverse;
         }
-        for Step { pass, width, schedule } in &self.passes {
-            let values;
-            (values, out) = out.split_at_mut(*width);
-            if number.is_none_or(|number| schedule.includes(number)) {
-                pass.evaluate(resamples, scratch.pass.take(pass.scratch())?, values);
-            } else {
-                values.fill(Lanes::splat(f64::NAN));
+        let mut start = 0;
+        for Step { work, width, schedule } in &self.passes {
+            let (earlier, rest) = out.split_at_mut(start);
+            let values = &mut rest[..*width];
+            match work {
+                _ if number.is_some_and(|number| !schedule.includes(number)) => {
+                    values.fill(Lanes::splat(f64::NAN));
+                }
+                Work::Pass(pass) => {
+                    pass.evaluate(resamples, scratch.pass.take(pass.scratch())?, values);
+                }
+                Work::Derived(Derived { inputs, function }) => {
+                    let inputs = Vec::from_iter(inputs.iter().map(|back| earlier[start - back]));
+                    values[0] = function(&inputs)?;
+                }
             }
+            start += width;
         }
         Ok(())
     }
 }
 
 impl Step {
-    fn of(task: &Task, pass: Box<dyn Prepared>) -> Self {
-        Self { pass, width: task.width, schedule: task.schedule }
+    fn of(task: &Task, pass: impl FnOnce() -> Option<Box<dyn Prepared>>) -> Option<Self> {
+        let work = task.derived.clone().map(Work::Derived).or_else(|| pass().map(Work::Pass))?;
+        Some(Self { work, width: task.width, schedule: task.schedule })
     }
 }
 

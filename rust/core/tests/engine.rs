@@ -16,7 +16,7 @@ fn job(n: usize, stratum_size: usize, n_resamples: usize, seed: u64) -> Job {
         n_parts: 1,
         ..Table::default()
     };
-    let schedule = Schedule::Every { period: 1, phase: 0 };
+    let schedule = Schedule::ALWAYS;
     let auc = Task {
         kernel: Kernel::Auc,
         width: 1,
@@ -25,8 +25,9 @@ fn job(n: usize, stratum_size: usize, n_resamples: usize, seed: u64) -> Job {
         horizon: None,
         schedule,
         drawn_as: None,
+        derived: None,
     };
-    let groups = vec![Group { rows: 0..n, seed }];
+    let groups = vec![Group { rows: 0..n, seed, block_length: 1 }];
     Job {
         table,
         groups,

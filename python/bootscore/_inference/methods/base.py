@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from ..._types import Array, Floats
 from ..diagnostics import BcaTerms, Shape, shape_of
 from ..distribution import Distribution
 
+#: One minus the level; for simultaneous limits, by group.
+Alpha: TypeAlias = Floats | float
+
 
 class IntervalMethod(ABC):
     """One method applied to some draws. Limits have the lower and the upper as their first axis."""
@@ -26,8 +29,12 @@ class IntervalMethod(ABC):
     standard_error: Floats
     n_undefined: Array
 
-    def __init__(self, draws: Draws, alpha: float, threads: int) -> None:
+    def __init__(self, draws: Draws, alpha: Alpha, threads: int) -> None:
         self.draws, self.estimate, self.alpha = draws, draws.estimate, alpha
+
+    @classmethod
+    def on(cls, draws: Draws, alpha: Alpha, threads: int) -> "IntervalMethod":
+        return cls(draws, alpha, threads)
 
     @classmethod  # noqa: B027 (most can do anything)
     def check(cls, study: Study, plan: Plan) -> None:
@@ -70,7 +77,7 @@ class IntervalMethod(ABC):
 
 
 class FromReplicates(IntervalMethod):
-    def __init__(self, draws: Draws, alpha: float, threads: int) -> None:
+    def __init__(self, draws: Draws, alpha: Alpha, threads: int) -> None:
         super().__init__(draws, alpha, threads)
         self.replicates = Distribution(draws.replicates, threads)
         self.standard_error = self.replicates.sd
@@ -102,7 +109,7 @@ class Formula(IntervalMethod):
 
     needs = Needs(replicates=False)
 
-    def __init__(self, draws: Draws, alpha: float, threads: int) -> None:
+    def __init__(self, draws: Draws, alpha: Alpha, threads: int) -> None:
         super().__init__(draws, alpha, threads)
         self.n_undefined = np.zeros(self.estimate.shape, np.int64)
 
@@ -115,6 +122,8 @@ class Formula(IntervalMethod):
         if options.adjust == "max_t":
             raise ValueError(f"adjust='max_t' needs replicates, which {method} lacks")
         if study.kinds_of_fit != {"fixed"}:
-            raise ValueError(f"{method} cannot take Runs or refits; use the default method")
+            raise ValueError(
+                f"{method} cannot take Runs, Imputations or refits; use the default method"
+            )
         if plan.layout.scores[0].metric.curve is not None:
             raise ValueError(f"{method} is not for curves; use the default method")

@@ -8,13 +8,14 @@ from ..._special import special
 from ..._types import Floats
 from ..diagnostics import SIDES, BcaTerms
 from ..jackknife import influence_of
+from .base import Alpha
 from .percentile import Percentile
 
 
 class Bca(Percentile):
     needs = Needs(jackknife=1024, one_more=True)
 
-    def __init__(self, draws: Draws, alpha: float, threads: int) -> None:
+    def __init__(self, draws: Draws, alpha: Alpha, threads: int) -> None:
         super().__init__(draws, alpha, threads)
         (below, above), count = self.replicates.beside(self.estimate), self.replicates.count
         # Ties count half. With every replicate on one side the correction would be infinite.

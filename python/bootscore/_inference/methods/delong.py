@@ -8,7 +8,7 @@ from ..._plan.plan import Needs, Plan
 from ..._study import Study
 from ..._types import Array, Floats
 from ...metrics._ranking import AUC
-from .base import Formula
+from .base import Alpha, Formula
 from .normal import normal_limits, normal_tail
 
 
@@ -16,7 +16,7 @@ class DeLong(Formula):
     needs = Needs(replicates=False, influence=True)
     formula = "DeLong"
 
-    def __init__(self, draws: Draws, alpha: float, threads: int) -> None:
+    def __init__(self, draws: Draws, alpha: Alpha, threads: int) -> None:
         super().__init__(draws, alpha, threads)
         assert draws.variance is not None
         self.standard_error = np.sqrt(draws.variance)
@@ -25,7 +25,7 @@ class DeLong(Formula):
     def check(cls, study: Study, plan: Plan) -> None:
         super().check(study, plan)
         for score in plan.layout.scores:
-            if score.task.kernel != AUC or study.follow_up is not None:
+            if score.task.kernel != AUC or score.metric.parts or study.follow_up is not None:
                 raise ValueError(
                     "method='delong' is for the AUC of two uncensored classes, not "
                     f"{score.metric.label}; use the default method"

@@ -7,10 +7,11 @@ from ..._plan.census import Census
 from ..._plan.plan import Needs
 from ..._special import special
 from ..._types import Array, Floats
+from ..angles import Angles
 from ..diagnostics import SIDES
-from ..spread import Spread
+from ..spread import Spread, variance
 from ..steps import Tails, step_for_the_unseen
-from .base import FromReplicates
+from .base import Alpha, FromReplicates
 
 #: The stretch depends on the level, so a p-value is found in rounds, until it moves by this little.
 _SETTLED, _MOST_ROUNDS = 1e-3, 30
@@ -22,20 +23,27 @@ class Expanded(FromReplicates):
 
     needs = Needs(one_more=True, tails=True, design_effect=True)
 
-    def __init__(self, draws: Draws, alpha: float, threads: int) -> None:
+    def __init__(self, draws: Draws, alpha: Alpha, threads: int) -> None:
         super().__init__(draws, alpha, threads)
         median = self.replicates.quantile(np.full(self.estimate.shape, 0.5))
         #: The stretch is about this, so that no value which many replicates share moves inwards.
         self.median = np.where(np.isfinite(median), median, self.estimate)
         self.spread, self.centres = Spread.of(draws, self.replicates), self._centres()
-        if draws.census.n_runs is not None:
-            has_runs = draws.census.n_runs < np.inf
-            self.standard_error = np.where(has_runs, self.spread.standard_error, self.replicates.sd)
+        if (is_corrected := draws.census.is_beyond_replicates) is not None:
+            self.standard_error = np.where(
+                is_corrected, self.spread.standard_error, self.replicates.sd
+            )
         sd = np.fmax(self.replicates.sd, 0)
         self.steps, self._tails = step_for_the_unseen(draws, self.effects, sd), None
         if draws.disturbed.jackknife is not None:
             self._tails = Tails.of(draws, self.effects)
-            self.steps = np.maximum(self.steps, sd * self._tails.steps())
+            first = draws.disturbed.first_only
+            of_units = sd if first is None else np.sqrt(variance(first))
+            self.steps = np.maximum(self.steps, of_units * self._tails.steps())
+
+    @classmethod
+    def on(cls, draws: Draws, alpha: Alpha, threads: int) -> "Expanded":
+        return (_OfQuotients if draws.is_quotient else Expanded)(draws, alpha, threads)
 
     @classmethod
     def obstacles(cls, census: Census, standard_error: Floats) -> dict[str, Array]:
@@ -54,7 +62,7 @@ class Expanded(FromReplicates):
             reach = np.where(are_too_few, np.fmax(reach, normal), reach)
         return self.centres + SIDES * stretch * reach
 
-    def smaller_tail(self, null: float) -> Floats:
+    def smaller_tail(self, null: Floats | float) -> Floats:
         replicates, spread = self.replicates, self.spread
         stretch, tail = spread.stretch(self.alpha / 2), np.full(self.estimate.shape, np.nan)
         is_moving = np.ones(tail.shape, bool)
@@ -72,7 +80,7 @@ class Expanded(FromReplicates):
         return tail
 
     def effective_units(self) -> Floats:
-        if self.draws.census.n_runs is None:
+        if self.draws.census.is_beyond_replicates is None:
             return super().effective_units()
         return np.fmin(super().effective_units(), self.spread.degrees_of_freedom + 1)
 
@@ -90,3 +98,21 @@ class Expanded(FromReplicates):
             return centres
         # A refit sees fewer distinct rows than the fit. That bias is not the estimate's.
         return np.where(n_refits < np.inf, self.estimate, centres)
+
+
+class _OfQuotients(Expanded):
+    """The limits are found as angles, since a quotient's own spread may have no bound."""
+
+    def __init__(self, draws: Draws, alpha: Alpha, threads: int) -> None:
+        super().__init__(draws, alpha, threads)
+        self._angles = Angles.about(draws.estimate)
+        self._as_angles = Expanded(self._angles.of_draws(draws), alpha, threads)
+
+    def limits(self) -> Floats:
+        return self._angles.quotients(self._as_angles.limits())
+
+    def smaller_tail(self, null: Floats | float) -> Floats:
+        return self._as_angles.smaller_tail(self._angles.of(null))
+
+    def has_heavy_tails(self) -> Array:
+        return self._as_angles.has_heavy_tails()

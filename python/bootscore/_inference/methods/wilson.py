@@ -9,14 +9,14 @@ from ..._special import special
 from ..._study import Study
 from ..._types import Floats
 from ..diagnostics import SIDES
-from .base import Formula
+from .base import Alpha, Formula
 
 
 class Wilson(Formula):
     needs = Needs(replicates=False, one_more=True)
     formula = "Wilson"
 
-    def __init__(self, draws: Draws, alpha: float, threads: int) -> None:
+    def __init__(self, draws: Draws, alpha: Alpha, threads: int) -> None:
         super().__init__(draws, alpha, threads)
         # One more success and one more failure are 1/(trials + COPIES) apart.
         self.trials = np.round(1 / self.effects.sum(axis=0) - COPIES)
@@ -42,7 +42,7 @@ class Wilson(Formula):
         raise NotImplementedError("it refuses comparisons")
 
 
-def wilson_limits(share: Floats, trials: Floats, alpha: float) -> Floats:
+def wilson_limits(share: Floats, trials: Floats, alpha: Alpha) -> Floats:
     prior = special().ndtri(1 - alpha / 2) ** 2 / trials
     half_width = np.sqrt(prior * share * (1 - share) + prior**2 / 4)
     low, high = (share + prior / 2 + SIDES * half_width) / (1 + prior)

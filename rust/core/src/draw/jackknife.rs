@@ -1,4 +1,5 @@
-//! The jackknife: the data, with one unit left out in each lane, or one random set of units.
+//! The jackknife: the data, with one unit left out in each lane, or one set of units. Sets are
+//! random, or consecutive in time.
 
 use super::Context;
 use super::binomial::Counter;
@@ -25,7 +26,7 @@ impl Jackknife {
         let mut jackknife =
             Self { set_of_unit: vec![u16::MAX; design.n_units()], stratum_of_set: Vec::new() };
         for (mut units, stratum) in pools(design, set_size, |stratum| stratum.len()).zip(0..) {
-            if set_size > 1 {
+            if set_size > 1 && !design.is_in_time {
                 stream.shuffle(&mut units);
             }
             // Sets are of one size, so that their values are alike; the odd units stay in.

@@ -1,7 +1,9 @@
 //! Where tiles come from. A draw depends only on the seed, its number and the design.
 
 mod binomial;
+mod blocks;
 mod bootstrap;
+mod crossed;
 mod enumeration;
 mod given;
 mod jackknife;
@@ -19,6 +21,7 @@ pub use repeated::FEW_COPIES;
 use crate::design::Design;
 use crate::tile::{Buffer, Line, Tile};
 use crate::{Error, Group, Isa, Job, LANES, Lanes, Scheme};
+use crossed::Crossing;
 use jackknife::{Jackknife, OfCopies};
 use repeated::Repeated;
 use shuffle::Shuffle;
@@ -36,6 +39,8 @@ pub struct Draw {
 
 pub enum Source {
     Bootstrap,
+    Blocks { length: usize },
+    Crossed(Crossing),
     Stretches(Vec<Range<usize>>),
     Repeated(Repeated),
     Jackknife(Jackknife),
@@ -78,6 +83,14 @@ impl Draw {
             }
             (Scheme::Bootstrap, None) => stretches::within(&table.stretch_ends, &rows)
                 .map_or(Source::Bootstrap, Source::Stretches),
+            (Scheme::Blocks, _) if group.block_length == 1 => Source::Bootstrap,
+            (Scheme::Blocks, _) => Source::Blocks { length: group.block_length },
+            (&Scheme::Crossed { draws_clusters, are_folds }, _) => Source::Crossed(Crossing::new(
+                &mut design,
+                &table.level[rows],
+                draws_clusters,
+                are_folds,
+            )),
             (Scheme::Jackknife, Some(frequency)) => {
                 Source::JackknifeOfCopies(OfCopies::new(&design, frequency, seed, job.n_resamples))
             }
@@ -185,6 +198,8 @@ impl Draw {
         let tile = buffer.take(n_lines)?;
         match &self.source {
             Source::Bootstrap => bootstrap::fill(context, &design.strata, tile),
+            &Source::Blocks { length } => blocks::fill(context, &design.strata, length, tile),
+            Source::Crossed(crossing) => crossing.fill(context, tile),
             Source::Stretches(stretches) => stretches::fill(context, stretches, tile),
             Source::Jackknife(jackknife) => jackknife.fill(context.number, tile),
             Source::OneMore { trial, copies } => {

@@ -4,7 +4,7 @@ use super::calibration::Recalibration;
 use super::concordance::Concordance;
 use super::decisions::{Classes, Confusion, Formula};
 use super::follow_up::{FollowUp, WeightShares, within};
-use super::means::{ClassLoss, Loss, Means, Terms, Totals};
+use super::means::{ClassLoss, Loss, Means, MeansOfDefined, Terms, Totals};
 use super::moved::{self, AsBothClasses, Carried};
 use super::multiclass::{self, Average};
 use super::probability::{BinValue, Bins, BrierSkill, NetBenefit, ObservedExpected};
@@ -47,6 +47,10 @@ pub enum Kernel {
 
     /// Of each column.
     Mean,
+    /// The same, over the rows where it is not NaN.
+    MeanOfDefined,
+    /// That of a derived task, which has no pass.
+    Nothing,
     /// The mean of the value that each row has in its true class's column.
     MeanOfTrueClass,
     MeanAbsoluteError,
@@ -200,7 +204,8 @@ impl Kernel {
             | Self::MeanSquaredError { .. }
             | Self::Brier
             | Self::LogLoss => Means::new(sample, &self.terms(sample)).on(sample),
-            Self::Totals => Totals::new(sample).on(sample),
+            Self::MeanOfDefined => MeansOfDefined::new(sample).on(sample),
+            Self::Totals | Self::Nothing => Totals::new(sample).on(sample),
             Self::Quantile { share } => Quantile::new(sample, share).on(sample),
             Self::BrierSkill => BrierSkill::new(sample).on(sample),
             Self::ObservedExpected => ObservedExpected::new(sample).on(sample),

@@ -124,6 +124,27 @@ impl Pass for Means {
     }
 }
 
+/// The mean of each column over the rows where it is not NaN.
+pub struct MeansOfDefined(Vec<(Rows, Vec<[f64; 2]>)>);
+
+impl MeansOfDefined {
+    pub fn new(sample: Sample) -> Self {
+        let terms = |x: f64| if x.is_nan() { [0.0; 2] } else { [x, 1.0] };
+        let of_column = |column: &&Column| sample.summands(|row| terms(column.values[row]));
+        Self(sample.predictions.iter().map(of_column).collect())
+    }
+}
+
+impl Pass for MeansOfDefined {
+    #[inline(always)]
+    fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
+        for ((rows, terms), out) in self.0.iter().zip(out) {
+            let [sum, size] = weights.dot(rows, terms);
+            *out = Lanes::from_fn(|l| ratio(sum[l], size[l]));
+        }
+    }
+}
+
 /// The total of each column, four columns at a time.
 pub struct Totals(Vec<(Rows, Vec<[f64; 4]>)>);
 

@@ -55,7 +55,7 @@ impl ExtraRows {
             let marks = extra.marks.chunks_mut(n_marks).skip(part_of(&rows[0]) * job.tasks.len());
             let tasks = job.tasks.iter().zip(&probing.probes).zip(&mut extra.predictions);
             for (((task, probe), columns), marks) in tasks.zip(marks) {
-                let Some(probe) = *probe else { continue };
+                let Some(probe) = probe.filter(|_| task.derived.is_none()) else { continue };
                 let ends =
                     Ends { table, cell: &cell, task, probe, has_edges: probing.n_copies > 0 };
                 ends.extend(&sources, columns, marks);
@@ -97,7 +97,7 @@ impl ExtraRows {
     }
 
     /// The group alone, with the tasks that have something to try. Nothing is drawn.
-    pub(super) fn after(&self, job: &Job, group: &Group) -> Job {
+    pub(super) fn after(&self, job: &Job, probing: &Probing, group: &Group) -> Job {
         let (old, rows) = (&job.table, &group.rows);
         let joined = |column: &[f64], extra: &[f64]| [&column[rows.clone()], extra].concat();
         let mut table = Table {
@@ -110,12 +110,14 @@ impl ExtraRows {
             // The group's own rows count once in every trial, so one line serves them all.
             cluster: Some(repeat_n(0, rows.len()).chain(1..=self.host.len() as u32).collect()),
             fold: old.fold.as_ref().map(|fold| self.as_hosts(fold, rows)),
+            fold_weight: old.fold_weight.as_ref().map(|weight| self.as_hosts(weight, rows)),
+            skips_undefined: old.skips_undefined,
             ..Table::default()
         };
         // Tasks share a column, and so its sort, where they share its extra values.
         let (mut tasks, mut known) = (Vec::new(), vec![Vec::new(); old.predictions.len()]);
-        for (task, extra) in job.tasks.iter().zip(&self.predictions).filter(|one| !one.1.is_empty())
-        {
+        let tried = job.tasks.iter().zip(&self.predictions).zip(&probing.probes);
+        for (task, extra) in tried.filter_map(|(task, probe)| probe.and(Some(task))) {
             let mut place = |(&column, extra): (&usize, &Vec<f64>)| {
                 let is_same = |&&at: &&usize| table.predictions[at][rows.len()..] == extra[..];
                 known[column].iter().find(is_same).copied().unwrap_or_else(|| {
@@ -129,7 +131,7 @@ impl ExtraRows {
         }
         Job {
             table,
-            groups: vec![Group { rows: 0..rows.len() + self.host.len(), seed: group.seed }],
+            groups: vec![Group { rows: 0..rows.len() + self.host.len(), ..*group }],
             tasks,
             scheme: Scheme::OneMore { trial: self.trial.clone(), copies: self.copies.clone() },
             n_resamples: 0,
@@ -229,7 +231,8 @@ impl Ends<'_> {
             // The wrong label is the rarest other, whose own score suffers most.
             let [right, other] = [kind, usize::from(kind == 0)].map(|kind| self.label(kind));
             let wrong = other.filter(|_| other != right).unwrap_or(f64::from(right == Some(0.0)));
-            let free = right.map(|right| [wrong, right]);
+            // In rising order, as the ends of scores are, for a metric that is made of both.
+            let free = right.map(|right| [wrong.min(right), wrong.max(right)]);
             return Corners { rows: [self.cell.rows[0]; 2], column: 0, free };
         };
         let column =

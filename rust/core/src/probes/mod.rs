@@ -67,7 +67,7 @@ pub fn try_one_more(
 ) -> Result<Tried, Error> {
     let extra = ExtraRows::new(job, probing, group);
     let (n_trials, mut values) = (probing.n_trials(), Vec::new());
-    let extended = extra.after(job, group);
+    let extended = extra.after(job, probing, group);
     let analysis = Analysis::new(&extended, &extended.groups[0]);
     let tiles = 0..analysis.replicates.end.div_ceil(LANES);
     let tables = PoissonTables::default();

@@ -1,0 +1,25 @@
+"""a / b, for scores above zero."""
+
+from typing import Any
+
+import numpy as np
+
+from .._plan.census import Bounds
+from .base import Contrast
+
+
+class Ratio(Contrast):
+    name = "ratio"
+    null, null_in_words = 1.0, "one"
+    sign, sign_in_words = "/", "over"
+    title = "Ratio of"
+    is_quotient = True
+    undefined = "the ratio is undefined, since b is not above zero; use the difference"
+
+    def combine(self, a: Any, b: Any) -> Any:
+        # As b falls to zero the ratio passes all bounds, and must not come back from the other
+        # side.
+        return a / np.where(b.real <= 0, 0, b)
+
+    def bounds(self, a: Bounds, b: Bounds) -> Bounds:
+        return Bounds(np.where(a.low >= 0, 0.0, -np.inf), np.full(a.high.shape, np.inf))

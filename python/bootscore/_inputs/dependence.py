@@ -1,0 +1,84 @@
+"""Values of `cluster=` for rows that depend on each other in more ways than by sharing a key."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from .._types import Array, ColumnLike
+from .column import Column
+from .keys import sorted_keys
+from .numerals import parse
+from .options import check_count
+from .reader import Reader
+
+
+@dataclass(frozen=True, eq=False)
+class Blocks:
+    """Rows in time, which depend on their neighbours; a value of `cluster`.
+
+    Rows with one time are a unit, and runs of consecutive units are drawn. Gaps between times
+    do not count.
+
+    Args:
+        time: A column of numbers, dates or periods, in any order of rows.
+        length: The units in a run. By default it is chosen from the data, by Politis and White's
+            rule on each unit's influence on the scores, and the summary states it.
+
+    Example:
+        >>> import bootscore as bs, numpy as np
+        >>> errors = np.convolve(np.random.default_rng(0).normal(size=1000), np.ones(5), "same")
+        >>> result = bs.ci(None, errors, "mean", cluster=bs.Blocks(np.arange(1000)), seed=0)
+        >>> result.diagnostics.block_length > 5
+        True
+    """
+
+    time: ColumnLike
+    length: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.length is not None:
+            check_count("the length of Blocks", self.length)
+
+
+@dataclass(frozen=True, eq=False)
+class Crossed:
+    """Two factors that are both samples, such as readers and cases; a value of `cluster`.
+
+    Each is a column, or a list of columns that make one key. Their order does not matter, and
+    not every pair need occur.
+
+    Example:
+        >>> import bootscore as bs, numpy as np
+        >>> rng, (prompt, question) = np.random.default_rng(0), np.indices((30, 200)).reshape(2, -1)
+        >>> score = rng.normal(size=30)[prompt] + rng.normal(size=6000)
+        >>> result = bs.ci(None, score, "mean", cluster=bs.Crossed(prompt, question), seed=0)
+        >>> round(result.standard_error, 1)
+        0.2
+    """
+
+    first: ColumnLike
+    second: ColumnLike
+
+
+def read_factor(reader: Reader, argument: Any, role: str) -> list[Column]:
+    if not (columns := reader.keys(argument, role)):
+        raise ValueError(f"{role} needs a column")
+    return columns
+
+
+def places_in_time(column: Column) -> Array:
+    """Codes that rise with time. Text sorts as time only once it is read as numbers or dates."""
+    codes, times = sorted_keys(column)
+    if column.levels is None or column.order is not None:
+        return codes
+    if not any(isinstance(parse(time), str) for time in times):
+        return codes
+    try:
+        dates = pd.to_datetime(pd.Index(times, object), format="ISO8601", utc=True)
+    except ValueError:
+        raise ValueError(
+            f"{column.title} holds text such as {times[0]!r}, whose order in time is unclear; "
+            "convert it, as with pandas.to_datetime(column, format=...)"
+        ) from None
+    return pd.factorize(dates, sort=True)[0][codes]

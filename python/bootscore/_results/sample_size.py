@@ -1,0 +1,35 @@
+"""The size of a study, from a pilot's interval."""
+
+import math
+from statistics import NormalDist
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .estimate import Estimate
+
+
+def units_needed(pilot: "Estimate", distance: float, power: float = 0.5) -> int:
+    """For the interval to stop short of a value at that distance from the truth, with that chance.
+
+    The standard error falls with the root of the units. What the interval adds to it, for few
+    units and unseen failures, falls with the units themselves.
+    """
+    provenance = pilot.provenance
+    if (
+        provenance.runs
+        or provenance.refits
+        or provenance.imputations
+        or provenance.crossed is not None
+    ):
+        raise ValueError(
+            "sample_size counts one kind of unit, but more of those would not shrink the variation "
+            "from runs, fits, imputations or a second factor; use a pilot without them"
+        )
+    if not 0 < (reach := (pilot.high - pilot.low) / 2) < math.inf:
+        raise ValueError("sample_size needs a pilot whose interval has a finite width; add rows")
+    z = NormalDist().inv_cdf
+    normal = min(z((1 + pilot.confidence_level) / 2) * pilot.standard_error, reach)
+    by_root, by_units = normal + z(power) * pilot.standard_error, reach - normal
+    # by_root / r + by_units / r² = distance, where r² is the multiple of the pilot's units.
+    root = (by_root + math.sqrt(by_root**2 + 4 * by_units * distance)) / (2 * distance)
+    return max(2, math.ceil(round(pilot.n_units * root**2, 6)))

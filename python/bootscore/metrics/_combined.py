@@ -1,0 +1,67 @@
+"""Metrics that are made of others."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .._types import Floats
+from ._catalogue import Range, stated_scale
+from ._functions import custom
+from ._lookup import to_metrics
+from ._metric import Metric
+
+
+def combine(
+    function: Callable[..., Any],
+    metrics: Sequence[Any],
+    *,
+    range: Range = None,
+    higher_is_better: bool | None = None,
+    name: str | None = None,
+) -> Metric:
+    """A function of built-in metrics, at their speed. It gets an array of values for each.
+
+    With `average_over` it is applied within each group. `range` is the lowest and the highest
+    value that it can give.
+
+    Example:
+        >>> import bootscore as bs, numpy as np
+        >>> g_mean = bs.metrics.combine(lambda a, b: np.sqrt(a * b), ["recall", "specificity"])
+        >>> bs.ci([0, 0, 1, 1] * 25, [0, 1, 1, 0] * 25, g_mean, seed=0).estimate
+        0.5
+    """
+    label = custom(function, name=name).label
+    parts = tuple(to_metrics(metrics)[0])
+    for part in parts:
+        if part.function is not None or part.integrates:
+            raise ValueError(
+                f"combine takes built-in metrics at one horizon, which {part.label} is not; write "
+                "the whole score as one function"
+            )
+    return Metric(
+        "combined" if label == "<lambda>" else label,
+        "parts",
+        stated_scale(higher_is_better, range),
+        None,
+        "one of its metrics is, or its function gives NaN or infinity",
+        parts=parts,
+        of_parts=partial(_applied, function),
+        scratch_bytes=max(part.scratch_bytes for part in parts),
+    )
+
+
+def _applied(function: Callable[..., Any], values: Floats) -> Floats:
+    try:
+        with np.errstate(all="ignore"):
+            result = np.asarray(function(*values), np.float64)
+    except (TypeError, ValueError) as error:
+        error.add_note(f"combine gives its function {len(values)} arrays, so use NumPy's functions")
+        raise
+    if result.shape != values.shape[1:]:
+        raise ValueError(
+            "combine: the function gets an array for each metric, and must return one of the same "
+            f"length, not of shape {result.shape}; use numpy.minimum, say, and not numpy.min"
+        )
+    return result

@@ -1,0 +1,144 @@
+"""Blocks: the draw's law, the choice of length, and the allowance for cut dependence."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import signal
+from sklearn.metrics import roc_auc_score
+
+import bootscore as bs
+from support import binary_sample, quiet
+
+pytestmark = quiet
+
+
+def series(n, rho, seed=0):
+    return signal.lfilter([1], [1, -rho], np.random.default_rng(seed).normal(size=n))
+
+
+def mean(values, time=None, length=None, **options):
+    blocks = bs.Blocks(np.arange(len(values)) if time is None else time, length)
+    return bs.ci(None, values, "mean", cluster=blocks, **{"seed": 0} | options)
+
+
+def politis_white(x):
+    n, x = len(x), x - x.mean()
+    c = np.array([x[k:] @ x[: n - k] for k in range(n)]) / n
+    is_quiet = np.abs(c / c[0]) < 2 * np.sqrt(np.log10(n) / n)
+    reach = min(2 * next(k for k in range(n) if is_quiet[k : k + 5].all()), np.ceil(n**0.5) + 5)
+    lags = np.arange(-int(reach), int(reach) + 1)
+    terms = np.minimum(1, 2 * (1 - np.abs(lags) / reach)) * c[np.abs(lags)]
+    return np.ceil((2 * (np.abs(lags) @ terms) ** 2 / (4 / 3 * terms.sum() ** 2) * n) ** (1 / 3))
+
+
+@pytest.mark.parametrize(("n", "length"), [(12, 4), (14, 4), (200, 7)])
+def test_counts_have_the_law_of_circular_blocks(n, length):
+    result = mean(series(n, 0), length=length, n_resamples=20_000)
+    counts = result.provenance.scheme.arrangements(result._design, range(20_000))
+    assert (counts.sum(axis=1) == n).all()
+    apart = np.minimum(np.arange(n), n - np.arange(n))
+
+    def of_block(size):
+        return np.maximum(size - apart, 0) / n - (size / n) ** 2
+
+    expected = n // length * of_block(length) + of_block(n % length)
+    circulant = np.array([np.roll(expected, k) for k in range(n)])
+    assert_allclose(counts.mean(axis=0), 1, atol=0.035)
+    assert_allclose(np.cov(counts.T), circulant, atol=0.05)
+
+
+@pytest.mark.parametrize(("n", "rho"), [(300, 0.3), (1000, 0.8), (150, 0.6)])
+def test_the_length_is_politis_and_whites(n, rho):
+    result = mean(values := series(n, rho))
+    assert result.diagnostics.block_length == politis_white(values)
+    assert f"blocks of {result.diagnostics.block_length} " in repr(result)
+
+
+def test_the_standard_error_makes_up_for_what_blocks_cut():
+    x, length = series(400, 0.8), 6
+    centred = x - x.mean()
+
+    def total(size):
+        return sum(
+            (size - abs(k)) * centred[abs(k) :] @ centred[: 400 - abs(k)]
+            for k in range(1 - size, size)
+        )
+
+    uncut = max((total(6) - total(3)) / 3, (total(12) - total(6)) / 6) / (total(6) / 6)
+    result, n_blocks = mean(x, length=length), 400 / length
+    expected = result.replicates.std(ddof=1) * np.sqrt(uncut * n_blocks / (n_blocks - 1))
+    assert result.standard_error == pytest.approx(expected)
+
+
+def test_a_long_series_gets_its_long_run_variance():
+    assert mean(series(50_000, 0.9), n_resamples=2000).standard_error == pytest.approx(
+        10 / np.sqrt(50_000), rel=0.1
+    )
+
+
+def test_a_comparison_takes_the_dependence_of_its_difference():
+    noise = 30 * series(1000, 0, seed=1)
+    blocks = bs.Blocks(np.arange(1000))
+    result = bs.compare(None, noise + series(1000, 0.9), noise, "mean", cluster=blocks, seed=0)
+    assert result.diagnostics.block_length == politis_white(series(1000, 0.9))
+
+
+@pytest.mark.parametrize(
+    "time",
+    [
+        pd.date_range("2024-01-01", periods=120),
+        pd.period_range("2020-01", periods=120, freq="M"),
+        pd.date_range("2024-01-01", periods=120).strftime("%Y-%m-%d"),
+        np.arange(120).astype(str),
+        np.arange(120) ** 2 / 7,
+    ],
+    ids=["dates", "periods", "dates as text", "numbers as text", "uneven"],
+)
+def test_any_kind_of_time_in_any_order(time):
+    x, order = series(120, 0.6), np.random.default_rng(0).permutation(120)
+    expected, found = mean(x), mean(x[order], time[order])
+    assert_allclose(found.replicates, expected.replicates, atol=1e-12)
+    assert_array_equal(found.counts(3), expected.counts(3)[order])
+
+
+def test_days_of_many_rows_by_group_and_with_a_function():
+    y, a, _ = binary_sample(1200)
+    day, site = np.arange(1200) // 10 % 60, np.arange(1200) // 600
+    metrics = ["auc", lambda y, a: roc_auc_score(y, a)]
+    report = bs.ci(
+        y, a, metrics, cluster=bs.Blocks(day, 4), by=site, n_resamples=64, seed=0, n_jobs=1
+    )
+    assert_allclose(report[2].replicates, report[3].replicates)
+    stored = pickle.loads(pickle.dumps(report))[2]
+    assert roc_auc_score(y[600:], a[600:], sample_weight=stored.counts(9)) == pytest.approx(
+        report[2].replicates[9]
+    )
+
+
+def test_a_group_is_reproduced_alone():
+    x, time = np.r_[series(200, 0.9), series(3000, 0.2)], np.r_[np.arange(200), np.arange(3000)]
+    report = mean(x, time, by=np.arange(3200) >= 200)
+    alone = mean(x[:200], seed=report[0].seed)
+    assert (alone.low, alone.high) == pytest.approx((report[0].low, report[0].high), rel=1e-12)
+
+
+def test_a_swap_moves_whole_blocks():
+    a, b, blocks = series(40, 0), np.zeros(40), bs.Blocks(np.arange(40), 10)
+    test = bs.permutation_test(None, a, b, "mean", cluster=blocks)
+    signs = np.array([[(-1) ** (k >> bit) for bit in range(4)] for k in range(16)])
+    assert_allclose(np.sort(test.null_distribution), np.sort(signs @ a.reshape(4, 10).sum(1) / 40))
+
+
+def test_refusals():
+    x = series(30, 0)
+    with pytest.raises(ValueError, match="order in time is unclear"):
+        mean(x, [f"{day}/02/2024" for day in range(1, 31)])
+    with pytest.raises(ValueError, match="fewer than two blocks"):
+        mean(x, length=16)
+    with pytest.raises(ValueError, match="length of Blocks must be at least 1"):
+        bs.Blocks("day", 0)
+    with pytest.raises(ValueError, match="shuffle would break"):
+        bs.permutation_test(x > 0, x, cluster=bs.Blocks(np.arange(30)))
