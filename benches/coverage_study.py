@@ -14,6 +14,7 @@ import pandas as pd
 
 import bootscore as bs
 import design_study
+import metric_study
 import populations
 import real_populations
 
@@ -208,6 +209,7 @@ def main():
         "tests": (false_rejections, populations.nulls, print_rejections),
         "simulated": (measure, populations.settings, print_coverage),
         "designs": (design_study.measure, design_study.settings, print_designs),
+        "metrics": (design_study.measure, metric_study.settings, print_designs),
         "tuned": (on_real, real_populations.tuned, print_real),
         "held-out": (on_real, real_populations.held_out, print_real),
     }

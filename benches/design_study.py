@@ -170,6 +170,10 @@ def all_gaps(rng, options, n_groups, n):
     return all(gap.low <= 0 <= gap.high for gap in gaps), None, None
 
 
+def each_setting(grid):
+    return [(*key, values) for key, axes in grid.items() for values in product(*axes)]
+
+
 def settings():
     grid = {
         ("Blocks, against HAC", partial(forecasts, peer="HAC")): [(100, 365, 3000), (0, 0.7, 0.9)],
@@ -188,7 +192,7 @@ def settings():
         ("simultaneous", band): [(100, 1000), (False, True)],
         ("simultaneous", all_gaps): [(4, 12), (50, 500)],
     }
-    return [(*key, values) for key, axes in grid.items() for values in product(*axes)]
+    return each_setting(grid)
 
 
 def measure(setting, sets, n_resamples):

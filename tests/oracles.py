@@ -58,6 +58,25 @@ def at(threshold, function, **settings):
     )
 
 
+def youden(y, s, sample_weight=None):
+    fpr, tpr, _ = sk.roc_curve(y, s, sample_weight=sample_weight)
+    return (tpr - fpr).max()
+
+
+def ece(y, p, sample_weight=None):
+    weight = np.ones(len(y)) if sample_weight is None else sample_weight
+    gaps = np.bincount(np.searchsorted(np.linspace(0, 1, 6)[1:-1], p), weight * (y - p))
+    return np.abs(gaps).sum() / weight.sum()
+
+
+def of_rates(formula):
+    """From the sensitivity and the specificity of calls at 0.4."""
+    rates = [at(0.4, sk.recall_score, pos_label=label) for label in (1, 0)]
+    return lambda *rows, sample_weight=None: formula(
+        *(np.float64(rate(*rows, sample_weight)) for rate in rates)
+    )
+
+
 BINARY = [
     (m.auc(), sk.roc_auc_score),
     (m.average_precision(), sk.average_precision_score),
@@ -89,11 +108,17 @@ BINARY = [
     (m.fbeta(2, threshold=0.4), at(0.4, sk.fbeta_score, beta=2)),
     (m.mcc(threshold=0.4), at(0.4, sk.matthews_corrcoef)),
     (m.kappa(threshold=0.4), at(0.4, sk.cohen_kappa_score)),
+    (m.youden(), youden),
+    (m.ece(5), ece),
+    (m.ppv(threshold=0.4, prevalence=0.1), of_rates(lambda se, sp: se / (se + 9 * (1 - sp)))),
+    (m.npv(threshold=0.4, prevalence=0.1), of_rates(lambda se, sp: 9 * sp / (9 * sp + 1 - se))),
 ]
 REGRESSION = [
     (m.mse(), sk.mean_squared_error),
     (m.rmse(), sk.root_mean_squared_error),
     (m.mae(), sk.mean_absolute_error),
+    (m.mape(), sk.mean_absolute_percentage_error),
+    (m.pinball(0.8), partial(sk.mean_pinball_loss, alpha=0.8)),
     (m.r2(), sk.r2_score),
     (m.pearson(), pearson),
     (m.spearman(), spearman),
@@ -104,6 +129,10 @@ MULTICLASS_LABELS = [
     (m.balanced_accuracy(), sk.balanced_accuracy_score),
     (m.mcc(), sk.matthews_corrcoef),
     (m.kappa(), sk.cohen_kappa_score),
+    *(
+        (m.kappa(weights=kind), partial(sk.cohen_kappa_score, weights=kind, labels=range(4)))
+        for kind in ("linear", "quadratic")
+    ),
     *(
         (ours(average=average), partial(theirs, average=average))
         for ours, theirs in [

@@ -254,7 +254,9 @@ def test_other_names_of_a_lone_column(labels, name, is_refused):
 
 def test_indicators_with_several_ones_are_not_one_label():
     with pytest.raises(ValueError, match="not one 1 in each row"):
-        bs.ci(np.eye(3), [[1, 1, 0], [0, 1, 0], [0, 0, 0]], "accuracy")
+        bs.ci([0, 1, 2], [[1, 1, 0], [0, 1, 0], [0, 0, 0]], "accuracy")
+    multilabel = bs.ci(np.eye(3), [[1, 1, 0], [0, 1, 0], [0, 0, 0]], "accuracy")
+    assert multilabel.estimate == pytest.approx(1 / 3)
 
 
 def test_scikit_learns_functions_on_two_classes():

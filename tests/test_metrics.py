@@ -159,6 +159,8 @@ def test_every_metric_has_an_oracle():
         "integrated_brier",
         "roc_auc",
         "sensitivity",
+        *("ndcg", "reciprocal_rank", "precision_at", "recall_at", "pass_at", "wer", "chrf"),
+        *("ici", "youden_threshold", "positive_likelihood_ratio", "negative_likelihood_ratio"),
     }
     assert {metric.name for metric, _ in pairs} | elsewhere == set(CATALOGUE)
 

@@ -167,3 +167,22 @@ def test_skipped_groups_are_no_units(users):
 def test_an_undefined_group_names_the_remedy(users):
     with pytest.raises(ValueError, match="skip_undefined=True"):
         users.resample.auc_ci("y", "s", average_over="user")
+
+
+def test_models_that_skip_other_groups_are_not_compared(users):
+    groups = bs.Groups("user", skip_undefined=True)
+    with pytest.raises(ValueError, match="share only some groups"):
+        users.resample.compare(
+            "y", users.user < 60, users.user >= 0, "precision", average_over=groups
+        )
+
+
+def test_drawn_groups_in_batches(users, monkeypatch):
+    def call():
+        return users.resample.ci(
+            None, "s", "mean", average_over="user", cluster="user", by=users.user % 5, **FEW
+        )
+
+    expected = call()
+    monkeypatch.setattr("bootscore._parallel.batches.BATCH_BYTES", 1)
+    assert call() == expected

@@ -142,3 +142,32 @@ def test_refusals():
         bs.Blocks("day", 0)
     with pytest.raises(ValueError, match="shuffle would break"):
         bs.permutation_test(x > 0, x, cluster=bs.Blocks(np.arange(30)))
+
+
+def test_other_models_do_not_shorten_a_block():
+    models = {seed: series(700, 0.9 * (seed == 0), seed) for seed in range(10)}
+    report = bs.ci(None, models, "mean", cluster=bs.Blocks(np.arange(700)), n_resamples=10)
+    assert report[0].diagnostics.block_length >= politis_white(models[0])
+
+
+def test_a_median_of_tied_values_gets_long_blocks():
+    result = bs.ci(None, series(700, 0.8).round(), "median", cluster=bs.Blocks(np.arange(700)))
+    assert result.diagnostics.block_length > 10
+
+
+def test_strata_must_be_periods():
+    x, time = series(140, 0.5), np.arange(140)
+    assert mean(x, strata=time // 70).counts(0)[:70].sum() == 70
+    with pytest.raises(ValueError, match="alternate in time"):
+        mean(x, strata=time % 7)
+
+
+@pytest.mark.parametrize(
+    "design", [lambda row: row // 2, bs.Blocks, lambda row: bs.Crossed(row // 4, row % 4)]
+)
+def test_a_group_with_no_rows_left(design):
+    row = np.arange(40)
+    options = {"by": row // 36, "cluster": design(row), "nan_policy": "omit"}
+    kept, emptied = bs.ci(None, np.where(row < 36, row, np.nan), "mean", **options)
+    assert (kept.estimate, emptied.warning) == (17.5, "there are no rows in this group")
+    assert len(emptied.counts(1)) == 0

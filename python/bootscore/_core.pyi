@@ -27,6 +27,7 @@ class ExtraRows:
     outcomes: list[list[float]]
     predictions: list[list[list[float]]]
     marks: list[float]
+    follow_up: tuple[list[float], list[int]] | None
 
 def extra_rows(job: Job, request: Request) -> ExtraRows | None:
     """Those of the first group, as `rust/core/src/probes/extra.rs` describes them."""

@@ -1,6 +1,7 @@
 """From a call's columns to its design."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from ._design import Design, derive_seed, first_straddler, nests
 from ._inputs.column import Column
 from ._inputs.dataset import Dataset
 from ._inputs.dependence import places_in_time
-from ._inputs.keys import key_at, keys, sorted_combinations, title_of
+from ._inputs.keys import combine, key_at, keys, sorted_combinations, title_of
 from ._inputs.numerals import parse
 from ._types import Array
 
@@ -48,8 +49,13 @@ def build_design(dataset: Dataset, seed: int) -> tuple[Design, Array]:
             f"cluster {key_at(factor, row)} of {title_of(factor)} spans several strata; each "
             "cluster must lie in one, so stratify by a property of the cluster"
         )
+    if time is not None and stratum is not None and not _are_periods(stratum, time, design):
+        raise ValueError(
+            f"the values of {title_of(dataset.strata)} alternate in time, so drawing within them "
+            "would break the blocks; leave strata out, or use periods such as before and after"
+        )
     part, part_keys = _parts(dataset.between)
-    return Design(
+    design = Design(
         design.offsets,
         design.seeds,
         dataset.weights(),
@@ -65,13 +71,42 @@ def build_design(dataset: Dataset, seed: int) -> tuple[Design, Array]:
         block_length=length,
         level=level,
         frequency=dataset.copies(),
-    ), part_keys
+    )
+    return (_of_queries(design, dataset) if dataset.has_queries else design), part_keys
+
+
+def _of_queries(design: Design, dataset: Dataset) -> Design:
+    """A ranking has no use for its rows' weights, so they are their query's."""
+    fold, weight, title = design.fold, design.weight, title_of(dataset.average_over)
+    assert fold is not None
+    if design.cluster is not None and not design.folds_are_drawn:
+        raise ValueError(f"queries are drawn whole, so each of {title} must lie in one cluster")
+    if weight is None:
+        return design
+    if (row := first_straddler(fold, weight)) is not None:
+        raise ValueError(
+            f"sample_weight weights whole queries, but differs within "
+            f"{key_at(dataset.average_over, row)} "
+            f"of {title}; give each one weight"
+        )
+    query = fold if design.part is None else combine(fold, design.part)
+    share = (
+        1 / np.bincount(query, design.frequency)[query]
+        if design.fold_weight is None
+        else design.fold_weight
+    )
+    return replace(design, weight=None, fold_weight=weight * share)
 
 
 def _claim(factor: Array, fold: Array | None, stratum: Array | None) -> tuple[bool, bool, int]:
     """Of two crossed factors, the clusters are the one that is not averaged over, or else is
     stratified, or else has more values: cases, not readers."""
     return not nests(fold, factor), nests(factor, stratum), int(factor.max())
+
+
+def _are_periods(stratum: Array, time: Array, design: Design) -> bool:
+    in_time = stratum[np.lexsort([time, design.group()])]
+    return bool(np.count_nonzero(in_time[1:] != in_time[:-1]) == stratum.max())
 
 
 def _from_zero(places: Array, design: Design) -> Array:

@@ -68,12 +68,12 @@ def read(call: Call) -> Study:
     widest = max(model.width for models in dataset.models.values() for model in models)
     seed = to_seed(options.seed)
     design, part_keys = build_design(dataset, seed)
+    metrics = [for_input(one, len(dataset.outcome), widest, options.pos_label) for one in metrics]
+    has_several_metrics |= metrics[0].average == "each"
     study = Study(
         options=options,
         dataset=dataset,
-        metrics=[
-            for_input(one, len(dataset.outcome), widest, options.pos_label) for one in metrics
-        ],
+        metrics=metrics,
         encoder=Encoder(dataset, options.pos_label),
         design=design,
         part_keys=part_keys,

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from .._draw.draws import Draws
+from .._draw.draws import Draws, variance
 from .._draw.one_more import WithOneMore
 from .._inputs.options import check_choice
 from .._plan.census import Bounds
@@ -83,6 +83,10 @@ class Contrasts:
         step = max(1, _BLOCK_BYTES // max(1, self.sides.replicates[:, 0].nbytes))
         return (slice(start, start + step) for start in range(0, len(self.pairs), step))
 
+    def _spreads(self, a: Array, b: Array) -> Floats:
+        of_a, of_b = (variance(self.sides.replicates.take(side, axis=1)) for side in (a, b))
+        return np.where((of_a > 0) & (of_b > 0), np.sqrt(of_a / of_b), 1)
+
     @np.errstate(all="ignore")
     def draws(self, which: slice | Array) -> Draws:
         sides, contrast, a, b = self.sides, self.contrast, self.pairs.a[which], self.pairs.b[which]
@@ -108,10 +112,10 @@ class Contrasts:
             combine,
             share_rows=not sides.layout.part.any(),
         )
-        variance = None
+        by_formula = None
         if sides.variance is not None and sides.influence is not None:
             own = by_a**2 * sides.variance[:, a] + by_b**2 * sides.variance[:, b]
-            variance = np.maximum(own + 2 * by_a * by_b * sides.influence.covariance(a, b), 0)
+            by_formula = np.maximum(own + 2 * by_a * by_b * sides.influence.covariance(a, b), 0)
         estimate = combined(sides.estimate[..., None])[..., 0]
         return Draws(
             sides.layout.take(a),
@@ -122,10 +126,10 @@ class Contrasts:
             sides.checks.of_pairs(a, b),
             one_more=one_more,
             jackknife_strata=sides.jackknife_strata,
-            variance=variance,
+            variance=by_formula,
             n_exhaustive=None if sides.n_exhaustive is None else sides.n_exhaustive[:, a],
             n_all_groups=sides.n_all_groups,
-            is_quotient=contrast.is_quotient,
+            quotient_unit=self._spreads(a, b) if contrast.is_quotient else None,
             null=contrast.null,
             magnitude=magnitude,
         )

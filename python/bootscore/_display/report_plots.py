@@ -179,6 +179,7 @@ def _names(rows: Sequence[Row], horizons: bool = True) -> tuple[list[str], str]:
             for row in rows
         ],
         [row.metric for row in rows],
+        ["" if row.label is None else str(row.label) for row in rows],
         [f"at {row.horizon:g}" if horizons and row.horizon is not None else "" for row in rows],
     ]
     varying = [part for part in parts if len(set(part)) > 1] or [models]

@@ -46,6 +46,7 @@ def listing(pairs: Iterable[tuple[Any, Any]], sign: str = "=") -> str:
 def metric_title(result: Row) -> str:
     name = result.metric
     name = "AUC" + name.removeprefix("auc") if name.partition("(")[0] == "auc" else name
+    name += "" if result.label is None else f" for {result.label}"
     return name if result.horizon is None else f"{name} at {result.horizon:g}"
 
 
@@ -110,9 +111,10 @@ def method_notes(result: Row, in_report: bool = False) -> list[str]:
         _resampled(result, in_report),
         _scope(provenance, isinstance(result, PermutationResult)),
     ]
-    if provenance.between is not None and not provenance.paired:
+    is_gap = provenance.between is not None and provenance.crossed is None
+    if is_gap and not provenance.paired:
         notes.append("The gap is unpaired: the groups share no units.")
-    elif provenance.between is not None and isinstance(result, Comparison) and not in_report:
+    elif is_gap and isinstance(result, Comparison) and not in_report:
         notes.append(_pairing(result))
     if provenance.omitted:
         rows = "Rows" if in_report else f"{result.n_omitted:,} rows"

@@ -1,6 +1,6 @@
 """From a plan to its draws."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -20,7 +20,7 @@ from .._types import Array, Floats
 from . import engine, permutations
 from .checks import read_checks
 from .drawn_folds import DrawnFolds
-from .draws import Disturbed, Draws
+from .draws import Disturbed, Draws, SignedGaps
 from .influence import Influence
 from .members import members_of
 from .one_more import WithOneMore
@@ -68,8 +68,18 @@ def draw(plan: Plan, workers: Workers, progress: Progress) -> Draws:
         variance=None if influence is None else influence.variance(),
         influence=influence,
         n_all_groups=plan.n_all_groups,
+        quotient_unit=plan.layout.quotient_unit,
+        gaps=dict(_gaps(plan, outputs)),
         n_exhaustive=_n_exhaustive(plan, outputs) if plan.scheme.is_permutation else None,
     )
+
+
+def _gaps(plan: Plan, outputs: dict[int, Output]) -> Iterator[tuple[int, SignedGaps]]:
+    for number, score in enumerate(plan.layout.scores):
+        if score.gaps is not None:
+            own, drawn = _estimate(outputs, score.gaps), _replicates(plan.jobs, outputs, score.gaps)
+            for part, column in enumerate(np.flatnonzero(plan.layout.score == number).tolist()):
+                yield column, SignedGaps(own[:, part], drawn[:, part] - own[:, part])
 
 
 def _n_resamples(jobs: dict[int, Job]) -> int:
@@ -195,4 +205,6 @@ def _of_scores(plan: Plan, values_of: Callable[[Score], Floats]) -> Floats:
 
 
 def _n_exhaustive(plan: Plan, outputs: dict[int, Output]) -> Array:
-    return np.array([outputs[score.job].n_exhaustive for score in plan.layout.scores]).T
+    return np.array([outputs[score.job].n_exhaustive for score in plan.layout.scores]).T[
+        :, plan.layout.score
+    ]

@@ -41,7 +41,16 @@ class DrawnFolds:
         means = Job(folds.design, scheme, None, [], list(values.T.copy()), tasks)
         if (is_weightless := folds.shares == 0).any():
             means = replace(means, predictions=[np.where(is_weightless, 0, x) for x in values.T])
-        of_rows = _probed(job, folds, values, workers) if job.probing else Output.undefined(job, 0)
+        of_rows, probing = Output.undefined(job, 0), job.probing
+        if probing is not None:
+            of_folds = [one if one and one.is_a_fold else None for one in probing.probes]
+            by_row = [None if is_whole else one for one, is_whole in zip(probing.probes, of_folds)]
+            if any(of_folds):
+                whole = probing._replace(classes=None, n_known=[], probes=of_folds, stand_in=None)
+                means = replace(means, probing=whole)
+            if any(by_row):
+                rows_job = replace(job, probing=probing._replace(probes=by_row))
+                of_rows = _probed(rows_job, folds, values, workers)
         if scored.failures is not None:
             failures = np.full(of_rows.estimates.shape, "", object)
             failed, task = np.nonzero(scored.failures[0] != "")
@@ -52,9 +61,11 @@ class DrawnFolds:
 
     def completed(self, of_means: Output) -> Output:
         tried = of_means.estimates[..., None] + self.of_rows.tried
-        return replace(
-            of_means, tried=tried, marks=self.of_rows.marks, failures=self.of_rows.failures
-        )
+        marks = self.of_rows.marks
+        if self.means.probing is not None:
+            # Each task was tried in one of the two ways.
+            tried, marks = np.fmax(tried, of_means.tried), np.fmax(marks, of_means.marks)
+        return replace(of_means, tried=tried, marks=marks, failures=self.of_rows.failures)
 
 
 def _as_mean(task: Task, kernel: Kernel) -> Task:
@@ -73,7 +84,7 @@ def _as_mean(task: Task, kernel: Kernel) -> Task:
 def _probed(job: Job, folds: Folds, values: Floats, workers: Workers) -> Output:
     """`values` are by fold."""
     design, cell, fold = job.design, folds.design.cell(), folds.of_row
-    shares = np.where(np.isnan(values), 0, folds.shares[:, None])
+    shares = np.where(np.isfinite(values), folds.shares[:, None], 0)
     order = np.lexsort([np.bincount(fold, design.frequency), (shares == 0).sum(axis=1), cell])
     is_probed = np.empty(len(cell), bool)
     is_probed[order] = np.arange(len(cell)) - np.searchsorted(cell[order], cell[order]) < _PROBED

@@ -1,6 +1,9 @@
 """Everything that inference may use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
 
 from .._plan.census import Bounds, Census
 from .._plan.layout import Layout
@@ -27,6 +30,13 @@ class Disturbed(Arrays):
     imputed: Floats | None = None
 
 
+class SignedGaps(NamedTuple):
+    """By group, gap and replicate."""
+
+    on_the_data: Floats
+    errors: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class Draws:
     """Arrays are by group and column."""
@@ -50,9 +60,22 @@ class Draws:
     #: For a contrast: its value when the sides are equal, and the size of the numbers behind it.
     null: float | None = None
     magnitude: Floats | None = None
-    #: Whether it passes all bounds as its side b falls to zero.
-    is_quotient: bool = False
+    #: For a column that passes all bounds as its divisor falls to zero: the spread of what is
+    #: divided over the divisor's. NaN for the others, and None if all are such.
+    quotient_unit: Floats | None = None
+    #: By column, for a score that sums their sizes.
+    gaps: dict[int, SignedGaps] = field(default_factory=dict)
 
     @property
     def replicates(self) -> Floats:
         return self.disturbed.replicates
+
+
+def variance(replicates: Floats) -> Floats:
+    """Of the finite ones; 0 if those are fewer than two."""
+    is_finite = np.isfinite(replicates)
+    count = is_finite.sum(axis=-1)
+    mean = replicates.sum(axis=-1, where=is_finite) / np.maximum(count, 1)
+    return ((replicates - mean[..., None]) ** 2).sum(axis=-1, where=is_finite) / np.maximum(
+        count - 1, 1
+    )

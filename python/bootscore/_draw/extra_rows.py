@@ -44,4 +44,11 @@ def with_extra_rows(job: Job, probing: Probing) -> tuple[Job, list[float]]:
     )
     scheme = OneMore(1 + max(extra.trial), np.array(extra.trial), np.array(extra.copies))
     outcomes = [after(column, labels) for column in job.outcomes]
-    return Job(extended, scheme, None, outcomes, predictions, tasks, is_optional=True), extra.marks
+    follow_up = job.follow_up
+    if follow_up is not None and extra.follow_up is not None:
+        time, status = extra.follow_up
+        follow_up = follow_up.take(after(np.arange(design.n_rows)))
+        follow_up = replace(follow_up, time=np.array(time), status=np.array(status, np.uint32))
+    return Job(
+        extended, scheme, follow_up, outcomes, predictions, tasks, is_optional=True
+    ), extra.marks

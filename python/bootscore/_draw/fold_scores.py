@@ -27,7 +27,12 @@ class Folds:
     @classmethod
     def of(cls, design: Design) -> "Folds":
         assert design.fold is not None
-        fold = design.fold if design.part is None else combine(design.fold, design.part)
+        # In a batch of groups the codes do not start at 0.
+        fold = (
+            design.fold - design.fold[:1]
+            if design.part is None
+            else combine(design.fold, design.part)
+        )
         first = first_rows(fold)
         by_fold = design.at(
             first,

@@ -10,6 +10,7 @@ import numpy as np
 from .._plan.job import Job, Probing, Task
 from .._schemes.base import Resample
 from .._types import Array, Floats
+from . import censored_rows
 from .extra_rows import with_extra_rows
 from .output import Output
 
@@ -78,7 +79,7 @@ class _Caller:
         ]
         parts, starts = np.unique(self._part, return_index=True)
         shares = self._shares(self._fold, resample)[:, None]
-        shares = np.where(job.design.skips_undefined & np.isnan(values), 0, shares)
+        shares = np.where(job.design.skips_undefined & ~np.isfinite(values), 0, shares)
         means = np.full((job.design.n_parts, len(job.tasks)), np.nan)
         with np.errstate(invalid="ignore"):
             sums = np.add.reduceat(np.where(shares > 0, shares * values, 0), starts)
@@ -124,11 +125,21 @@ class _Caller:
             rows = outcome_rows = np.arange(design.n_rows).repeat(counts)
         outcome = [] if task.outcome is None else [job.outcomes[task.outcome].take(outcome_rows, 0)]
         prediction = predictions[task.predictions[0]].take(rows, 0)
-        if design.weight is None and design.frequency is None:
+        copies = design.frequency if frequency is None else frequency
+        copies = None if copies is None else copies[rows].astype(np.float64)
+        weight = None if design.weight is None else design.weight[outcome_rows]
+        if weight is not None and design.staying_weight is not None:
+            weight = weight * design.staying_weight[rows]
+        if job.follow_up is not None:
+            weight = censored_rows.censoring_weights(job, task, outcome_rows, weight, copies)
+            known = ~np.isnan(outcome[0])
+            return task.function(
+                outcome[0][known].astype(np.int64), prediction[known], sample_weight=weight[known]
+            )
+        if copies is not None:
+            weight = copies if weight is None else weight * copies
+        if weight is None:
             return task.function(*outcome, prediction)
-        weight = 1 if design.weight is None else design.weight[outcome_rows]
-        for factor in (design.staying_weight, design.frequency if frequency is None else frequency):
-            weight = weight if factor is None else weight * factor[rows]
         return task.function(*outcome, prediction, sample_weight=weight)
 
 

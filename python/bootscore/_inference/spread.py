@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._draw.draws import Draws
+from .._draw.draws import Draws, variance
 from .._special import special
 from .._types import Floats
 from .dependence import cut_dependence
@@ -75,13 +75,3 @@ class Spread:
             np.where(total > 0, np.sqrt(total) / sd, 1),
             np.where(total > 0, freedom, self.degrees_of_freedom),
         )
-
-
-def variance(replicates: Floats) -> Floats:
-    """Of the finite ones; 0 if those are fewer than two."""
-    is_finite = np.isfinite(replicates)
-    count = is_finite.sum(axis=-1)
-    mean = replicates.sum(axis=-1, where=is_finite) / np.maximum(count, 1)
-    return ((replicates - mean[..., None]) ** 2).sum(axis=-1, where=is_finite) / np.maximum(
-        count - 1, 1
-    )

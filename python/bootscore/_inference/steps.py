@@ -8,11 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._core import COPIES
-from .._draw.draws import Draws
+from .._draw.draws import Draws, variance
 from .._types import Array, Floats
 from .diagnostics import SIDES
 from .jackknife import influence_of
-from .spread import variance
 
 #: A unit's effect fades once its square falls below this share of the variance.
 _FADING = 0.5
@@ -25,6 +24,13 @@ def step_for_the_unseen(draws: Draws, effects: Floats, sd: Floats) -> Floats:
     if (unclustered := draws.disturbed.unclustered) is not None:
         effects = _of_a_cluster(draws, effects, sd**2, variance(unclustered))
     return np.fmax(effects / np.sqrt(1 + _FADING * (sd / effects) ** 2), 0)
+
+
+def step_for_a_place(draws: Draws) -> Floats:
+    """In standard errors. Where a maximum lies hangs on a few rows near it, which no made-up unit
+    at an end of the scores can show."""
+    is_a_score = draws.layout.by_metric(lambda metric: metric.is_a_score and draws.null is None)
+    return is_a_score * np.minimum(5 / np.sqrt(draws.census.n_even_units), 1)
 
 
 def _of_a_cluster(draws: Draws, effects: Floats, clustered: Floats, unclustered: Floats) -> Floats:

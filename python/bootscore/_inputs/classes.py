@@ -1,5 +1,7 @@
 """Encodes for the metrics of classes: which label is positive, and which column is whose."""
 
+import inspect
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -7,13 +9,15 @@ from typing import Any
 import numpy as np
 
 from .._types import Array, Floats
+from ..metrics._catalogue import CATALOGUE
 from ..metrics._kernel import Kernel
 from ..metrics._metric import Metric
 from .column import Column, as_matrix
 from .dataset import Dataset
-from .encoded import Encoded, only_column
+from .encoded import Encoded, decisions_kernel, only_column
 from .labels import Labels, check_spellings, in_order, listed, to_label, two_classes
 from .names import Matching, labels_in, match, names_the_other
+from .numerals import is_number
 from .probabilities import are_opposed, check_range, check_sums, clipped, probabilities
 
 
@@ -33,7 +37,7 @@ class ClassEncoder:
         if not _is_one_hot(outcome):
             raise ValueError(
                 f"y_true has {len(outcome)} columns, but not one 1 among 0s in each row; pass one "
-                "column of labels, or for multilabel outcomes a function of scikit-learn"
+                "column of labels, or for a multilabel outcome a metric of decisions or ranking"
             )
         return Labels("y_true", _largest(outcome), labels_in(outcome))
 
@@ -43,12 +47,20 @@ class ClassEncoder:
         columns, classes, note = matching.columns, matching.labels, matching.describe("classes")
 
         def read(column: Column) -> Floats:
+            if metric.is_a_score:
+                return column.finite()
             return column.scores() if metric.takes == "scores" else probabilities(metric, column)
 
         if len(columns) == 1 or (len(columns) == 2 and len(classes) <= 2):
             # scikit-learn's default of "macro" is for more than two classes.
-            is_averaged = len(columns) == 2 and metric.average is not None and metric.twin is None
+            is_averaged = (
+                len(columns) == 2
+                and metric.average is not None
+                and (metric.twin is None or metric.average == "each")
+            )
             is_loss = len(columns) == 2 and metric.is_multiclass and metric.takes != "scores"
+            if metric.average == "each" and not is_averaged:
+                raise ValueError("average='each' needs a column of scores for each of the classes")
             pair = self._pair(metric, classes, is_either=is_averaged or is_loss)
             column = _positive_column(matching, pair, metric)
             if not is_averaged:
@@ -65,14 +77,23 @@ class ClassEncoder:
             if metric.average is None:
                 raise ValueError(
                     f"{metric.name} of several classes needs an average: "
-                    f"metrics.{metric.name}(average='macro')"
+                    f"metrics.{metric.name}(average='macro'), or average='each' for a row for each"
                 )
             kernel = Kernel.of("against_rest", kernel=kernel, average=metric.average)
         # Pooled scores are compared across columns, so each cannot be ranked alone.
         predictions = [one.floats() if metric.average == "micro" else read(one) for one in columns]
         if metric.takes != "scores":
             check_sums(metric, columns[0].title, as_matrix(columns))
-        return Encoded(kernel, self._outcome(classes), predictions, len(classes), note=note)
+        if metric.takes_top_label:
+            risks = as_matrix(columns)
+            predictions = [
+                one.astype(np.float64) for one in (risks.max(axis=1), risks.argmax(axis=1))
+            ]
+        each = tuple(classes) if metric.average == "each" else ()
+        width = len(each) or metric.width
+        return Encoded(
+            kernel, self._outcome(classes), predictions, len(classes), width, note=note, each=each
+        )
 
     def by_class(self, metric: Metric, columns: list[Column]) -> Encoded:
         matching, every = self._match(metric, columns), np.arange(len(columns))[:, None]
@@ -107,27 +128,58 @@ class ClassEncoder:
             classes, n_listed = self._pair(metric, matching.labels), 2
             scores = _positive_column(matching, classes, metric).meeting([metric.threshold])
             predicted = (scores >= metric.threshold).astype(np.float64)
-        zero_division = (
-            0.0 if metric.zero_division is None and metric.average else metric.zero_division
-        )
-        scored = {
-            "n_listed": n_listed,
-            "zero_division": zero_division if zero_division == zero_division else None,
-            "counts_absent": metric.counts_absent_labels,
-        }
+        is_each = metric.average == "each"
+        each = tuple(classes[: n_listed or len(matching.labels)]) if is_each else ()
         return Encoded(
-            Kernel.of("decisions", formula=metric.kernel, average=metric.average, classes=scored),
+            decisions_kernel(
+                metric,
+                metric.average,
+                len(each) or n_listed,
+                is_each or metric.counts_absent_labels,
+            ),
             self._outcome(classes),
             [predicted],
             len(classes),
+            len(each) or 1,
             note=matching.describe("classes") if len(columns) > 1 else None,
+            each=each,
         )
+
+    def _in_order(self, metric: Metric, known: list[Any]) -> list[Any]:
+        """The classes of the outcome and of all models, from the lowest to the highest."""
+        members = [one[0] for one in self._dataset.members_for(metric) if len(one) == 1]
+        held = {*known, *(label for one in members for label in Labels.of(one).classes)}
+        order = metric.labels or (None if metric.twin else self._dataset.outcome[0].order)
+        if order is not None:
+            stated = [to_label(label) for label in order]
+            if unknown := in_order(held - set(stated)):
+                raise ValueError(f"{listed(unknown)} has no place in the order {listed(stated)}")
+            return stated
+        if len(held) > 2 and metric.twin is None and not all(map(is_number, held)):
+            raise ValueError(
+                f"{metric.label} needs the order of the labels {listed(in_order(held))}; give it "
+                "as labels=, from the lowest to the highest"
+            )
+        return in_order(held)
 
     def _classes_of_decisions(
         self, metric: Metric, known: list[Any], predicted: Labels
     ) -> tuple[list[Any], int]:
         """All classes, and how many of the first the score is about; 0 for any that occur."""
         classes = [*known, *_others(predicted.classes, known)]
+        if metric.is_ordinal and self._dataset.survival is None:
+            return self._in_order(metric, known), 0
+        if (
+            metric.average is None
+            and not metric.is_symmetric
+            and len(classes) > 2
+            and "average" in _settings(metric)
+        ):
+            raise ValueError(
+                f"{metric.name} of {len(classes)} classes ({listed(classes)}) needs an average: "
+                f"metrics.{metric.name}(average='macro'), or average='each' for a row for each "
+                "class. If there should be two labels, correct them"
+            )
         if metric.average is None and (self._pos_label is not None or not metric.is_symmetric):
             classes, n_listed = self._pair(metric, in_order(classes)), 2
         elif self._pos_label is not None:
@@ -205,7 +257,7 @@ class ClassEncoder:
             if _are_indicators(columns) and not _is_one_hot(columns):
                 raise ValueError(
                     f"{columns[0].title} holds 0s and 1s, but not one 1 in each row; pass one "
-                    "column of labels, or for several labels in a row a function of scikit-learn"
+                    "column of labels, or for several labels in a row a 0/1 matrix as y_true"
                 )
             self._check_multiclass(matching)
             return Labels(columns[0].title, _largest(columns), known)
@@ -224,6 +276,10 @@ class ClassEncoder:
                 f"{self._labels.title} ({listed(known)}); {remedy}, or list all in labels="
             )
         return labels
+
+
+def _settings(metric: Metric) -> Collection[str]:
+    return inspect.signature(CATALOGUE[metric.name]).parameters
 
 
 def _others(labels: list[Any], known: list[Any]) -> list[Any]:

@@ -43,11 +43,15 @@ class Column:
     names_its_class: bool = False
     #: The array of which it is a view, and its place there.
     source: tuple[Array, int] | None = None
+    #: If each value is a mean of samples that are 0 or 1, how many those are.
+    n_binary_samples: Array | None = None
     _floats: Floats | None = field(default=None, repr=False, init=False)
 
     def keep(self, rows: Array) -> None:
         self.values, self.source, self._floats = self.values[rows], None, None
         self.missing = None if self.missing is None else self.missing[rows]
+        if self.n_binary_samples is not None:
+            self.n_binary_samples = self.n_binary_samples[rows]
         if self.levels is not None:
             self.values, used = pd.factorize(self.values)
             self.levels = self.levels[used]
@@ -134,8 +138,8 @@ class Column:
 
 
 def columns_of(matrix: Array, role: str) -> list[Column]:
-    """Of floats, none of which is missing."""
-    kind = matrix.dtype.type
+    """Of numbers, none of which is missing."""
+    kind = matrix.dtype.type if matrix.dtype.kind == "f" else np.float64
     return [
         Column(role, role, values, None, None, precision=kind, is_named=False, source=(matrix, at))
         for at, values in enumerate(matrix.T)

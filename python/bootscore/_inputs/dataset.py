@@ -54,6 +54,12 @@ class Dataset:
             )
 
         self._read_design(reader, options)
+        #: Whether the groups of `average_over` are rankings, to be scored whole.
+        self.has_queries = len(self.outcome) == 1 and any(
+            one.takes == "relevance" for one in metrics
+        )
+        if self.has_queries:
+            self._draw_queries(metrics, options)
         used = list(reader.columns)
         by = reader.keys(options.by, "by")
         if not reader.n_rows:
@@ -106,6 +112,10 @@ class Dataset:
 
     def _read_design(self, reader: Reader, options: Options) -> None:
         cluster, groups = options.cluster, options.average_over
+        if isinstance(cluster, list | tuple) and any(
+            isinstance(one, Blocks | Crossed) for one in cluster[:9]
+        ):
+            raise TypeError("Blocks or Crossed must be the whole of cluster=, not one of a list")
         self.blocks = cluster if isinstance(cluster, Blocks) else None
         #: The second factor of a `Crossed`.
         self.crossed: list[Column] = []
@@ -126,6 +136,18 @@ class Dataset:
         self.frequency = reader.optional(options.frequency, "frequency")
         self.strata = reader.keys(options.strata, "strata")
 
+    def _draw_queries(self, metrics: list[Metric], options: Options) -> None:
+        label = next(one.label for one in metrics if one.takes == "relevance")
+        if not self.average_over:
+            raise ValueError(f"{label} ranks within each query; pass their column as average_over=")
+        options.refuse(label, ["resamples"], "its queries are drawn whole")
+        if self.sample_weight and any(one.takes != "relevance" for one in metrics):
+            raise ValueError(
+                f"for {label} sample_weight weights the queries; score the others apart"
+            )
+        if not self.cluster and not options.is_shuffle:
+            self.cluster = self.average_over
+
     def renumbered(self, links: Array) -> Array:
         """For a row number in each row as they came. A link to a dropped row leads to its own."""
         if self._kept is None:
@@ -139,6 +161,11 @@ class Dataset:
     def has_several_results(self) -> bool:
         several_horizons = self.survival is not None and self.survival.several_horizons
         return bool(self.listed or self.keys or self.between or several_horizons)
+
+    def members_for(self, metric: Metric) -> list[list[Column]]:
+        """The columns of every fit of every model."""
+        models = (model for models in self.models.values() for model in models)
+        return [one for model in models for one in model.members[metric.response] if one]
 
     def copies(self) -> Floats | None:
         return None if self.frequency is None else self.frequency.floats()

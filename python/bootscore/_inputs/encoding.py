@@ -12,6 +12,7 @@ from .conversion import may_be_rounded
 from .dataset import Dataset
 from .encoded import Encoded, only_column
 from .labels import to_label
+from .multilabel import MultilabelEncoder, relevance_of
 from .names import Matching, labels_in, match
 
 
@@ -20,6 +21,7 @@ class Encoder:
 
     def __init__(self, dataset: Dataset, pos_label: Any) -> None:
         self._dataset, self._classes = dataset, ClassEncoder(dataset, pos_label)
+        self._multilabel = MultilabelEncoder(dataset, pos_label)
 
     def encode(
         self, metric: Metric, columns: list[Column], moves_outcomes: bool = False
@@ -27,6 +29,10 @@ class Encoder:
         kernel = metric.kernel
         if metric.for_classes is not None and len(columns) > MANY_COLUMNS and not moves_outcomes:
             return self._classes.own_and_another(metric, columns)
+        if self._multilabel.suits(metric, columns):
+            return self._multilabel.encode(metric, columns)
+        if metric.average == "samples":
+            raise ValueError("average='samples' needs a multilabel outcome: a 0/1 matrix as y_true")
         match metric.takes:
             case "scores" | "probabilities" | "odds":
                 return self._classes.graded(metric, columns)
@@ -36,6 +42,14 @@ class Encoder:
                 return self._classes.decisions(metric, columns)
             case "risks":
                 return Encoded(kernel, None, [only_column(metric, columns).scores()])
+            case "relevance" if len(self._dataset.outcome) > 1:
+                return self._multilabel.queries(metric, columns)
+            case "relevance":
+                truth = relevance_of(self._truth(metric))
+                return Encoded(kernel, truth, [only_column(metric, columns).scores()])
+            case "values" if metric.of_samples is not None:
+                counts = _samples(metric, only_column(metric, columns))
+                return Encoded(kernel, None, [metric.of_samples(*counts)])
             case "numbers":
                 truth = self._truth(metric).finite()
                 return Encoded(kernel, truth, [only_column(metric, columns).finite()])
@@ -75,6 +89,16 @@ class Encoder:
 
     def _truth(self, metric: Metric) -> Column:
         return only_column(metric, self._dataset.outcome, "y_true")
+
+
+def _samples(metric: Metric, column: Column) -> tuple[Array, Array]:
+    """Each row's numbers of samples, and of those that are 1."""
+    values, counts = column.finite(), column.n_binary_samples
+    if counts is None:
+        if ((values != 0) & (values != 1)).any():
+            raise ValueError(f"{metric.label} takes samples that are 0 or 1, unlike {column.title}")
+        counts = np.ones(len(values), np.int64)
+    return counts, np.rint(values * counts)
 
 
 def _in_range(metric: Metric, column: Column) -> Array:

@@ -139,9 +139,17 @@ class LongColumns:
             column, cell = column.copy(present), cell[present]
         counts = np.bincount(cell, minlength=size).reshape(shape)
         means = np.bincount(cell, column.finite(), size).reshape(shape) / np.maximum(counts, 1)
+        is_binary = np.isin(column.floats(), (0, 1)).all()
         self.notes.append(f"An item's score is from its samples, which are up to {counts.max():,}.")
         return [
-            Column(column.name, column.title, own, None, None if n.all() else n == 0)
+            Column(
+                column.name,
+                column.title,
+                own,
+                None,
+                None if n.all() else n == 0,
+                n_binary_samples=n if is_binary else None,
+            )
             for own, n in zip(means, counts)
         ]
 

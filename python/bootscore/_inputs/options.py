@@ -45,6 +45,8 @@ class Options:
     keep_replicates: bool = True
     n_jobs: int | None = None
     progress: bool | None = None
+    #: Whether the verb moves outcomes, and draws no rows.
+    is_shuffle: bool = False
 
     @classmethod
     def among(cls, arguments: Mapping[str, Any]) -> "Options":

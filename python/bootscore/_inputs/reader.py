@@ -1,6 +1,7 @@
 """Finds the columns that arguments stand for, and keeps their rows in step."""
 
 import difflib
+import math
 from collections.abc import Hashable, Mapping, Set
 from typing import Any
 
@@ -79,6 +80,10 @@ class Reader:
             return [column for name in names for column in self._named(name, role)]
         if isinstance(argument, str) or self._has(argument):
             return self._named(argument, role)
+        if hasattr(argument, "toarray"):
+            n_bytes = math.prod(argument.shape) * argument.dtype.itemsize
+            check_memory(2 * n_bytes, f"pass {role} as booleans, or with fewer columns")
+            argument = argument.toarray()
         if _is_wide_and_whole(argument):
             self._check_length(len(argument), role)
             self.columns += (columns := columns_of(argument, role))
@@ -186,7 +191,7 @@ def _is_wide_and_whole(argument: Any) -> bool:
     """Whether it is a matrix with no gaps, whose columns would be slow to check one by one."""
     return (
         type(argument) is np.ndarray
-        and argument.dtype in (np.float32, np.float64)
+        and argument.dtype in (np.float32, np.float64, np.int64, np.int32, np.int8, np.uint8, bool)
         and argument.ndim == 2
         and argument.shape[1] > MANY_COLUMNS
         and not np.isnan(argument.min(initial=0))

@@ -45,7 +45,10 @@ class Responses:
     classes: Array | None = None
 
     def for_metric(self, metric: Metric) -> Array | ByClass:
-        if len({part.response for part in metric.leaves}) > 1 and self.classes is not None:
+        if (
+            len({part.response == "labels" for part in metric.leaves}) > 1
+            and self.classes is not None
+        ):
             raise ValueError(
                 f"{metric.label} needs both labels and scores from the estimator; give its metrics "
                 "of labels a threshold="

@@ -23,13 +23,13 @@ def check_suitable(y_true: Any, metrics: list[Metric], options: Options) -> None
                 raise ValueError(f"{metric.label} needs the outcome, y_true")
         elif (
             metric.takes == "class_scores"
-            or not (metric.takes_classes or metric.takes == "risks")
+            or not (metric.takes_classes or metric.takes in ("risks", "anything"))
             or metric.average
             or metric.labels
         ):
             raise ValueError(
-                f"{metric.label} cannot score a Survival outcome; use a built-in binary metric or "
-                "a concordance"
+                f"{metric.label} cannot score a Survival outcome; use a metric of two classes, a "
+                "concordance or a function"
             )
         elif survival.horizon is None and metric.takes != "risks":
             raise ValueError(f"{metric.label} needs a horizon: pass Survival(..., horizon=...)")
@@ -39,7 +39,7 @@ def check_suitable(y_true: Any, metrics: list[Metric], options: Options) -> None
             raise ValueError(
                 f"{metric.label} cannot take a censoring_model; use censor_by alone, or harrell_c"
             )
-        _check_takes_weights(metric, options)
+        _check_takes_weights(metric, options, survival is not None)
     if y_true is not None and all(metric.takes in ("values", "totals") for metric in metrics):
         raise ValueError(
             f"{metrics[0].label} takes per-row values and no outcome; leave y_true out"
@@ -54,8 +54,10 @@ def check_suitable(y_true: Any, metrics: list[Metric], options: Options) -> None
         )
 
 
-def _check_takes_weights(metric: Metric, options: Options) -> None:
-    if metric.function is None or (options.sample_weight is None and options.frequency is None):
+def _check_takes_weights(metric: Metric, options: Options, is_censored: bool) -> None:
+    sources = {"sample_weight": options.sample_weight, "frequency": options.frequency}
+    given = [name for name, one in sources.items() if one is not None] + ["Survival"] * is_censored
+    if metric.function is None or not given:
         return
     try:
         inspect.signature(metric.function).bind_partial(sample_weight=None)
@@ -63,8 +65,7 @@ def _check_takes_weights(metric: Metric, options: Options) -> None:
         # It is built in, and has no signature to read.
         return
     except TypeError:
-        given = "sample_weight" if options.frequency is None else "frequency"
         raise TypeError(
-            f"with {given}, a function gets the rows' weights as sample_weight=, which "
+            f"with {given[0]}, a function gets the rows' weights as sample_weight=, which "
             f"{metric.label} does not take; give it that argument, or use a built-in metric"
         ) from None

@@ -31,7 +31,7 @@ class ClassCounts(Arrays):
 
 
 def _is_average(score: Score) -> bool:
-    return score.metric.averages_classes and score.task.n_classes > 2
+    return score.metric.averages_classes and score.task.n_classes > 2 and score.task.kinds is None
 
 
 def _count(score: Score, job: Job) -> Array:

@@ -53,6 +53,9 @@ class Task:
     #: For each row, the row whose counts it takes, if not its own. The job has one group.
     drawn_as: Array | None = None
     derived: "Derived | None" = None
+    #: As in `Encoded`; `kinds` is a place among the outcomes.
+    each: tuple[Any, ...] = ()
+    kinds: int | None = None
 
     @property
     def leaves(self) -> list["Task"]:
@@ -81,6 +84,9 @@ class Probe(NamedTuple):
     is_call: bool
     stated: tuple[float, float] | None
     passed: int
+    by: int | None = None
+    #: Whether the unit is a whole fold, with either of the stated scores.
+    is_a_fold: bool = False
 
 
 class Probing(NamedTuple):
@@ -89,6 +95,7 @@ class Probing(NamedTuple):
     classes: int | None
     n_known: list[int]
     n_kinds: int
+    most_rare: int
     n_copies: int
     n_relabelled: int
     probes: list[Probe | None]
@@ -184,6 +191,8 @@ class JobBuilder:
             schedule,
             len(self.tasks),
             slice(start, start + encoded.width),
+            each=encoded.each,
+            kinds=None if encoded.kinds is None else self._place(self.outcomes, encoded.kinds),
         )
         self.tasks.append(task)
         return task

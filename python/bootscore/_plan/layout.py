@@ -1,12 +1,13 @@
 """What each column of values is."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from .._types import Array
+from .._records import objects
+from .._types import Array, Floats
 from ..metrics._metric import Metric
 from .fits import Fixed
 from .job import Task
@@ -43,6 +44,8 @@ class Score:
     asides: Asides
     #: The classes that `labels=` or the prediction's columns show to exist.
     n_known_classes: int
+    #: Those of `Metric.gaps`.
+    gaps: "Score | None" = None
 
     @property
     def task(self) -> Task:
@@ -61,24 +64,46 @@ class Layout:
     """A group's columns are its parts, each with every score, each with every point."""
 
     scores: Sequence[Score]
-    #: By column, the number of its score and of its part.
+    #: By column, the number of its score, of its part, and of its point or class.
     score: Array
     part: Array
+    point: Array
 
     @classmethod
     def of(cls, scores: Sequence[Score], n_parts: int) -> "Layout":
         of_part = [at for at, score in enumerate(scores) for _ in range(score.metric.width)]
-        return cls(scores, np.array(of_part * n_parts), np.arange(n_parts).repeat(len(of_part)))
+        points = [at for score in scores for at in range(score.metric.width)]
+        parts = np.arange(n_parts).repeat(len(of_part))
+        return cls(scores, np.array(of_part * n_parts), parts, np.array(points * n_parts))
 
     def __len__(self) -> int:
         return len(self.score)
 
     @property
     def is_quantile(self) -> Array:
-        return self.by_column([score.metric.is_quantile for score in self.scores], bool)
+        return self.by_metric(lambda metric: metric.is_quantile)
+
+    @property
+    def quotient_unit(self) -> Floats | None:
+        """As in `Draws`."""
+        by_score = [score.metric.is_quotient for score in self.scores]
+        return np.where(self.by_column(by_score, bool), 1, np.nan)[None] if any(by_score) else None
+
+    @property
+    def labels(self) -> Array | None:
+        """By column, its class; None if no score has one for each."""
+        each = [score.metric.each for score in self.scores]
+        if not any(each):
+            return None
+        return objects(
+            each[score][at] if each[score] else None for score, at in zip(self.score, self.point)
+        )
 
     def take(self, columns: Array | slice) -> "Layout":
-        return Layout(self.scores, self.score[columns], self.part[columns])
+        return Layout(self.scores, self.score[columns], self.part[columns], self.point[columns])
+
+    def by_metric(self, test: Callable[[Metric], bool]) -> Array:
+        return self.by_column([test(score.metric) for score in self.scores], bool)
 
     def by_column(self, by_score: Sequence[object], dtype: type = object) -> Array:
         values: Array = np.fromiter(by_score, dtype, len(self.scores))

@@ -11,8 +11,8 @@ from .job import Job, Probe, Probing
 from .layout import Score
 from .stand_in import StandIn
 
-#: Of many classes the seven rarest are tried, the commonest, and an absent one.
-_MOST_KINDS = 9
+#: Of many classes so many of the rarest are tried, the commonest, and an absent one.
+_MOST_RARE = 7
 #: A relabelled row costs two trials. There is one for this many resamples, and at least a tile.
 _RESAMPLES_PER_ROW, _FEWEST_ROWS = 40, 32
 #: So many rows show at a glance that most numbers are no two classes.
@@ -33,22 +33,33 @@ def with_probes(
         job = native[score.job]
         for number, metric in zip(score.held_tasks, itertools.cycle(score.metric.leaves)):
             task = job.tasks[number]
+            if metric.takes == "relevance" and task.kinds is None:
+                n_kinds = max(n_kinds, 1)
+                probes[score.job][number] = Probe(False, metric.range, 0, is_a_fold=True)
+                continue
             if task.outcome is None:
                 n_kinds = max(n_kinds, len(task.predictions))
                 has_edges |= metric.may_be_a_value
             elif task.n_classes or (
                 score.job not in stand_ins and _is_two_valued(job, task.outcome)
             ):
-                n_kinds, classes[score.job] = max(n_kinds, task.n_classes, 2), task.outcome
+                n_kinds, classes[score.job] = (
+                    max(n_kinds, task.n_classes, 2),
+                    task.outcome if task.kinds is None else task.kinds,
+                )
                 known = n_known[score.job]
-                known[task.outcome] = max(known[task.outcome], score.n_known_classes)
+                known[task.outcome] = max(
+                    known[task.outcome], score.n_known_classes * (task.kinds is None)
+                )
                 is_graded |= metric.takes != "labels"
             else:
                 continue
             is_call = metric.takes == "labels" or (
                 score.job in stand_ins and stand_ins[score.job].are_calls[number]
             )
-            probes[score.job][number] = Probe(is_call, _stated_ends(metric), _n_passed(metric))
+            probes[score.job][number] = Probe(
+                is_call, _stated_ends(metric), _n_passed(metric), task.kinds
+            )
     if not n_kinds:
         return jobs
 
@@ -56,8 +67,11 @@ def with_probes(
         _probe_derived(job, probes[key])
     any_job = next(iter(jobs.values()))
     n_relabelled = max(_FEWEST_ROWS, any_job.scheme.n_resamples // _RESAMPLES_PER_ROW)
+    # A score for each class needs a unit of each.
+    most_rare = max(_MOST_RARE, *(len(score.metric.each) for score in scores))
     shape = (
-        min(n_kinds, _MOST_KINDS),
+        min(n_kinds, most_rare + 2),
+        most_rare,
         # So many units beyond all that were seen would be a surprise.
         round(-math.log(alpha / 2)) if has_edges else 0,
         min(n_relabelled, int(any_job.design.sizes.max())) if is_paired and is_graded else 0,

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _core
+from .._limits import check_memory
 from .._origin import Origin
 from .._types import Array, Floats
 from .job import Job
@@ -12,6 +13,9 @@ from .merging import FEWEST_ROWS, cost, find_cells
 
 #: From here a tile no longer fits in the cache, and rows are best drawn in the order of the pass.
 _MANY_ROWS = 400_000
+#: Bytes for each row, on the high side.
+_TO_MERGE, _TO_SORT = 40, 80
+_TOO_MANY = "score fewer rows at once, or pass their counts as frequency="
 _NO_ENDS = np.zeros(0, np.uint32)
 
 
@@ -38,10 +42,14 @@ def rearranged(job: Job, sorts: bool) -> tuple[Job, Origin | None]:
     design, changed = job.design, {}
     for group in np.flatnonzero(design.sizes >= FEWEST_ROWS) if job.may_rearrange else ():
         own = job.take(range(group, group + 1))
+        check_memory(_TO_MERGE * own.design.n_rows, _TOO_MANY)
         if rows := _merged(own) or (_sorted(own) if sorts else None):
             changed[int(group)] = rows
     if not changed:
         return job, None
+    n_columns = len(job.outcomes) + len(job.predictions)
+    n_kept = design.n_rows - sum(len(one.place) - len(one.old) for one in changed.values())
+    check_memory((_TO_MERGE + 8 * n_columns) * n_kept, _TOO_MANY)
     groups = [changed.get(group) or _unchanged(job, group) for group in range(design.n_groups)]
     offsets = np.cumsum([0, *(len(one.old) for one in groups)])
     old = _joined([one.old + start for one, start in zip(groups, design.offsets)])
@@ -81,6 +89,7 @@ def _sorted(job: Job) -> _Rows | None:
         or any(one is not None for one in structure)
     ):
         return None
+    check_memory(_TO_SORT * design.n_rows, _TOO_MANY)
     order, ends = _core.by_score(job.predictions[0])
     place = np.empty_like(order)
     place[order] = np.arange(len(order), dtype=order.dtype)

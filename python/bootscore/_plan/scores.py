@@ -61,9 +61,7 @@ class Scorer:
     def jobs(self, scheme: Scheme, design: Design | None = None) -> dict[int, Job]:
         study = self._study
         jobs = {
-            key: builder.build(
-                design or study.design, scheme, study.follow_up if key == self.native else None
-            )
+            key: builder.build(design or study.design, scheme, study.follow_up)
             for key, builder in self.builders.items()
             if builder.tasks
         }
@@ -105,9 +103,13 @@ class Scorer:
         first = terms[0][-1].task.leaves[0]
         if metric.multiclass_scale is not None and len(first.predictions) > 1:
             metric = replace(metric, scale=metric.multiclass_scale)
+        metric = replace(metric, each=first.each) if first.each else metric
+        gaps = (
+            metric.gaps and self._with_asides and self._score(model, metric.gaps, horizon, shares)
+        )
         asides = self._asides(metric, first) if self._with_asides else Asides()
         n_known = min(first.n_classes, len(metric.leaves[0].labels or members[0] or ()))
-        return Score(model.name, metric, horizon, fits, job, terms, asides, n_known)
+        return Score(model.name, metric, horizon, fits, job, terms, asides, n_known, gaps or None)
 
     def _task(
         self,

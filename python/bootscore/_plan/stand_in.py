@@ -26,7 +26,9 @@ class StandIn:
     @classmethod
     def of(cls, job: Job) -> "StandIn":
         labels, outcomes = None, [np.zeros(job.design.n_rows)] * len(job.outcomes)
-        if job.outcomes and (labels := _labels(job.outcomes[0])) is not None:
+        if job.follow_up is not None:
+            labels, outcomes = np.array([0.0, 1.0]), job.outcomes
+        elif job.outcomes and (labels := _labels(job.outcomes[0])) is not None:
             outcomes = [_numbered(job.outcomes[0], labels)] * len(job.outcomes)
         predictions, tasks, are_calls = list[Array](), [], []
         for task in job.tasks:

@@ -73,7 +73,9 @@ def _side_by_side(
             f"a and b must have the same number of columns to be swapped for {metric.label}"
         )
     if metric.uses_only_order:
-        pooled = metric.average == "micro"
+        pooled = any(
+            one.average in ("micro", "samples") or one.takes == "relevance" for one in metric.leaves
+        )
         builder.predictions[:] = _ranks(first, study.design, pooled) + _ranks(
             second, study.design, pooled
         )

@@ -52,7 +52,9 @@ class Comparing:
         """For each pair, the numbers of its two models, or of its two parts."""
         n_models, baselines = len(study.models), study.dataset.models.get("b", [])
         if study.dataset.between and n_models > 1:
-            raise ValueError("between compares groups for one model: pass it as a, and leave b out")
+            raise ValueError(
+                "between compares groups for one model: pass that alone as a, with no b"
+            )
         if not study.dataset.between and n_models < 2:
             raise ValueError("compare needs b, or several models in a, or between=")
         if len(baselines) > 1:

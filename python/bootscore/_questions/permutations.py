@@ -18,7 +18,7 @@ from .._reporting import cautions
 from .._reporting.cautions import Caution, Cautions
 from .._reporting.delivery import deliver
 from .._reporting.labels import for_each_group, heading_of, model_names, pair_names, provenance_of
-from .._reporting.reasons import why_undefined
+from .._reporting.reasons import why_no_contrast, why_undefined
 from .._results.rows import Names, PermutationRows
 from .._study import Study
 from .._types import Array
@@ -64,6 +64,7 @@ class PermutationTesting:
                 pair_names(names, self.contrast),
             )
         reasons = why_undefined(study, layout, tests.statistic, None)
+        reasons = why_no_contrast(reasons, reasons, census.by_row())
         if plan.obstacles is not None:
             obstacles = plan.obstacles.repeat(len(layout))
             reasons = reasons.adding(obstacles, obstacles != "")

@@ -36,6 +36,8 @@ def heading_of(
     horizons = [np.inf if score.horizon is None else times[score.horizon] for score in scores]
     horizons = [horizon if horizon < np.inf else np.nan for horizon in horizons]
     group = np.arange(study.design.n_groups).repeat(len(layout))
+    labels, cutoffs = layout.labels, [score.metric.cutoff for score in scores]
+    has_thresholds = len({one for one in cutoffs if one == one}) > 1
     return Heading(
         group=group,
         model=for_each_group(model_names(layout) if models is None else models, study),
@@ -46,6 +48,10 @@ def heading_of(
         n_units=census.n_units,
         n_omitted=study.dataset.n_omitted[group],
         n_skipped_groups=census.n_skipped_groups,
+        label=None if labels is None else for_each_group(labels, study),
+        threshold=for_each_group(layout.by_column(cutoffs, float), study)
+        if has_thresholds
+        else None,
     )
 
 
@@ -112,13 +118,14 @@ def _of_design(study: Study, plan: Plan) -> Iterator[str]:
     elif dataset.blocks is not None and lengths is not None:
         span = " to ".join(f"{one:,}" for one in sorted({lengths.min(), lengths.max()}))
         chosen = ", a length chosen from the data" * (dataset.blocks.length is None)
-        yield f"Values of {names_of(dataset.cluster)} are drawn in blocks of {span} in a row{chosen}."
+        time = names_of(dataset.cluster)
+        yield f"Values of {time} are drawn in blocks of {span} in a row{chosen}."
     if dataset.crossed:
         first, second = (
             f"{combine(*(keys(one)[0] for one in factor)).max() + 1:,} values of {names_of(factor)}"
             for factor in (dataset.cluster, dataset.crossed)
         )
-        yield f"Both factors vary: {first}, and {second}."
+        yield f"Both factors vary: {first}, and {second}{' in all groups' * bool(dataset.keys)}."
     if dataset.groups is not None and dataset.groups.weight is not None:
         weight = "rows" if dataset.group_weight is None else f"total {dataset.group_weight.name}"
         yield f"Each group of {names_of(dataset.average_over)} counts by its {weight}."

@@ -16,7 +16,8 @@ from .._types import Array, Floats
 _DRAW_FOLDS = "to draw whole groups of average_over, pass that column as cluster= too"
 _UNLIKE_FOLDS = (
     "the sides share only some groups of average_over, so their means are not alike; keep the "
-    "groups that both have, or if each side has its own, add the between column to average_over"
+    "groups in which both have a score, or if each side of between has its own, add that column "
+    "to average_over"
 )
 
 

@@ -1,6 +1,6 @@
 """What all results share. The display stage registers their views."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Container, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import singledispatch
 from types import SimpleNamespace
@@ -81,12 +81,27 @@ class Row(Result):
     n_rows: int
     n_units: int
     n_omitted: int
+    #: With `average="each"`, the class.
+    label: Any = None
+    #: That of the metric, if a call has several.
+    threshold: float | None = None
     #: With `Groups(skip_undefined=True)`, those in which the metric is undefined.
     n_skipped_groups: int | None = None
     #: None if the resamples were given.
     seed: int | None
     warning: str
     provenance: Provenance = field(repr=False)
+
+
+def with_optional(usual: Iterable[str], present: Container[str]) -> list[str]:
+    """The names of a frame's columns, with those that only some results have."""
+    followers = {"metric": ("label", "threshold"), "n_omitted": ("n_skipped_groups",)}
+    return [
+        one
+        for name in usual
+        for one in (name, *followers.get(name, ()))
+        if one == name or one in present
+    ]
 
 
 def to_frame(keys: Mapping[Hashable, Any], columns: Mapping[str, Any]) -> pd.DataFrame:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._inputs.keys import combine
 from .._types import Array, Floats
 from .ranking import merits
 from .rows import EstimateRows
@@ -21,10 +20,7 @@ class Pick(NamedTuple):
 
 def pick_best(rows: EstimateRows, is_simultaneous: bool) -> Pick:
     heading, intervals = rows.heading, rows.intervals
-    if (
-        len(heading.group) < 2
-        or combine(heading.group, heading.metric, np.nan_to_num(heading.horizon)).any()
-    ):
+    if len(heading.group) < 2 or heading.contests().any():
         raise ValueError(
             "best needs a report of several models on one metric, with no by= and one horizon; "
             "for each of several, use ranking()"

@@ -12,7 +12,7 @@ from .._inputs.options import check_number, check_share
 from .._storage import stored_as
 from .._types import Array, Floats
 from ..metrics._metric import Scale
-from .base import Row, draw, to_frame
+from .base import Row, draw, to_frame, with_optional
 from .gates import Gates
 from .sample_size import units_needed
 
@@ -90,6 +90,7 @@ class Estimate(Row, Gates):
         n_rows: The rows used.
         n_units: The rows or clusters that were drawn.
         n_omitted: The rows dropped for missing values.
+        label: With `average="each"`, the class.
         n_skipped_groups: The groups that `Groups(skip_undefined=True)` left out.
         seed: The seed that reproduces this result alone; None with `resamples`.
         diagnostics: See `Diagnostics`.
@@ -173,8 +174,8 @@ class Comparison(Estimate):
         for an interval of that `width`. The difference is a distance from the null, such as 0.05
         for a ratio of 1.05, and by default the observed one."""
         if width is not None:
-            if difference is not None:
-                raise ValueError("pass sample_size a difference or a width, not both")
+            if (power, difference) != (0.8, None):
+                raise ValueError("pass sample_size a power and a difference, or a width, not both")
             return super().sample_size(width=width)
         if difference is None:
             assert self.provenance.contrast is not None
@@ -194,7 +195,8 @@ class Comparison(Estimate):
 
 
 def row_frame(row: Row, names: tuple[str, ...], **special: Any) -> pd.DataFrame:
-    names += ("n_skipped_groups",) * (row.n_skipped_groups is not None)
+    present = [name for name, value in vars(row).items() if value is not None]
+    names = tuple(with_optional(names, present))
     values = {name: special[name] if name in special else getattr(row, name) for name in names}
     numbers = {name: np.nan for name in ("horizon", "seed") if values[name] is None}
     return to_frame(

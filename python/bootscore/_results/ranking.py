@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._inference.distribution import Distribution
-from .._inputs.keys import combine
 from .._records import Arrays
 from .._special import special
 from .._types import ROUNDING, Array, Floats
@@ -23,7 +22,7 @@ class Ranks(Arrays):
 def rank_models(rows: EstimateRows) -> tuple[Array, Ranks]:
     """The rows from best to worst within each contest, and each row's ranks."""
     heading, merit = rows.heading, merits(rows)
-    contest = combine(heading.group, heading.metric, np.nan_to_num(heading.horizon))
+    contest = heading.contests()
     if (sizes := np.bincount(contest)).max() < 2:
         raise ValueError(
             "ranking needs several models in each group; to rank the groups of a column, pass it "
@@ -44,7 +43,9 @@ def rank_models(rows: EstimateRows) -> tuple[Array, Ranks]:
 def merits(rows: EstimateRows) -> Floats:
     """By row, the estimate and then the replicates, turned so that higher is better."""
     if (replicates := rows.intervals.replicates) is None or not replicates.size:
-        raise ValueError("ranks need replicates: use a bootstrap method, with keep_replicates=True")
+        raise ValueError(
+            "ranking and best need replicates: use a bootstrap method, with keep_replicates=True"
+        )
     merit = np.column_stack([rows.intervals.estimate, replicates])
     for scale in set(rows.scale):
         if not scale.has_direction:

@@ -90,6 +90,7 @@ class Report(Result, Gates, Sequence[Kind]):
         if self.provenance.between is not None and rows.part is not None:
             keys[self.provenance.between] = rows.part[order]
         labels = {"model": heading.model, "metric": heading.metric, "horizon": heading.horizon}
+        labels |= {} if heading.label is None else {"label": heading.label}
         labels["estimate"] = rows.intervals.estimate[order]
         return to_frame(keys, labels | dict(ranks.take(order).leaves()))
 

@@ -13,13 +13,14 @@ from .._inference.comparisons import Verdicts
 from .._inference.diagnostics import BcaTerms, Shape
 from .._inference.intervals import Intervals
 from .._inference.permutation import Tests
+from .._inputs.keys import combine
 from .._plan.census import Events
 from .._plan.class_counts import ClassCounts
 from .._records import Arrays
 from .._storage import stored_as
 from .._types import Array, Floats
 from .band import Band
-from .base import Row
+from .base import Row, with_optional
 from .estimate import Comparison, Diagnostics, Estimate
 from .permutation import PermutationResult
 from .provenance import Provenance
@@ -49,6 +50,13 @@ class Heading(Arrays):
     n_units: Array
     n_omitted: Array
     n_skipped_groups: Array | None
+    label: Array | None
+    threshold: Floats | None
+
+    def contests(self) -> Array:
+        """Rows with one of these codes score the same thing."""
+        labels = [] if self.label is None else [self.label.astype(str)]
+        return combine(self.group, self.metric, np.nan_to_num(self.horizon), *labels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,14 +99,18 @@ class Rows(Arrays, ABC):
     def table(self) -> tuple[Array, dict[str, Array]]:
         """The group of each line of a frame, and its other columns."""
         columns = dict(self.leaves())
-        names = dict.fromkeys([*(("a", "b") if "a" in columns else ()), *self.kind.COLUMNS])
-        names |= dict.fromkeys({"n_skipped_groups"} & set(columns))
+        usual = dict.fromkeys([*(("a", "b") if "a" in columns else ()), *self.kind.COLUMNS])
+        names = with_optional(usual, columns)
         return self.heading.group, {name: columns[name] for name in names}
 
     def _common(self, row: int, context: Context) -> dict[str, Any]:
         number, fields = self.heading.group.item(row), self.heading.at(row)
         fields.update(
-            {name: None for name in ("horizon", "seed") if fields[name] != fields[name]},
+            {
+                name: None
+                for name in ("horizon", "seed", "threshold")
+                if fields.get(name) != fields.get(name)
+            },
             group=tuple((name, keys.item(number)) for name, keys in context.keys.items()),
             warning=self.warning.item(row),
             provenance=context.provenance,

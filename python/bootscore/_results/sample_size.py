@@ -4,6 +4,8 @@ import math
 from statistics import NormalDist
 from typing import TYPE_CHECKING
 
+from .._limits import MAX_COPIES, check_limit
+
 if TYPE_CHECKING:
     from .estimate import Estimate
 
@@ -32,4 +34,7 @@ def units_needed(pilot: "Estimate", distance: float, power: float = 0.5) -> int:
     by_root, by_units = normal + z(power) * pilot.standard_error, reach - normal
     # by_root / r + by_units / r² = distance, where r² is the multiple of the pilot's units.
     root = (by_root + math.sqrt(by_root**2 + 4 * by_units * distance)) / (2 * distance)
+    check_limit(
+        int(min(pilot.n_units * root * root, 1e18)), MAX_COPIES, "units", "ask for less precision"
+    )
     return max(2, math.ceil(round(pilot.n_units * root**2, 6)))

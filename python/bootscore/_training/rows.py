@@ -8,6 +8,7 @@ import pandas as pd
 from .._design import Design, derive_seed
 from .._designing import build_design
 from .._inputs.dataset import Dataset
+from .._inputs.dependence import Blocks, Crossed
 from .._inputs.options import Options
 from .._schemes.bootstrap import Bootstrap
 from .._types import Array
@@ -76,6 +77,12 @@ def training_design(X: Any, y: Any, cluster: Any, strata: Any, seed: int) -> Des
     if n_rows(X) != n_rows(y):
         raise ValueError(
             f"X has {n_rows(X):,} rows but y has {n_rows(y):,}; their lengths must be equal"
+        )
+    if isinstance(cluster, Blocks | Crossed):
+        raise ValueError(
+            f"an estimator cannot be fitted on resamples of {type(cluster).__name__}; pass "
+            f"cluster= "
+            "a column of long periods, or of the factor whose new values matter"
         )
     options = Options(data=X if hasattr(X, "columns") else None, cluster=cluster, strata=strata)
     # A structured outcome, such as scikit-survival's, is the estimator's to check.

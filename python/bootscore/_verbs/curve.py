@@ -23,6 +23,8 @@ from .signatures import (
     OneOutcome,
 )
 
+_OWN = "points; pass smooth=True and a list of risks as points"
+
 
 @overload
 def curve(
@@ -52,6 +54,7 @@ def curve(
     data: Any = None,
     b: ColumnLike = None,
     points: Any = None,
+    smooth: bool = False,
     n_resamples: int = N_RESAMPLES,
     confidence_level: float = 0.95,
     method: Method = "expanded",
@@ -80,6 +83,8 @@ def curve(
         b: Another prediction. The curve is then that of `y_pred` minus that of `b`.
         points: How many points, or their rising x values; by default steps of 0.01. For
             "calibration", the number of bins; by default 10.
+        smooth: For "calibration", a restricted cubic spline of the log odds in place of bins. By
+            default its points span the middle 98% of the risks.
 
     Returns:
         A `Band`; or a `Report` of them for several models or horizons, or `by`.
@@ -92,14 +97,16 @@ def curve(
         (2, 4)
     """
     options = Options.among(locals())
-    metric = curve_metric(kind, points)
+    metric = curve_metric(kind, points, smooth)
     if metric.curve and metric.curve.x_kernel and average_over is not None:
         raise ValueError(
-            f"a {kind} curve cannot be averaged, since each group has its own bins; use by="
+            f"a {kind} curve cannot be averaged, since each group has its own {_OWN}; or use by="
         )
     if b is not None:
         if metric.curve and metric.curve.x_kernel:
-            raise ValueError("two models have other bins, so their curves have no difference")
+            raise ValueError(
+                f"two calibration curves have no difference, since each has its own {_OWN}"
+            )
         call = Call(y_true, {"a": y_pred, "b": b}, metric, options)
         return answer(CurveComparing(Inference.of(options)), call)
     return answer(

@@ -1,6 +1,7 @@
 """`permutation_test`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Unpack, get_args, overload
 
 from .._contrasts.difference import Difference
@@ -111,6 +112,6 @@ def permutation_test(
     check_choice("alternative", alternative, (*get_args(Alternative), None))
     if b is None:
         question = PermutationTesting(None, alternative or "better", adjust, keep_replicates)
-        return answer(question, Call(y_true, {"a": a}, metric, options))
+        return answer(question, Call(y_true, {"a": a}, metric, replace(options, is_shuffle=True)))
     question = PermutationTesting(Difference(), alternative or "two-sided", adjust, keep_replicates)
     return answer(question, Call(y_true, {"a": a, "b": b}, metric, options))

@@ -54,6 +54,7 @@ class CompareOptions(IntervalOptions, total=False):
 class CurveOptions(IntervalOptions, total=False):
     b: ColumnLike
     points: Any
+    smooth: bool
 
 
 class PermutationOptions(_Design, total=False):

@@ -1,9 +1,10 @@
 """The metrics. Pass a name, or call the function of that name to give it settings.
 
 Decision metrics take predicted labels, or scores with `threshold=` (positive at or above it).
-With several classes, `average=` is "macro", "micro" or "weighted", and `labels=` gives the classes
-in the order of a prediction's columns. By default the columns' names tell, or else they are the
-sorted labels of the full data.
+A list of thresholds gives a row for each. With several classes, `average=` is "macro", "micro",
+"weighted", "each" for a row for each class, or for multilabel outcomes "samples". `labels=` gives
+the classes in the order of a prediction's columns. By default the columns' names tell, or else they
+are the sorted labels of the full data.
 
 Example:
     >>> import bootscore as bs
@@ -13,7 +14,7 @@ Example:
 
 from ._censored import harrell_c, integrated_brier, uno_c
 from ._combined import combine
-from ._corpus import bleu, from_totals
+from ._corpus import bleu, chrf, from_totals, wer
 from ._decisions import (
     accuracy,
     balanced_accuracy,
@@ -21,7 +22,10 @@ from ._decisions import (
     fbeta,
     kappa,
     mcc,
+    negative_likelihood_ratio,
     npv,
+    positive_likelihood_ratio,
+    ppv,
     precision,
     recall,
     sensitivity,
@@ -34,6 +38,8 @@ from ._probability import (
     brier_skill,
     calibration_intercept,
     calibration_slope,
+    ece,
+    ici,
     log_loss,
     net_benefit,
     observed_expected,
@@ -45,10 +51,13 @@ from ._ranking import (
     roc_auc,
     sensitivity_at_specificity,
     specificity_at_sensitivity,
+    youden,
+    youden_threshold,
 )
-from ._regression import mae, mse, pearson, r2, rmse, spearman
+from ._regression import mae, mape, mse, pearson, pinball, r2, rmse, spearman
+from ._retrieval import ndcg, precision_at, recall_at, reciprocal_rank
 from ._top_k import top_k_accuracy
-from ._values import mean, median, quantile
+from ._values import mean, median, pass_at, quantile
 
 __all__ = [
     "Metric",
@@ -61,29 +70,42 @@ __all__ = [
     "brier_skill",
     "calibration_intercept",
     "calibration_slope",
+    "chrf",
     "combine",
     "custom",
+    "ece",
     "f1",
     "fbeta",
     "from_totals",
     "harrell_c",
+    "ici",
     "integrated_brier",
     "kappa",
     "log_loss",
     "mae",
+    "mape",
     "mcc",
     "mean",
     "median",
     "mse",
+    "ndcg",
+    "negative_likelihood_ratio",
     "net_benefit",
     "npv",
     "observed_expected",
     "partial_auc",
+    "pass_at",
     "pearson",
+    "pinball",
+    "positive_likelihood_ratio",
+    "ppv",
     "precision",
+    "precision_at",
     "quantile",
     "r2",
     "recall",
+    "recall_at",
+    "reciprocal_rank",
     "rmse",
     "roc_auc",
     "sensitivity",
@@ -93,4 +115,7 @@ __all__ = [
     "specificity_at_sensitivity",
     "top_k_accuracy",
     "uno_c",
+    "wer",
+    "youden",
+    "youden_threshold",
 ]

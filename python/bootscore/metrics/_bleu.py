@@ -1,12 +1,12 @@
 """BLEU as a function of totals. sacrebleu tokenises and counts."""
 
-import inspect
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from .._types import Floats
+from ._libraries import check_options, sacrebleu
 
 
 @dataclass(frozen=True)
@@ -16,9 +16,7 @@ class Bleu:
     options: tuple[tuple[str, Any], ...]
 
     def __post_init__(self) -> None:
-        known = set(inspect.signature(_sacrebleu()).parameters) - {"references"}
-        if unknown := [name for name, _ in self.options if name not in known]:
-            raise TypeError(f"bleu has no option {unknown[0]!r}; it has {', '.join(sorted(known))}")
+        check_options("bleu", sacrebleu("BLEU"), self.options)
         try:
             self._scorer()
         except (AssertionError, KeyError) as error:
@@ -37,7 +35,7 @@ class Bleu:
     def __call__(self, totals: Floats) -> Floats:
         options = dict(self.options)
         method, value = options.get("smooth_method", "exp"), options.get("smooth_value")
-        value = _sacrebleu().SMOOTH_DEFAULTS[method] if value is None else value
+        value = sacrebleu("BLEU").SMOOTH_DEFAULTS[method] if value is None else value
         length, reference_length = totals[:, 0], totals[:, 1]
         matched, possible = np.hsplit(totals[:, 2:].copy(), 2)
         has_match = (matched > 0).any(axis=1)
@@ -56,12 +54,4 @@ class Bleu:
         return np.where(has_match, 100 * brevity * precision, 0.0)
 
     def _scorer(self, **overrides: Any) -> Any:
-        return _sacrebleu()(**dict(self.options) | overrides)
-
-
-def _sacrebleu() -> Any:
-    try:
-        from sacrebleu.metrics import BLEU
-    except ImportError:
-        raise ImportError("the bleu metric needs sacrebleu: install bootscore[bleu]") from None
-    return BLEU
+        return sacrebleu("BLEU")(**dict(self.options) | overrides)

@@ -1,18 +1,22 @@
 """The metrics that have names, and what their functions share."""
 
+import functools
+import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from numbers import Real
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast, get_args
 
 import numpy as np
+import pandas as pd
 
 from .._inputs.options import check_choice
 from .._types import Array
-from ._metric import Metric, Scale
+from ._metric import Average, Metric, Scale
 
 Factory = TypeVar("Factory", bound=Callable[..., Metric])
 Labels: TypeAlias = Sequence[Any] | None
+Threshold: TypeAlias = float | Sequence[float] | Array | None
 #: The lowest and the highest value; None for an open end.
 Range: TypeAlias = tuple[float | None, float | None] | None
 
@@ -31,6 +35,25 @@ def entry(factory: Factory) -> Factory:
     """Make the function's name a value of `metric=`."""
     CATALOGUE[factory.__name__] = factory
     return factory
+
+
+def at_each_threshold(factory: Factory) -> Factory:
+    """Let the function's `threshold` be a list too."""
+
+    @functools.wraps(factory)
+    def at_each(*values: Any, **settings: Any) -> Metric:
+        given = inspect.signature(factory).bind(*values, **settings).arguments
+        if not np.ndim(thresholds := given.get("threshold")):  # type: ignore[arg-type]
+            return factory(**given)
+        listed = pd.Series(thresholds).tolist()
+        variants = tuple(factory(**given | {"threshold": one}) for one in listed)
+        if not variants or len(set(listed)) < len(listed):
+            raise ValueError(
+                f"threshold must be a number, or a list of distinct ones, not {listed}"
+            )
+        return replace(variants[0], variants=variants)
+
+    return cast(Factory, at_each)
 
 
 def labelled(name: str, **settings: Any) -> str:
@@ -64,7 +87,7 @@ def stated_scale(higher_is_better: bool | None, ends: Range) -> Scale:
 
 
 def check_average(average: Any) -> Any:
-    check_choice("average", average, ("macro", "micro", "weighted", None))
+    check_choice("average", average, (*get_args(Average), None))
     return average
 
 

@@ -35,9 +35,9 @@ def combine(
     label = custom(function, name=name).label
     parts = tuple(to_metrics(metrics)[0])
     for part in parts:
-        if part.function is not None or part.integrates:
+        if part.function is not None or part.integrates or part.average == "each":
             raise ValueError(
-                f"combine takes built-in metrics at one horizon, which {part.label} is not; write "
+                f"combine takes built-in metrics of one value, which {part.label} is not; write "
                 "the whole score as one function"
             )
     return Metric(

@@ -8,10 +8,12 @@ import numpy as np
 
 from .._types import Floats
 from ._bleu import Bleu
-from ._catalogue import Range, entry, labelled
+from ._catalogue import LOSS, Range, entry, labelled
+from ._chrf import Chrf
 from ._functions import custom
 from ._kernel import Kernel
 from ._metric import Metric, Scale
+from ._wer import Wer
 
 _TOTALS = Kernel.of("totals")
 
@@ -41,10 +43,24 @@ def from_totals(
 @entry
 def bleu(**options: Any) -> Metric:
     """Corpus BLEU from 0 to 100, with sacrebleu's options. `y_true` holds the references."""
-    scorer, label = Bleu(tuple(options.items())), labelled("bleu", **options)
-    return Metric(
-        label, "texts", Scale(0, 100, True), _TOTALS, of_totals=scorer, statistics=scorer.statistics
-    )
+    return _of_texts(labelled("bleu", **options), Bleu(tuple(options.items())), Scale(0, 100, True))
+
+
+@entry
+def chrf(**options: Any) -> Metric:
+    """Corpus chrF from 0 to 100, with sacrebleu's options; `word_order=2` is chrF++."""
+    return _of_texts(labelled("chrf", **options), Chrf(tuple(options.items())), Scale(0, 100, True))
+
+
+@entry
+def wer(**options: Any) -> Metric:
+    """The corpus word error rate, with jiwer's options. `y_true` holds the references."""
+    metric = _of_texts("wer", Wer(tuple(options.items())), LOSS)
+    return replace(metric, undefined="the references hold no words")
+
+
+def _of_texts(label: str, scorer: Bleu | Chrf | Wer, scale: Scale) -> Metric:
+    return Metric(label, "texts", scale, _TOTALS, of_totals=scorer, statistics=scorer.statistics)
 
 
 def finish_totals(function: Callable[..., Any], totals: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 
 from .._inputs.options import check_choice, is_integer
-from ._catalogue import SHARE, SKILL
+from ._catalogue import LANES_BYTES, ONE_CLASS, SHARE, SKILL
 from ._kernel import Kernel
 from ._metric import Curve, Metric
 from ._ranking import of_scores
@@ -16,9 +16,12 @@ Kind: TypeAlias = Literal["roc", "precision_recall", "calibration", "net_benefit
 _MOST_POINTS = 10_000
 
 
-def curve_metric(kind: Kind, points: Any) -> Metric:
+def curve_metric(kind: Kind, points: Any, smooth: bool) -> Metric:
     check_choice("kind", kind, get_args(Kind))
-    return _KINDS[kind](points)
+    check_choice("smooth", smooth, (True, False))
+    if smooth and kind != "calibration":
+        raise ValueError(f"smooth is for kind='calibration', not {kind!r}")
+    return _smooth_calibration(points) if smooth else _KINDS[kind](points)
 
 
 def _roc(points: Any) -> Metric:
@@ -54,6 +57,22 @@ def _calibration(points: Any) -> Metric:
     )
     curve = Curve(int(count), x_kernel=predicted)
     return Metric("calibration", "probabilities", SHARE, observed, curve=curve)
+
+
+def _smooth_calibration(points: Any) -> Metric:
+    risks = _grid(points, last=0.99)
+    if points is None or is_integer(points):
+        kernel, x_kernel = (
+            Kernel.of("spline", value={one: len(risks)}) for one in ("across", "span")
+        )
+        curve = Curve(len(risks), x_kernel=x_kernel)
+    elif risks[0] > 0:
+        kernel, curve = Kernel.of("spline", value={"at": risks}), Curve(len(risks), risks)
+    else:
+        raise ValueError("the points of a smooth calibration curve must be above 0")
+    return Metric(
+        "calibration", "odds", SHARE, kernel, ONE_CLASS, curve=curve, scratch_bytes=LANES_BYTES
+    )
 
 
 _KINDS = {

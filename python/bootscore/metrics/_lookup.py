@@ -3,23 +3,36 @@
 import difflib
 import functools
 import inspect
+import sys
 from dataclasses import replace
 from typing import Any
 
 from ._catalogue import CATALOGUE
 from ._functions import custom
 from ._metric import Metric
-from ._sklearn import as_function, recognise
+from ._sklearn import TWINS, as_function, recognise
+
+#: What may come before "@" and a number.
+_AT_K = {
+    "ndcg": "ndcg",
+    "mrr": "reciprocal_rank",
+    "reciprocal_rank": "reciprocal_rank",
+    "precision": "precision_at",
+    "recall": "recall_at",
+    "pass": "pass_at",
+    "accuracy": "top_k_accuracy",
+}
 
 
 def to_metrics(argument: Any) -> tuple[list[Metric], bool]:
     """The metrics in an argument, and whether it was a list or dict of them."""
     if isinstance(argument, dict):
-        metrics = [to_metric(one).renamed(str(label)) for label, one in argument.items()]
+        metrics = [own for label, one in argument.items() for own in _variants(one, str(label))]
     elif isinstance(argument, list | tuple):
-        metrics = [to_metric(one) for one in argument]
+        metrics = [own for one in argument for own in _variants(one)]
     else:
-        return [to_metric(argument)], False
+        metrics = _variants(argument)
+        return metrics, bool(to_metric(argument).variants)
     if not metrics:
         raise ValueError("metric is empty; name at least one, such as 'auc'")
     labels = [metric.label for metric in metrics]
@@ -27,6 +40,14 @@ def to_metrics(argument: Any) -> tuple[list[Metric], bool]:
     return [
         one.renamed(f"{one.label} #{n + 1}") if n else one for one, n in zip(metrics, repeats)
     ], True
+
+
+def _variants(argument: Any, label: str | None = None) -> list[Metric]:
+    metric = to_metric(argument)
+    if label is None:
+        return list(metric.variants or [metric])
+    at_each = [one.renamed(f"{label}(threshold={one.cutoff:g})") for one in metric.variants]
+    return at_each or [metric.renamed(label)]
 
 
 def to_metric(argument: Any) -> Metric:
@@ -51,15 +72,19 @@ def to_metric(argument: Any) -> Metric:
         raise ValueError("weights inside metric would not follow their rows; pass sample_weight=")
     if argument in CATALOGUE.values():
         return _named(argument.__name__)
+    if argument is getattr(sys.modules.get("jiwer"), "wer", None):
+        return _named("wer")
     return recognise(argument) or as_function(argument) or custom(argument)
 
 
 @functools.lru_cache(128)
 def _named(name: str) -> Metric:
     key = name.strip().lower()
+    family, _, k = key.partition("@")
+    if family in _AT_K and (k.isdecimal() or key == "mrr"):
+        return CATALOGUE[_AT_K[family]](int(k) if k else None).renamed(key)
     if key not in CATALOGUE:
-        near = difflib.get_close_matches(key, CATALOGUE, 3) or sorted(CATALOGUE)
-        raise ValueError(f"metric {name!r} is unknown; try {', '.join(map(repr, near))}")
+        raise ValueError(f"metric {name!r} is unknown; try {', '.join(map(repr, _nearest(key)))}")
     parameters = inspect.signature(CATALOGUE[key]).parameters.values()
     if needed := [
         one.name for one in parameters if one.default is one.empty and one.kind != one.VAR_KEYWORD
@@ -68,3 +93,12 @@ def _named(name: str) -> Metric:
             f"metric {name!r} needs a setting: pass bootscore.metrics.{key}({needed[0]}=...)"
         )
     return CATALOGUE[key]()
+
+
+def _nearest(name: str) -> list[str]:
+    """By their own names, or by scikit-learn's."""
+    k = name.partition("@")[2]
+    at_k = [f"{family}@{k if k.isdecimal() else 10}" for family in _AT_K if "@" in name]
+    meanings = {one: one for one in (*CATALOGUE, *at_k)} | TWINS
+    near = difflib.get_close_matches(name, meanings, 5, cutoff=0)
+    return list(dict.fromkeys(meanings[one] for one in near))[:3]

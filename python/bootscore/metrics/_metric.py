@@ -20,6 +20,7 @@ Takes: TypeAlias = Literal[
     "class_scores",  # classes; a column of numbers for each class
     "labels",  # classes; classes, or scores and a threshold
     "risks",  # a censored outcome; anything ordered
+    "relevance",  # numbers from 0; anything ordered, within each query
     "numbers",  # finite numbers, both
     "ranks",  # anything ordered, both
     "values",  # no outcome; finite numbers
@@ -35,7 +36,7 @@ Response: TypeAlias = Literal[
     "margins",  # from `decision_function`
     "scores",  # probabilities if it has them, and otherwise margins
 ]
-Average: TypeAlias = Literal["macro", "micro", "weighted"]
+Average: TypeAlias = Literal["macro", "micro", "weighted", "samples", "each"]
 
 
 @stored_as("scale")
@@ -102,10 +103,21 @@ class Metric:
     #: The same whichever class is positive.
     is_symmetric: bool = False
 
+    #: Whether of several classes it takes only the likeliest, and its risk.
+    takes_top_label: bool = False
+    #: Whether the classes' order matters.
+    is_ordinal: bool = False
+    #: For a list of thresholds, the metric at each.
+    variants: tuple["Metric", ...] = ()
+    #: What its values are of, if it has several and is no curve.
+    each: tuple[Any, ...] = ()
+
     # What Python does before and after the pass, or in its place.
     #: From a matrix of class scores, and some classes for each row, to a column for each of those
     #: and any further ones: what the kernel needs to score a row as of each class.
     for_classes: Callable[[Array, Array], list[Array]] | None = None
+    #: From each item's numbers of samples and of successes to its score.
+    of_samples: Callable[[Array, Array], Array] | None = None
     #: From texts and their references to columns of statistics, and a note for the summary.
     statistics: Callable[..., Any] | None = None
     #: From the totals of such columns to the score.
@@ -126,6 +138,14 @@ class Metric:
     is_balanced: bool = False
     #: The mean of the prediction, so that its values tell its range.
     is_mean_of_values: bool = False
+    #: A value of the scores, so that more than their order matters.
+    is_a_score: bool = False
+    #: The best over some choice, so that luck raises it.
+    is_a_maximum: bool = False
+    #: Whether it passes all bounds as some count falls to zero.
+    is_quotient: bool = False
+    #: For a sum of the sizes of some signed gaps, which noise can only raise: those gaps.
+    gaps: "Metric | None" = None
     #: An interval wholly below this suggests that the score is upside down.
     reversed_below: float = -np.inf
     #: Averaged over all of a censored outcome's horizons.
@@ -153,19 +173,28 @@ class Metric:
     @property
     def width(self) -> int:
         """How many values it has."""
-        return 1 if self.curve is None else self.curve.n_points
+        return (len(self.each) or 1) if self.curve is None else self.curve.n_points
 
     @property
     def response(self) -> Response | None:
         """What a classifier is to give it."""
         if self.parts:
-            return self.parts[0].response
+            needs = [part.response for part in self.parts]
+            return "probabilities" if "probabilities" in needs else needs[0]
         if self.takes == "anything":
             return self.function_needs
         if self.takes in ("probabilities", "odds"):
             return "probabilities"
-        is_graded = self.takes in ("scores", "class_scores") or self.threshold is not None
+        is_graded = (
+            self.takes in ("scores", "class_scores", "relevance") or self.threshold is not None
+        )
         return "scores" if is_graded else "labels"
+
+    @property
+    def cutoff(self) -> float:
+        """Its one threshold; NaN without one."""
+        own = self.cutoffs if self.threshold is None else (self.threshold,)
+        return own[0] if len(own) == 1 else np.nan
 
     @property
     def is_quantile(self) -> bool:
@@ -198,12 +227,19 @@ class Metric:
         return any(one.takes in kinds for one in self.leaves)
 
     @property
+    def takes_label_sets(self) -> bool:
+        """Whether it can score a multilabel outcome."""
+        is_by_label = self.average is not None and self.takes in ("labels", "scores")
+        return is_by_label or (self.is_symmetric and self.is_proportion)
+
+    @property
     def takes_text(self) -> bool:
         return self.takes in ("texts", "anything")
 
     @property
     def uses_only_order(self) -> bool:
-        return all(one.takes in ("scores", "risks", "ranks") for one in self.leaves)
+        kinds = ("scores", "risks", "ranks", "relevance")
+        return all(one.takes in kinds and not one.is_a_score for one in self.leaves)
 
     def __repr__(self) -> str:
         return f"<metric {self.label}>"

@@ -1,12 +1,32 @@
 """Metrics of predicted risks."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from .._inputs.options import check_share
+from .._inputs.options import check_count, check_share
+from .._limits import check_limit
 from .._types import Array
-from ._catalogue import LOSS, ONE_CLASS, SKILL, Labels, check_labels, entry, labelled, of_classes
+from ._catalogue import (
+    LANES_BYTES,
+    LOSS,
+    ONE_CLASS,
+    SKILL,
+    Labels,
+    Threshold,
+    at_each_threshold,
+    check_labels,
+    entry,
+    labelled,
+    of_classes,
+)
 from ._kernel import Kernel
 from ._metric import Metric, Scale
+
+_ERROR = Scale(0, 1, higher_is_better=False)
+#: A smooth curve's distance is about that of so many bins.
+_GAPS = 20
+_MOST_BINS = 1000
 
 
 @entry
@@ -68,6 +88,46 @@ def calibration_intercept() -> Metric:
 
 
 @entry
+def ici() -> Metric:
+    """The integrated calibration index: the mean distance of the risks from the smooth curve."""
+    metric = Metric(
+        "ici",
+        "odds",
+        _ERROR,
+        Kernel.of("spline", value="distance"),
+        ONE_CLASS,
+        scratch_bytes=LANES_BYTES,
+    )
+    return _with_gaps(metric, Kernel.of("spline", value={"gaps": _GAPS}), _GAPS)
+
+
+@entry
+def ece(bins: int = 15, *, labels: Labels = None) -> Metric:
+    """The expected calibration error, in bins of equal width; of several classes, the
+    likeliest's."""
+    check_count("bins", bins)
+    check_limit(bins, _MOST_BINS, "bins", "use fewer")
+    edges = np.linspace(0, 1, bins + 1)[1:-1].tolist()
+    whole, by_bin = (
+        Kernel.of("calibration_error", edges=edges, by_bin=one) for one in (False, True)
+    )
+    metric = Metric(
+        labelled("ece", bins=None if bins == 15 else bins),
+        "probabilities",
+        _ERROR,
+        whole,
+        labels=check_labels(labels),
+        is_multiclass=True,
+        takes_top_label=True,
+    )
+    return _with_gaps(metric, by_bin, bins)
+
+
+def _with_gaps(metric: Metric, kernel: Kernel, count: int) -> Metric:
+    return replace(metric, gaps=replace(metric, kernel=kernel, each=tuple(range(count))))
+
+
+@entry
 def observed_expected() -> Metric:
     """Observed over expected events. The ideal is 1."""
     scale, kernel = Scale(low=0, ideal=1), Kernel.of("observed_expected")
@@ -75,7 +135,8 @@ def observed_expected() -> Metric:
 
 
 @entry
-def net_benefit(threshold: float) -> Metric:
+@at_each_threshold
+def net_benefit(threshold: Threshold) -> Metric:
     """True positives per row, less false ones at the threshold's odds, on treating from it up."""
     risk = check_share("threshold", threshold, zero=True)
     label, scale = labelled("net_benefit", threshold=threshold), Scale(-risk / (1 - risk), 1, True)

@@ -65,6 +65,20 @@ def specificity_at_sensitivity(sensitivity: float) -> Metric:
     return of_scores(label, Kernel.of("roc", rates=[rate], mirrored=True))
 
 
+@entry
+def youden() -> Metric:
+    """The best sensitivity + specificity − 1 of any threshold, chosen again in each resample."""
+    return replace(of_scores("youden", Kernel.of("youden")), is_a_maximum=True)
+
+
+@entry
+def youden_threshold() -> Metric:
+    """Where `youden` lies: halfway between two scores, and of several as good the highest."""
+    undefined = f"{ONE_CLASS}, or no threshold is better than chance"
+    kernel = Kernel.of("youden_threshold")
+    return Metric("youden_threshold", "scores", Scale(), kernel, undefined, is_a_score=True)
+
+
 def of_scores(label: str, kernel: Kernel, scale: Scale = SHARE) -> Metric:
     return Metric(label, "scores", scale, kernel, ONE_CLASS)
 

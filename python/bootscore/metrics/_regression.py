@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from ._catalogue import CORRELATION, LANES_BYTES, LOSS, SKILL, entry
+from .._inputs.options import check_share
+from ._catalogue import CORRELATION, LANES_BYTES, LOSS, SKILL, entry, labelled
 from ._kernel import Kernel
 from ._metric import Metric
 
@@ -23,6 +24,20 @@ def rmse() -> Metric:
 def mae() -> Metric:
     """The mean absolute error."""
     return Metric("mae", "numbers", LOSS, Kernel.of("mean_absolute_error"))
+
+
+@entry
+def mape() -> Metric:
+    """The mean absolute error as a share of the outcome: 0.1 is 10%. An outcome of 0 makes it
+    huge."""
+    return Metric("mape", "numbers", LOSS, Kernel.of("mean_relative_error"))
+
+
+@entry
+def pinball(q: float) -> Metric:
+    """The mean loss of a predicted quantile."""
+    kernel = Kernel.of("pinball", share=check_share("q", q, zero=True, one=True))
+    return Metric(labelled("pinball", q=q), "numbers", LOSS, kernel)
 
 
 @entry

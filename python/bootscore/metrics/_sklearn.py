@@ -12,7 +12,7 @@ from ._functions import custom
 from ._metric import Metric, Response
 from ._ranking import partial_auc
 
-_TWINS = {
+TWINS = {
     "roc_auc_score": "auc",
     "average_precision_score": "average_precision",
     "brier_score_loss": "brier",
@@ -29,7 +29,11 @@ _TWINS = {
     "mean_squared_error": "mse",
     "root_mean_squared_error": "rmse",
     "mean_absolute_error": "mae",
+    "mean_absolute_percentage_error": "mape",
+    "mean_pinball_loss": "pinball",
     "r2_score": "r2",
+    "top_k_accuracy_score": "top_k_accuracy",
+    "ndcg_score": "ndcg",
 }
 #: The functions that need something other than what `predict` gives.
 _RESPONSES: dict[str, Response] = {
@@ -54,7 +58,7 @@ _DIRECTIONS = {"score": True, "corrcoef": True, "error": False, "loss": False, "
 def recognise(function: Callable[..., Any]) -> Metric | None:
     """The native twin of a scikit-learn metric, unless a setting asks for something else."""
     name, given = _name_and_settings(function)
-    if name not in _TWINS or given.get("force_finite"):
+    if name not in TWINS or given.get("force_finite"):
         return None
     defaults = inspect.signature(getattr(function, "func", function)).parameters
     settings = {
@@ -87,13 +91,18 @@ def recognise(function: Callable[..., Any]) -> Metric | None:
 
 def _factory(name: str, settings: dict[str, Any]) -> Callable[..., Metric] | None:
     """The twin's factory, with `settings` changed into its own."""
-    if settings.get("average", "") in (None, "samples") or (
-        name == "cohen_kappa_score" and settings
-    ):
+    if name == "cohen_kappa_score" and set(settings) - {"weights"}:
         return None
+    if settings.get("average", "") is None:
+        settings["average"] = "each"
+    if name == "mean_pinball_loss":
+        settings["q"] = settings.pop("alpha", 0.5)
+    if name == "top_k_accuracy_score":
+        settings.setdefault("k", 2)
     if name == "roc_auc_score" and "max_fpr" in settings:
         return partial_auc
     if name == "roc_auc_score" and settings.get("multi_class") != "ovr":
+        # Only a multilabel outcome is then averaged.
         settings.pop("average", None)
     elif name in ("roc_auc_score", "average_precision_score"):
         settings.pop("multi_class", None)
@@ -104,7 +113,7 @@ def _factory(name: str, settings: dict[str, Any]) -> Callable[..., Metric] | Non
     elif "average" not in settings:
         # For two classes, scikit-learn ignores them.
         settings.pop("labels", None)
-    return CATALOGUE[_TWINS[name]]
+    return CATALOGUE[TWINS[name]]
 
 
 def as_function(function: Callable[..., Any]) -> Metric | None:
@@ -129,7 +138,20 @@ def for_input(metric: Metric, n_outcomes: int, n_predictions: int, pos_label: An
     if metric.twin is None:
         return metric
     is_too_wide = n_predictions > 2 and metric.takes != "labels" and not metric.is_multiclass
-    if metric.function is None and (n_outcomes > 1 or is_too_wide):
+    if (
+        metric.function is None
+        and n_outcomes > 1
+        and metric.takes == "scores"
+        and metric.is_multiclass
+    ):
+        average = _name_and_settings(metric.twin)[1].get("average", "macro")
+        return replace(metric, average=average or "each")
+    takes_matrix = metric.takes == "relevance" or metric.takes_label_sets
+    is_too_narrow = metric.takes == "class_scores" and n_predictions == 1
+    is_too_wide &= metric.takes not in ("class_scores", "relevance")
+    if metric.function is None and (
+        (n_outcomes > 1 and not takes_matrix) or is_too_wide or is_too_narrow
+    ):
         metric = replace(as_function(metric.twin) or metric, label=metric.label)
     if metric.function is None or pos_label is None or not takes_pos_label(metric):
         return metric

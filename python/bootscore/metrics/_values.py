@@ -1,8 +1,12 @@
 """Summaries of per-row scores."""
 
 from dataclasses import replace
+from functools import partial
 
-from .._inputs.options import check_share
+import numpy as np
+
+from .._inputs.options import check_count, check_share
+from .._types import Array
 from ._catalogue import Range, entry, labelled, stated_scale
 from ._kernel import Kernel
 from ._metric import Metric
@@ -36,3 +40,23 @@ def quantile(q: float, *, higher_is_better: bool = True, range: Range = None) ->
         stated_scale(higher_is_better, range),
         kernel,
     )
+
+
+@entry
+def pass_at(k: int) -> Metric:
+    """The chance that one of `k` samples is right, from each item's 0/1 samples in a `Long`."""
+    check_count("k", k)
+    label = labelled("pass_at", k=k)
+    return replace(mean(range=(0, 1)), label=label, of_samples=partial(_chance_of_a_pass, k))
+
+
+def _chance_of_a_pass(k: int, n_samples: Array, n_right: Array) -> Array:
+    if n_samples.min() < k:
+        raise ValueError(
+            f"pass_at(k={k}) needs {k} samples of each item, but some have {n_samples.min()}; pass "
+            "a Long with a row for each sample, or lower k"
+        )
+    all_wrong = np.ones(len(n_samples))
+    for taken in range(k):
+        all_wrong *= np.maximum(n_samples - n_right - taken, 0) / (n_samples - taken)
+    return 1 - all_wrong

@@ -26,6 +26,7 @@ struct Probing {
     classes: Option<usize>,
     n_known: Vec<usize>,
     n_kinds: usize,
+    most_rare: usize,
     n_copies: u8,
     n_relabelled: usize,
     probes: Vec<Option<Probe>>,
@@ -36,6 +37,7 @@ struct Probe {
     is_call: bool,
     stated: Option<[f64; 2]>,
     passed: usize,
+    by: Option<usize>,
 }
 
 #[derive(FromPyObject)]
@@ -199,12 +201,12 @@ impl<'py> Job<'py> {
 
 impl Probing {
     fn into_core(self) -> core::Probing {
-        let Self { classes, n_known, n_kinds, n_copies, n_relabelled, probes } = self;
-        let probe = |Probe { is_call, stated, passed }| {
-            if is_call { core::Probe::Calls } else { core::Probe::Numbers { stated, passed } }
+        let Self { classes, n_known, n_kinds, most_rare, n_copies, n_relabelled, probes } = self;
+        let probe = |Probe { is_call, stated, passed, by }| {
+            if is_call { core::Probe::Calls } else { core::Probe::Numbers { stated, passed, by } }
         };
         let probes = probes.into_iter().map(|one| one.map(probe)).collect();
-        core::Probing { classes, n_known, n_kinds, n_copies, n_relabelled, probes }
+        core::Probing { classes, n_known, n_kinds, most_rare, n_copies, n_relabelled, probes }
     }
 }
 

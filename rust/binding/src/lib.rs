@@ -44,16 +44,21 @@ struct ExtraRows {
     outcomes: Vec<Vec<f64>>,
     predictions: Vec<Vec<Vec<f64>>>,
     marks: Vec<f64>,
+    /// Of the group's rows and then the extra ones, if the outcome is censored.
+    follow_up: Option<(Vec<f64>, Vec<u32>)>,
 }
 
 #[pyfunction]
 fn extra_rows(job: Job, request: Request) -> PyResult<Option<ExtraRows>> {
     let job = job.into_core(request)?;
     Ok(job.probing.as_ref().map(|probing| {
-        let core::ExtraRows { trial, copies, host, weight, outcomes, predictions, marks } =
-            core::ExtraRows::new(&job, probing, &job.groups[0]);
+        let extra = core::ExtraRows::new(&job, probing, &job.groups[0]);
+        let follow_up =
+            job.table.follow_up.as_ref().map(|own| extra.follow_up(own, &job.groups[0].rows));
+        let follow_up = follow_up.map(|all| (all.time, all.status));
+        let core::ExtraRows { trial, copies, host, weight, outcomes, predictions, marks } = extra;
         let copies = copies.into_iter().map(u32::from).collect();
-        ExtraRows { trial, copies, host, weight, outcomes, predictions, marks }
+        ExtraRows { trial, copies, host, weight, outcomes, predictions, marks, follow_up }
     }))
 }
 

@@ -81,7 +81,7 @@ pub fn average(
             fold.scorer.score(job, tile, number, scratch, means)?;
             let share = fold.share(Resamples::of(tile, job.isa));
             for ([sum, total], value) in totals.iter_mut().zip(&*means) {
-                let counts = |l: usize| (share[l] > 0.0) & !(skips & value[l].is_nan());
+                let counts = |l: usize| (share[l] > 0.0) & (!skips | value[l].is_finite());
                 sum.add(|l| if counts(l) { share[l] * value[l] } else { 0.0 });
                 total.add(|l| if counts(l) { share[l] } else { 0.0 });
             }

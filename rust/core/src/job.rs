@@ -45,7 +45,7 @@ pub struct Table {
     pub fold: Option<Vec<u32>>,
     /// What each row adds to its fold's weight in that mean. Without it the folds count equally.
     pub fold_weight: Option<Vec<f64>>,
-    /// Whether that mean leaves out the folds whose score is undefined.
+    /// Whether that mean leaves out the folds whose score is undefined or infinite.
     pub skips_undefined: bool,
     /// For rows in falling order of their one score: those before which the bootstrap's stretches
     /// end, each between two scores.

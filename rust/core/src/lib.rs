@@ -19,6 +19,7 @@ mod job;
 mod lanes;
 mod merge;
 mod metrics;
+mod newton;
 mod order;
 mod probes;
 mod random;

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from ..._draw.draws import Draws
+from ..._draw.draws import Draws, variance
 from ..._plan.census import Census
 from ..._plan.plan import Needs
 from ..._special import special
 from ..._types import Array, Floats
 from ..angles import Angles
 from ..diagnostics import SIDES
-from ..spread import Spread, variance
-from ..steps import Tails, step_for_the_unseen
+from ..norms import lowest_norm
+from ..spread import Spread
+from ..steps import Tails, step_for_a_place, step_for_the_unseen
 from .base import Alpha, FromReplicates
 
 #: The stretch depends on the level, so a p-value is found in rounds, until it moves by this little.
@@ -35,6 +36,7 @@ class Expanded(FromReplicates):
             )
         sd = np.fmax(self.replicates.sd, 0)
         self.steps, self._tails = step_for_the_unseen(draws, self.effects, sd), None
+        self.steps = np.maximum(self.steps, sd * step_for_a_place(draws))
         if draws.disturbed.jackknife is not None:
             self._tails = Tails.of(draws, self.effects)
             first = draws.disturbed.first_only
@@ -43,7 +45,7 @@ class Expanded(FromReplicates):
 
     @classmethod
     def on(cls, draws: Draws, alpha: Alpha, threads: int) -> "Expanded":
-        return (_OfQuotients if draws.is_quotient else Expanded)(draws, alpha, threads)
+        return (Expanded if draws.quotient_unit is None else _OfQuotients)(draws, alpha, threads)
 
     @classmethod
     def obstacles(cls, census: Census, standard_error: Floats) -> dict[str, Array]:
@@ -60,7 +62,13 @@ class Expanded(FromReplicates):
             # They hold no such quantile, so standard errors take over.
             normal = -special().ndtri(share) * replicates.sd
             reach = np.where(are_too_few, np.fmax(reach, normal), reach)
-        return self.centres + SIDES * stretch * reach
+        limits = self.centres + SIDES * stretch * reach
+        for column, gaps in self.draws.gaps.items():
+            lowest = lowest_norm(gaps, stretch[:, column], np.full(stretch.shape, share)[:, column])
+            limits[0, :, column] = np.minimum(limits[0, :, column], lowest)
+        return np.array(
+            [np.minimum(limits[0], self.estimate), np.maximum(limits[1], self.estimate)]
+        )
 
     def smaller_tail(self, null: Floats | float) -> Floats:
         replicates, spread = self.replicates, self.spread
@@ -93,7 +101,11 @@ class Expanded(FromReplicates):
         of_mean, of_median = self.replicates.mean - self.estimate, self.median - self.estimate
         # Whichever is nearer to 0, since skew alone moves one of the two.
         bias = np.minimum(np.maximum(of_mean, np.minimum(of_median, 0)), np.maximum(of_median, 0))
-        centres = self.median + 2 * SIDES * np.maximum(-SIDES * bias, 0)
+        # A maximum's replicates show only about 0.6 of its bias.
+        is_maximum = self.draws.layout.by_metric(lambda metric: metric.is_a_maximum)
+        centres = self.median + np.where(is_maximum, 1 + 1 / 0.6, 2) * SIDES * np.maximum(
+            -SIDES * bias, 0
+        )
         if (n_refits := self.draws.census.n_refits) is None:
             return centres
         # A refit sees fewer distinct rows than the fit. That bias is not the estimate's.
@@ -105,7 +117,8 @@ class _OfQuotients(Expanded):
 
     def __init__(self, draws: Draws, alpha: Alpha, threads: int) -> None:
         super().__init__(draws, alpha, threads)
-        self._angles = Angles.about(draws.estimate)
+        assert draws.quotient_unit is not None
+        self._angles = Angles(draws.quotient_unit)
         self._as_angles = Expanded(self._angles.of_draws(draws), alpha, threads)
 
     def limits(self) -> Floats:

@@ -30,7 +30,7 @@ fn fill_strata<S: Simd>(simd: S, context: &Context, strata: &[Range<usize>], til
     let mut key = Key::new(context.seed, Purpose::Bootstrap, context.number);
     let mut filler = Filler::new(simd, context.tables, &mut key);
     let mut draws = [i8x64::splat(simd, 0); TINY];
-    for stratum in strata {
+    for stratum in strata.iter().filter(|lines| !lines.is_empty()) {
         let lines = &mut tile[stratum.clone()];
         if lines.len() <= TINY {
             fill_tiny(lines, &mut filler.streams, &mut draws);

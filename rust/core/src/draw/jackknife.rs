@@ -21,7 +21,7 @@ pub struct Jackknife {
 
 impl Jackknife {
     pub fn new(design: &Design, seed: u64, most_sets: usize) -> Self {
-        let set_size = design.n_units().div_ceil(most_sets);
+        let set_size = design.n_units().div_ceil(most_sets).max(1);
         let mut stream = Stream::new(&mut Key::new(seed, Purpose::Jackknife, 0));
         let mut jackknife =
             Self { set_of_unit: vec![u16::MAX; design.n_units()], stratum_of_set: Vec::new() };

@@ -1,11 +1,9 @@
 //! Calibration slope and intercept: logistic regressions of the outcome on the predicted log odds,
 //! fitted in every lane at once by Newton's method.
-//!
-//! The likelihood is smooth in the log odds, so a narrow bin of rows can be replaced by a few
-//! Chebyshev nodes, each weighted by the rows' Lagrange coefficients. One pass makes those weights,
-//! and the iterations then cost nothing per row. A fit too steep for the bins is redone on the rows.
+//! A fit too steep for its nodes is redone on the rows.
 
 use super::Pass;
+use super::nodes::{Nodes, Point, log_odds};
 use crate::exponential::logistic;
 use crate::lanes::{Number, any_lane};
 use crate::sample::Sample;
@@ -16,19 +14,14 @@ use crate::{LANES, Lanes};
 const MOST_STEPS: usize = 40;
 /// The error after a step this small is about its square.
 const SETTLED: f64 = 1e-6;
-const NODES: usize = 8;
 /// The most by which the fitted log odds may change across a bin, for an error of about 1e-10.
 const MOST_RISE: f64 = 0.75;
 
-/// The standardised log odds, and the outcome as ±1.
-type Point = [f64; 2];
-
 pub struct Recalibration {
     rows: Rows,
+    /// With the log odds standardised.
     points: Vec<Point>,
-    /// Each bin's rows and their coefficients. There are no bins if they would save little.
-    bins: Vec<(Rows, Vec<[f64; NODES]>)>,
-    nodes: Vec<Point>,
+    nodes: Nodes,
     bin_width: f64,
     centre: f64,
     spread: f64,
@@ -39,7 +32,6 @@ pub struct Recalibration {
 
 impl Recalibration {
     pub fn new(sample: Sample, free_slope: bool) -> Self {
-        let log_odds = |p: f64| libm::log(p / (1.0 - p));
         let (rows, mut points) = sample
             .terms(|row| [log_odds(sample.prediction()[row]), 2.0 * sample.outcome[row] - 1.0]);
         let n = points.len() as f64;
@@ -51,27 +43,9 @@ impl Recalibration {
         let positives = points.iter().filter(|[_, sign]| *sign > 0.0).count() as f64;
         let base_odds = log_odds((positives + 0.5) / (n + 1.0));
 
-        let mut binned: Vec<_> = points
-            .iter()
-            .zip(sample.known())
-            .map(|(&[x, sign], row)| (((x / bin_width).floor() as i32, sign as i32), x, row))
-            .collect();
-        binned.sort_by_key(|&(bin, ..)| bin);
-        let in_bins = binned.chunk_by(|a, b| a.0 == b.0);
-        let worthwhile = 2 * NODES * in_bins.clone().count() < points.len();
-        let places = chebyshev_nodes();
-        let (mut bins, mut nodes) = (Vec::new(), Vec::new());
-        for members in in_bins.filter(|_| worthwhile) {
-            let (start, sign) = (f64::from(members[0].0.0), f64::from(members[0].0.1));
-            nodes.extend(places.map(|place| [(start + place) * bin_width, sign]));
-            let coefficients =
-                members.iter().map(|&(_, x, _)| lagrange(&places, x / bin_width - start));
-            bins.push((
-                sample.rows(&Vec::from_iter(members.iter().map(|&(.., row)| row))),
-                coefficients.collect(),
-            ));
-        }
-        Self { rows, points, bins, nodes, bin_width, centre, spread, base_odds, free_slope }
+        let nodes =
+            Nodes::new(sample, &points, |x| ((x / bin_width).floor() * bin_width, bin_width));
+        Self { rows, points, nodes, bin_width, centre, spread, base_odds, free_slope }
     }
 
     /// The intercept and slope on the standardised scale; NaN where they do not settle.
@@ -153,10 +127,8 @@ impl Recalibration {
 impl Pass for Recalibration {
     #[inline(always)]
     fn run(&self, weights: impl Weights, node_weights: &mut [Lanes], out: &mut [Lanes]) {
-        for ((rows, coefficients), of_bin) in self.bins.iter().zip(node_weights.as_chunks_mut().0) {
-            *of_bin = weights.dot(rows, coefficients);
-        }
-        let [mut intercept, mut slope] = self.fit(&self.nodes, |node| node_weights[node]);
+        self.nodes.weigh(weights, node_weights);
+        let [mut intercept, mut slope] = self.fit(&self.nodes.points, |node| node_weights[node]);
         let trusted: [bool; LANES] =
             std::array::from_fn(|l| slope[l].abs() * self.bin_width <= MOST_RISE);
         if trusted.contains(&false) {
@@ -180,21 +152,6 @@ impl Pass for Recalibration {
     }
 
     fn scratch(&self) -> usize {
-        self.nodes.len()
+        self.nodes.points.len()
     }
-}
-
-/// Between 0 and 1.
-fn chebyshev_nodes() -> [f64; NODES] {
-    std::array::from_fn(|k| {
-        (1.0 + libm::cos((k as f64 + 0.5) * std::f64::consts::PI / NODES as f64)) / 2.0
-    })
-}
-
-/// The weights with which values at the nodes interpolate the value at `x`.
-fn lagrange(nodes: &[f64; NODES], x: f64) -> [f64; NODES] {
-    let product = |k: usize, at: f64| {
-        (0..NODES).filter(|&other| other != k).map(|other| at - nodes[other]).product::<f64>()
-    };
-    std::array::from_fn(|k| product(k, x) / product(k, nodes[k]))
 }

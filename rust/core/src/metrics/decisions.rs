@@ -24,11 +24,26 @@ pub enum Formula {
     BalancedAccuracy,
     Mcc,
     Kappa,
+    /// A mistake costs the distance between its classes' numbers, to this power.
+    WeightedKappa {
+        power: i32,
+    },
     Precision,
     Recall,
     Specificity,
     Npv,
-    Fbeta { beta: f64 },
+    Fbeta {
+        beta: f64,
+    },
+    /// Precision, and the negative predictive value, at another prevalence.
+    PpvAt {
+        prevalence: f64,
+    },
+    NpvAt {
+        prevalence: f64,
+    },
+    PositiveLikelihoodRatio,
+    NegativeLikelihoodRatio,
 }
 
 /// Which classes a score is about: by default, those that a resample holds.
@@ -48,13 +63,18 @@ pub struct Confusion {
     rows: Rows,
     /// The cells that hold rows: true class, predicted class and rows.
     cells: Vec<(usize, usize, Range<usize>)>,
+    pub scoring: Scoring,
+}
+
+/// From each class's hits, misses and false alarms to a score.
+pub struct Scoring {
     /// The numbers that its classes have in the data.
     numbers: Vec<u32>,
     /// How many of the first classes may be scored.
     n_scored: usize,
     classes: Classes,
     formula: Formula,
-    average: Option<Average>,
+    pub average: Option<Average>,
 }
 
 impl Confusion {
@@ -69,14 +89,10 @@ impl Confusion {
         };
         let mut keyed: Vec<_> = sample.known().iter().map(|row| (cell(row), *row)).collect();
         keyed.sort_by_key(|&(cell, _)| cell);
-        // Numbered again, so that a small group pays nothing for the other groups' classes.
-        let always = if classes.counts_absent { classes.n_listed.max(2) } else { 2 };
         let in_cells = keyed.chunk_by(|a, b| a.0 == b.0);
         let held = in_cells.clone().flat_map(|rows| <[u32; 2]>::from(rows[0].0));
-        let mut numbers = Vec::from_iter(held.chain(0..always));
-        numbers.sort_unstable();
-        numbers.dedup();
-        let place = |class: u32| numbers.partition_point(|&number| number < class);
+        let scoring = Scoring::new(held, formula, average, classes);
+        let place = |class: u32| scoring.place(class);
         let mut cells: Vec<(usize, usize, Range<usize>)> = Vec::new();
         for rows in in_cells {
             let ((truth, predicted), start) =
@@ -84,8 +100,72 @@ impl Confusion {
             cells.push((place(truth), place(predicted), start..start + rows.len()));
         }
         let rows = sample.rows(&Vec::from_iter(keyed.iter().map(|&(_, row)| row)));
-        let n_scored = if classes.n_listed == 0 { numbers.len() } else { place(classes.n_listed) };
-        Self { rows, cells, numbers, n_scored, classes, formula, average }
+        Self { rows, cells, scoring }
+    }
+}
+
+impl Scoring {
+    pub fn new(
+        held: impl Iterator<Item = u32>,
+        formula: Formula,
+        average: Option<Average>,
+        classes: Classes,
+    ) -> Self {
+        // Numbered again, so that a small group pays nothing for the other groups' classes.
+        let always = if classes.counts_absent { classes.n_listed.max(2) } else { 2 };
+        let mut numbers = Vec::from_iter(held.chain(0..always));
+        numbers.sort_unstable();
+        numbers.dedup();
+        let n_scored =
+            numbers.partition_point(|&number| classes.n_listed == 0 || number < classes.n_listed);
+        Self { numbers, n_scored, classes, formula, average }
+    }
+
+    /// What it costs to take the class in one place for that in another; 0 if that is not asked.
+    pub fn cost(&self, truth: usize, predicted: usize) -> f64 {
+        let Formula::WeightedKappa { power } = self.formula else { return 0.0 };
+        f64::from(self.numbers[truth].abs_diff(self.numbers[predicted])).powi(power)
+    }
+
+    /// All lanes' scores, given their total weight and cost.
+    pub fn write(&self, classes: &[[Lanes; 3]], [total, cost]: [&Lanes; 2], out: &mut [Lanes]) {
+        let counts = |[tp, fn_, fp]: &[Lanes; 3], l: usize| [tp[l], fn_[l], fp[l]];
+        if self.average == Some(Average::Each) {
+            for (out, class) in out.iter_mut().zip(classes) {
+                *out = Lanes::from_fn(|l| self.of_class(counts(class, l), total[l]));
+            }
+        } else {
+            out[0] = Lanes::from_fn(|l| {
+                self.score(classes.iter().map(|class| counts(class, l)), total[l], cost[l])
+            });
+        }
+    }
+
+    pub fn of_class(&self, counts: [f64; 3], total: f64) -> f64 {
+        self.against_rest(Tally::of(counts, total)).unwrap_or(f64::NAN)
+    }
+
+    fn against_rest(&self, c: Tally) -> Option<f64> {
+        let (sensitivity, false_alarms) = (c.tp / (c.tp + c.fn_), c.fp / (c.tn + c.fp));
+        let (misses, specificity) = (c.fn_ / (c.tp + c.fn_), c.tn / (c.tn + c.fp));
+        let share = |own: f64, other: f64| own / (own + other);
+        let score = match self.formula {
+            Formula::Precision => share(c.tp, c.fp),
+            Formula::Recall => sensitivity,
+            Formula::Specificity => specificity,
+            Formula::Npv => share(c.tn, c.fn_),
+            Formula::Fbeta { beta } => {
+                let hits = (1.0 + beta * beta) * c.tp;
+                hits / (hits + beta * beta * c.fn_ + c.fp)
+            }
+            Formula::PpvAt { prevalence: p } => share(p * sensitivity, (1.0 - p) * false_alarms),
+            Formula::NpvAt { prevalence: p } => share((1.0 - p) * specificity, p * misses),
+            Formula::PositiveLikelihoodRatio => sensitivity / false_alarms,
+            Formula::NegativeLikelihoodRatio => misses / specificity,
+            // Of one row's labels: whether all are right.
+            _ => f64::from(c.fn_ + c.fp == 0.0),
+        };
+        Some(score).filter(|score| !score.is_nan()).or(self.classes.zero_division)
     }
 
     pub fn n_classes(&self) -> usize {
@@ -97,15 +177,14 @@ impl Confusion {
     }
 
     /// One lane's score from each class's hits, misses and false alarms.
-    pub fn score(&self, classes: impl Iterator<Item = [f64; 3]> + Clone, total: f64) -> f64 {
-        // With float weights a true zero may be left as a rounding error, of either sign.
-        let remainder = |x: f64| if x.abs() <= 8.0 * f64::EPSILON * total { 0.0 } else { x };
-        let tallies = classes.map(|[tp, fn_, fp]| Tally {
-            tp,
-            fp,
-            fn_,
-            tn: remainder(total - tp - fn_ - fp),
-        });
+    pub fn score(
+        &self,
+        classes: impl Iterator<Item = [f64; 3]> + Clone,
+        total: f64,
+        cost: f64,
+    ) -> f64 {
+        let remainder = |x: f64| remainder(x, total);
+        let tallies = classes.map(|counts| Tally::of(counts, total));
         let sum = |term: &dyn Fn(Tally) -> f64| tallies.clone().map(term).sum::<f64>();
         // The weights of pairs of rows that differ in these labels.
         let in_truth = || sum(&|c| (c.tp + c.fn_) * remainder(total - c.tp - c.fn_));
@@ -127,24 +206,20 @@ impl Confusion {
                 // One true class alone has no balance to score.
                 if count > 1.0 { sum / count } else { f64::NAN }
             }
-            Formula::Precision => self.per_class(listed, |c| c.tp / (c.tp + c.fp)),
-            Formula::Recall => self.per_class(listed, recall),
-            Formula::Specificity => self.per_class(listed, |c| c.tn / (c.tn + c.fp)),
-            Formula::Npv => self.per_class(listed, |c| c.tn / (c.tn + c.fn_)),
-            Formula::Fbeta { beta } => self.per_class(listed, |c| {
-                let hits = (1.0 + beta * beta) * c.tp;
-                hits / (hits + beta * beta * c.fn_ + c.fp)
-            }),
+            Formula::WeightedKappa { .. } => {
+                let of_class = |(truth, own): (usize, Tally)| {
+                    let calls = tallies.clone().enumerate();
+                    (own.tp + own.fn_)
+                        * calls.map(|(call, c)| (c.tp + c.fp) * self.cost(truth, call)).sum::<f64>()
+                };
+                1.0 - ratio(cost * total, tallies.clone().enumerate().map(of_class).sum())
+            }
+            _ => self.per_class(listed),
         }
     }
 
-    fn per_class(
-        &self,
-        mut listed: impl Iterator<Item = Tally> + Clone,
-        formula: impl Fn(Tally) -> f64,
-    ) -> f64 {
-        let Classes { zero_division, counts_absent, .. } = self.classes;
-        let score = |c: Tally| Some(formula(c)).filter(|score| !score.is_nan()).or(zero_division);
+    fn per_class(&self, mut listed: impl Iterator<Item = Tally> + Clone) -> f64 {
+        let (counts_absent, score) = (self.classes.counts_absent, |c| self.against_rest(c));
         let held = listed.clone().filter(|c| counts_absent || c.tp + c.fn_ + c.fp > 0.0);
         let add = |a: Tally, b: Tally| Tally {
             tp: a.tp + b.tp,
@@ -162,8 +237,8 @@ impl Confusion {
         let value = match self.average {
             None => listed.nth(1).and_then(score),
             Some(Average::Micro) => held.reduce(add).and_then(score),
-            Some(Average::Macro) => mean(|_| 1.0),
             Some(Average::Weighted) => mean(|c| c.tp + c.fn_).or_else(|| mean(|_| 1.0)),
+            Some(_) => mean(|_| 1.0),
         };
         value.unwrap_or(f64::NAN)
     }
@@ -173,7 +248,7 @@ impl Pass for Confusion {
     #[inline(always)]
     fn run(&self, weights: impl Weights, scratch: &mut [Lanes], out: &mut [Lanes]) {
         scratch.fill(Lanes::ZERO);
-        let (classes, mut total) = (scratch.as_chunks_mut::<3>().0, Lanes::ZERO);
+        let (classes, [mut total, mut cost]) = (scratch.as_chunks_mut::<3>().0, [Lanes::ZERO; 2]);
         for (truth, predicted, rows) in &self.cells {
             let weight = weights.sum(&self.rows, rows.clone());
             total.add(|l| weight[l]);
@@ -182,14 +257,25 @@ impl Pass for Confusion {
             } else {
                 classes[*truth][1].add(|l| weight[l]);
                 classes[*predicted][2].add(|l| weight[l]);
+                let each = self.scoring.cost(*truth, *predicted);
+                cost.add(|l| weight[l] * each);
             }
         }
-        out[0] = Lanes::from_fn(|l| {
-            self.score(classes.iter().map(|[tp, fn_, fp]| [tp[l], fn_[l], fp[l]]), total[l])
-        });
+        self.scoring.write(classes, [&total, &cost], out);
     }
 
     fn scratch(&self) -> usize {
-        3 * self.n_classes()
+        3 * self.scoring.n_classes()
     }
+}
+
+impl Tally {
+    fn of([tp, fn_, fp]: [f64; 3], total: f64) -> Self {
+        Self { tp, fp, fn_, tn: remainder(total - tp - fn_ - fp, total) }
+    }
+}
+
+/// With float weights a true zero may be left as a rounding error, of either sign.
+fn remainder(x: f64, total: f64) -> f64 {
+    if x.abs() <= 8.0 * f64::EPSILON * total { 0.0 } else { x }
 }

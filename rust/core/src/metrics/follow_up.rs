@@ -124,3 +124,27 @@ impl Pass for WeightShares {
         out[1] = Lanes::from_fn(|l| largest[l] / total[l]);
     }
 }
+
+/// Each row's weight; 0 if its outcome is unknown.
+pub struct RowWeights {
+    known: Vec<u32>,
+    rows: Rows,
+}
+
+impl RowWeights {
+    pub fn new(sample: Sample) -> Self {
+        let known = sample.known();
+        Self { rows: sample.rows(&known), known }
+    }
+}
+
+impl Pass for RowWeights {
+    #[inline(always)]
+    fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
+        out.fill(Lanes::ZERO);
+        for (at, &row) in self.known.iter().enumerate() {
+            let weight = weights.row(&self.rows, at);
+            out[row as usize] = Lanes::from_fn(|l| weight(l).float());
+        }
+    }
+}

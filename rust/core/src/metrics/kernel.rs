@@ -1,16 +1,21 @@
 //! The list of passes, with their settings. Python names a variant in snake case.
 
 use super::calibration::Recalibration;
+use super::calibration_error::CalibrationError;
 use super::concordance::Concordance;
-use super::decisions::{Classes, Confusion, Formula};
-use super::follow_up::{FollowUp, WeightShares, within};
+use super::decisions::{Classes, Confusion, Formula, Scoring};
+use super::follow_up::{FollowUp, RowWeights, WeightShares, within};
 use super::means::{ClassLoss, Loss, Means, MeansOfDefined, Terms, Totals};
 use super::moved::{self, AsBothClasses, Carried};
 use super::multiclass::{self, Average};
+use super::multilabel::{self, LabelSets};
 use super::probability::{BinValue, Bins, BrierSkill, NetBenefit, ObservedExpected};
 use super::quantile::Quantile;
 use super::ranking::{Auc, AveragePrecision, PartialAuc, PrecisionRecall, Roc};
 use super::regression::{Pearson, R2, Spearman, Sums};
+use super::retrieval::{Measure, Retrieval};
+use super::spline::{Spline, SplineValue};
+use super::youden::{Youden, YoudenThreshold};
 use super::{Pass, Prepared};
 use crate::order::Column;
 use crate::sample::Sample;
@@ -37,23 +42,35 @@ pub enum Kernel {
     AgainstRest {
         kernel: Box<Kernel>,
         average: Average,
+        sets: Option<LabelSets>,
+    },
+    Youden,
+    YoudenThreshold,
+    Retrieval {
+        measure: Measure,
+        k: Option<usize>,
     },
     /// Without an average, the score of class 1.
     Decisions {
         formula: Formula,
         average: Option<Average>,
         classes: Classes,
+        sets: Option<LabelSets>,
     },
 
     /// Of each column.
     Mean,
-    /// The same, over the rows where it is not NaN.
+    /// The same, over the rows where it is finite.
     MeanOfDefined,
     /// That of a derived task, which has no pass.
     Nothing,
     /// The mean of the value that each row has in its true class's column.
     MeanOfTrueClass,
     MeanAbsoluteError,
+    MeanRelativeError,
+    Pinball {
+        share: f64,
+    },
     MeanSquaredError {
         root: bool,
     },
@@ -75,6 +92,13 @@ pub enum Kernel {
     },
     CalibrationSlope,
     CalibrationIntercept,
+    CalibrationError {
+        edges: Vec<f64>,
+        by_bin: bool,
+    },
+    Spline {
+        value: SplineValue,
+    },
 
     R2,
     Pearson,
@@ -89,6 +113,7 @@ pub enum Kernel {
         to_last_case: bool,
     },
     WeightShares,
+    RowWeights,
 }
 
 impl Kernel {
@@ -127,6 +152,8 @@ impl Kernel {
     fn loss(&self) -> Option<Loss> {
         match *self {
             Self::MeanAbsoluteError => Some(Loss::Absolute),
+            Self::MeanRelativeError => Some(Loss::Relative),
+            Self::Pinball { share } => Some(Loss::Pinball { share }),
             Self::MeanSquaredError { root } => Some(Loss::Squared { root }),
             Self::Brier => Some(Loss::Squared { root: false }),
             Self::LogLoss => Some(Loss::Log),
@@ -151,21 +178,33 @@ impl Kernel {
         let (x, y) = (sample.prediction().to_vec(), sample.outcome.to_vec());
         let is_stratified = sample.censoring.is_some_and(|(censoring, _)| censoring.n_strata > 1);
         Some(match *self {
-            Self::MeanAbsoluteError | Self::MeanSquaredError { .. } => {
-                moved::sums(self.loss()?, x, y, carried)
-            }
+            Self::MeanAbsoluteError
+            | Self::MeanRelativeError
+            | Self::Pinball { .. }
+            | Self::MeanSquaredError { .. } => moved::sums(self.loss()?, x, y, carried),
             Self::R2 => moved::sums(R2::new(&y), x, y, carried),
             Self::Pearson => moved::sums(Pearson::new(&x, &y), x, y, carried),
             Self::Spearman if carried.is_plain() => {
                 let (x, y) = (sample.predictions[0].midranks(), Column::new(y).midranks());
                 moved::sums(Pearson::new(&x, &y), x, y, carried)
             }
-            Self::Decisions { formula, average, classes } if sample.censoring.is_none() => {
-                moved::decisions(sample, Confusion::new(sample, formula, average, classes), carried)
+            Self::Decisions { sets: Some(_), .. }
+            | Self::Decisions { average: Some(Average::Each), .. }
+            | Self::AgainstRest { sets: Some(_), .. }
+            | Self::Retrieval { .. } => return None,
+            Self::CalibrationError { .. } if sample.predictions.len() > 1 => return None,
+            // Its knots are quantiles of the rows, which stacking would move.
+            Self::Spline { .. } => return None,
+            Self::Decisions { formula, average, classes, .. } if sample.censoring.is_none() => {
+                moved::decisions(
+                    sample,
+                    Confusion::new(sample, formula, average, classes).scoring,
+                    carried,
+                )
             }
-            Self::AgainstRest { ref kernel, average } => {
-                if matches!(**kernel, Self::Auc) && average != Average::Micro && carried.is_plain()
-                {
+            Self::AgainstRest { ref kernel, average, .. } => {
+                let is_mean = matches!(average, Average::Macro | Average::Weighted);
+                if matches!(**kernel, Self::Auc) && is_mean && carried.is_plain() {
                     return Some(moved::rank_sums(sample, average));
                 }
                 Box::new(moved::AgainstRest::new(sample, kernel, average, &carried)?)
@@ -192,15 +231,27 @@ impl Kernel {
             Self::PrecisionRecall { ref recalls } => {
                 PrecisionRecall::new(sample, recalls).on(sample)
             }
-            Self::AgainstRest { ref kernel, average } => {
-                multiclass::against_rest(sample, kernel, average)
+            Self::AgainstRest { ref kernel, average, ref sets } => {
+                multiclass::against_rest(sample, kernel, average, sets.as_ref())
             }
-            Self::Decisions { formula, average, classes } => {
+            Self::Youden => Youden::new(sample).on(sample),
+            Self::YoudenThreshold => YoudenThreshold::new(sample).on(sample),
+            Self::Retrieval { measure, k } => Retrieval::new(sample, measure, k).on(sample),
+            Self::Decisions { formula, average, classes, sets: Some(ref sets) } => {
+                multilabel::decisions(
+                    sample,
+                    Scoring::new(std::iter::empty(), formula, average, classes),
+                    sets,
+                )
+            }
+            Self::Decisions { formula, average, classes, sets: None } => {
                 Confusion::new(sample, formula, average, classes).on(sample)
             }
             Self::Mean
             | Self::MeanOfTrueClass
             | Self::MeanAbsoluteError
+            | Self::MeanRelativeError
+            | Self::Pinball { .. }
             | Self::MeanSquaredError { .. }
             | Self::Brier
             | Self::LogLoss => Means::new(sample, &self.terms(sample)).on(sample),
@@ -213,6 +264,11 @@ impl Kernel {
             Self::Bins { count, value } => Bins::new(sample, count, value).on(sample),
             Self::CalibrationSlope => Recalibration::new(sample, true).on(sample),
             Self::CalibrationIntercept => Recalibration::new(sample, false).on(sample),
+            Self::CalibrationError { ref edges, by_bin } => {
+                CalibrationError::new(sample, edges, by_bin).on(sample)
+            }
+            Self::Spline { ref value } => Spline::new(sample, value).on(sample),
+            Self::RowWeights => RowWeights::new(sample).on(sample),
             Self::R2 => Sums::new(sample, R2::new(sample.outcome)).on(sample),
             Self::Pearson => {
                 Sums::new(sample, Pearson::new(sample.prediction(), sample.outcome)).on(sample)

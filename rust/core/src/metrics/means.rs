@@ -13,8 +13,15 @@ const SIDE_BY_SIDE: usize = 8;
 #[derive(Clone, Copy)]
 pub enum Loss {
     Absolute,
-    Squared { root: bool },
+    Squared {
+        root: bool,
+    },
     Log,
+    /// As a share of the outcome.
+    Relative,
+    Pinball {
+        share: f64,
+    },
 }
 
 impl Loss {
@@ -23,6 +30,10 @@ impl Loss {
         match self {
             Self::Absolute => (prediction - outcome).abs(),
             Self::Squared { .. } => (prediction - outcome).powi(2),
+            Self::Relative => (prediction - outcome).abs() / outcome.abs().max(f64::EPSILON),
+            Self::Pinball { share } => {
+                (share * (outcome - prediction)).max((share - 1.0) * (outcome - prediction))
+            }
             Self::Log => surprise(if outcome == 1.0 { prediction } else { 1.0 - prediction }),
         }
     }
@@ -124,12 +135,12 @@ impl Pass for Means {
     }
 }
 
-/// The mean of each column over the rows where it is not NaN.
+/// The mean of each column over the rows where it is finite.
 pub struct MeansOfDefined(Vec<(Rows, Vec<[f64; 2]>)>);
 
 impl MeansOfDefined {
     pub fn new(sample: Sample) -> Self {
-        let terms = |x: f64| if x.is_nan() { [0.0; 2] } else { [x, 1.0] };
+        let terms = |x: f64| if x.is_finite() { [x, 1.0] } else { [0.0; 2] };
         let of_column = |column: &&Column| sample.summands(|row| terms(column.values[row]));
         Self(sample.predictions.iter().map(of_column).collect())
     }

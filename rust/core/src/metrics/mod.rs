@@ -1,6 +1,7 @@
 //! The metrics, one file to a family. Each is a pass over row weights, NaN where undefined.
 
 mod calibration;
+mod calibration_error;
 mod concordance;
 mod decisions;
 mod follow_up;
@@ -8,11 +9,16 @@ mod kernel;
 mod means;
 mod moved;
 mod multiclass;
+mod multilabel;
+mod nodes;
 mod probability;
 mod quantile;
 mod ranked;
 mod ranking;
 mod regression;
+mod retrieval;
+mod spline;
+mod youden;
 
 pub use kernel::Kernel;
 pub use means::{Means, Terms};

@@ -1,7 +1,7 @@
 //! Passes for a shuffle, which read each row's outcome, and the weight that goes with it, from its
 //! donor. All that does not depend on the pairing is done once.
 
-use super::decisions::Confusion;
+use super::decisions::Scoring;
 use super::means::Loss;
 use super::multiclass::{Average, is_class};
 use super::regression::OfSums;
@@ -108,18 +108,19 @@ pub fn rank_sums(sample: Sample, average: Average) -> Box<dyn Prepared> {
     by_class(sample, |row| move |class| term(row, class), Carried::default())
 }
 
-pub fn decisions(sample: Sample, confusion: Confusion, carried: Carried) -> Box<dyn Prepared> {
-    let places = |labels: &[f64]| Vec::from_iter(labels.iter().map(|&x| confusion.place(x as u32)));
+pub fn decisions(sample: Sample, scoring: Scoring, carried: Carried) -> Box<dyn Prepared> {
+    let places = |labels: &[f64]| Vec::from_iter(labels.iter().map(|&x| scoring.place(x as u32)));
     let (truths, calls) = (places(sample.outcome), places(sample.prediction()));
     Box::new(ByLane(move |donors: &[u32]| {
-        let (mut classes, mut total) = (vec![[0.0; 3]; confusion.n_classes()], 0.0);
+        let (mut classes, mut total, mut cost) = (vec![[0.0; 3]; scoring.n_classes()], 0.0, 0.0);
         for (row, (&call, &donor)) in calls.iter().zip(donors).enumerate() {
             let (truth, weight) = (truths[donor as usize], carried.weight(row, donor as usize));
             classes[truth][usize::from(truth != call)] += weight;
             classes[call][2] += weight * f64::from(truth != call);
             total += weight;
+            cost += weight * scoring.cost(truth, call);
         }
-        confusion.score(classes.iter().copied(), total)
+        scoring.score(classes.iter().copied(), total, cost)
     }))
 }
 
@@ -176,13 +177,14 @@ impl AgainstRest {
         carried: &Carried,
     ) -> Option<Self> {
         let is_by_weight = average == Average::Weighted;
-        if average == Average::Micro || (is_by_weight && carried.staying.iter().any(|&x| x != 1.0))
+        if !matches!(average, Average::Macro | Average::Weighted)
+            || (is_by_weight && carried.staying.iter().any(|&x| x != 1.0))
         {
             return None;
         }
         let of_class = |class: usize| {
             let (outcome, predictions) =
-                (Vec::from_iter(is_class(sample, class)), &sample.predictions[class..=class]);
+                (Vec::from_iter(is_class(sample, None, class)), &sample.predictions[class..=class]);
             let pass = AsBothClasses::new(
                 Sample { outcome: &outcome, predictions, ..sample },
                 kernel,

@@ -9,8 +9,6 @@ use crate::sample::pick;
 /// Its multiples spread evenly, so they pick rows fairly in whatever order those stand.
 const GOLDEN_RATIO: f64 = 0.618_033_988_749_895;
 
-const MOST_RARE: usize = 7;
-
 pub struct Cell {
     pub rows: Vec<u32>,
     /// With their copies.
@@ -48,7 +46,7 @@ impl Cell {
         let n_known = probing.n_known.iter().copied().max().unwrap_or(0).max(2);
         let lacks_one = classes.len() < n_known;
         let held = Vec::from_iter(classes.iter().map(|class| class[0]));
-        let n_rare = (probing.n_kinds - 1).min(MOST_RARE).min(classes.len() - 1);
+        let n_rare = (probing.n_kinds - 1).min(probing.most_rare).min(classes.len() - 1);
         classes.drain(n_rare..classes.len() - 1);
         let mut kinds = Vec::from_iter(classes.iter().map(|class| Kind::of(table, class)));
         if lacks_one {

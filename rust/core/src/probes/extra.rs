@@ -147,7 +147,7 @@ impl ExtraRows {
     }
 
     /// A case comes before any other, and a row of the other class outlasts all rows and horizons.
-    fn follow_up(&self, old: &FollowUp, rows: &Range<usize>) -> FollowUp {
+    pub fn follow_up(&self, old: &FollowUp, rows: &Range<usize>) -> FollowUp {
         let horizons = old.horizons.iter().copied().filter(|horizon| horizon.is_finite());
         let times = || old.time[rows.clone()].iter().copied();
         let first = times().chain(horizons.clone()).fold(f64::INFINITY, f64::min);
@@ -227,16 +227,23 @@ impl Ends<'_> {
     }
 
     fn corners(&self, kind: usize, previous: Option<&Corners>) -> Corners {
-        let Probe::Numbers { stated, passed } = self.probe else {
+        let Probe::Numbers { stated, passed, by } = self.probe else {
             // The wrong label is the rarest other, whose own score suffers most.
-            let [right, other] = [kind, usize::from(kind == 0)].map(|kind| self.label(kind));
+            // If each class has a value, each takes its turn.
+            let other = if self.task.width > 1 {
+                (kind + 1) % self.cell.kinds.len()
+            } else {
+                usize::from(kind == 0)
+            };
+            let [right, other] =
+                [kind, other.min(self.cell.kinds.len() - 1)].map(|kind| self.label(kind));
             let wrong = other.filter(|_| other != right).unwrap_or(f64::from(right == Some(0.0)));
             // In rising order, as the ends of scores are, for a metric that is made of both.
             let free = right.map(|right| [wrong.min(right), wrong.max(right)]);
             return Corners { rows: [self.cell.rows[0]; 2], column: 0, free };
         };
-        let column =
-            self.label(kind).map_or(kind, |class| class as usize) % self.task.predictions.len();
+        let class = by.map(|by| self.cell.kinds[kind].labels[by]).or(self.label(kind));
+        let column = class.map_or(kind, |class| class as usize) % self.task.predictions.len();
         if let Some(same) = previous.filter(|previous| previous.column == column) {
             return Corners { ..*same };
         }

@@ -22,6 +22,8 @@ pub struct Probing {
     pub n_known: Vec<usize>,
     /// How many classes have corners; without classes, how many of a prediction's columns.
     pub n_kinds: usize,
+    /// How many of those are the rarest.
+    pub most_rare: usize,
     /// The copies at an edge. With 0 there are no edges.
     pub n_copies: u8,
     pub n_relabelled: usize,
@@ -36,7 +38,9 @@ pub enum Probe {
     Calls,
     /// Numbers. Their ends are those `stated`, or 0 and 1 if they are all one of those, or else
     /// the lowest and the highest that they hold but for the `passed` outermost, at most two.
-    Numbers { stated: Option<[f64; 2]>, passed: usize },
+    /// Of several columns, a class has its own. `by` is the outcome that gives that class, if the
+    /// task's own does not.
+    Numbers { stated: Option<[f64; 2]>, passed: usize, by: Option<usize> },
 }
 
 impl Probing {
