@@ -17,6 +17,7 @@ import design_study
 import metric_study
 import populations
 import real_populations
+import training_study
 
 #: A figure misses its target only by more than this many Monte Carlo errors.
 ERRORS = 2.5
@@ -210,6 +211,7 @@ def main():
         "simulated": (measure, populations.settings, print_coverage),
         "designs": (design_study.measure, design_study.settings, print_designs),
         "metrics": (design_study.measure, metric_study.settings, print_designs),
+        "training": (training_study.measure, training_study.settings, print_designs),
         "tuned": (on_real, real_populations.tuned, print_real),
         "held-out": (on_real, real_populations.held_out, print_real),
     }
@@ -223,7 +225,9 @@ def main():
                 joblib.delayed(function)(setting, options.sets, options.resamples)
                 for setting in settings()
             )
-            tables.append(pd.DataFrame(joblib.Parallel(-1, batch_size=1, verbose=1)(calls)))
+            found = joblib.Parallel(-1, batch_size=1, verbose=1)(calls)
+            rows = [row for one in found for row in (one if isinstance(one, list) else [one])]
+            tables.append(pd.DataFrame(rows))
             if options.csv:
                 pd.concat(tables).to_csv(options.csv, index=False)
             show(tables[-1])

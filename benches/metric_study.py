@@ -27,6 +27,21 @@ def calibration_error(rng, options, metric, n, spread, slope):
     return result, np.abs(gaps).sum() / len(risk), None
 
 
+def calibration_gap(rng, options, metric, n, shift):
+    """Between two groups of unequal size, or with a `shift` between two models."""
+    risk = expit(rng.normal(-1, 1, n))
+    y = rng.random(n) < risk
+    if not shift:
+        return (
+            bs.compare(y, risk, metric=metric, between=np.arange(n) < n / 10, **options)[0],
+            0,
+            None,
+        )
+    odds = stats.norm.ppf(np.linspace(0, 1, 4001)[1::2], -1)
+    truth = np.mean(expit(odds + shift) - expit(odds))
+    return bs.compare(y, expit(logit(risk) + shift), risk, metric, **options), truth, None
+
+
 def best_threshold(rng, options, metric, n, shift):
     y = rng.random(n) < 0.3
     truth = 2 * ndtr(shift / 2) - 1 if metric == "youden" else shift / 2
@@ -58,8 +73,9 @@ def _call(rng, name, n):
         relevance[:, 0] = 1
         scores = 2 * relevance + rng.normal(size=(n, 20))
         return (relevance.ravel(), scores.ravel(), name), {"average_over": np.arange(n).repeat(20)}
-    if name.startswith("multilabel"):
-        y = rng.random((n, 8)) < np.geomspace(0.03, 0.4, 8)
+    if name.startswith(("multilabel", "rare")):
+        shares = np.full(20, 0.03) if name.startswith("rare") else np.geomspace(0.03, 0.4, 8)
+        y = rng.random((n, len(shares))) < shares
         factory, average = name.split()[1:]
         options = {"threshold": 1.2} if factory == "f1" else {}
         metric = getattr(m, factory)(average=average, **options)
@@ -120,11 +136,12 @@ def settings():
             (1, 3),
             (1, 0.8, 0.4),
         ],
+        ("differences of those", calibration_gap): [("ece", "ici"), (500, 5000), (0, 0.3)],
         ("smooth calibration", smooth_curve): [(100, 1000), (0.05, 0.3, 0.7)],
         ("Youden", best_threshold): [
             ("youden", "youden_threshold"),
             (50, 200, 2000),
-            (0.5, 1.5, 3),
+            (0.05, 0.5, 1.5, 3),
         ],
         ("diagnostic", diagnostic): [("LR+", "LR-", "PPV", "NPV"), (60, 600), (0.8, 0.97)],
         ("queries", of_many_rows): [
@@ -132,6 +149,10 @@ def settings():
             (20, 200),
         ],
         ("multilabel", of_many_rows): [multilabel, (100, 1000)],
+        ("rare labels", of_many_rows): [
+            ("rare average_precision macro", "rare f1 macro"),
+            (200, 500, 2000),
+        ],
         ("classes", of_many_rows): [
             ("each f1", "each precision", "each auc", "kappa", "top 2"),
             (100, 1000),

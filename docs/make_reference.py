@@ -9,10 +9,10 @@ import bootscore as bs
 
 SECTIONS = {
     "Verbs": ["auc_ci", "ci", "compare", "permutation_test", "curve"],
-    "Outcomes and predictions": ["Survival", "Long", "Runs", "Imputations", "Refits"],
+    "Outcomes and predictions": ["Survival", "Long", "Runs", "Imputations", "Refits", "CrossFit"],
     "Designs": ["Blocks", "Crossed", "Groups"],
     "Drop-ins": ["bootstrap", "permutation_test_score"],
-    "Training": ["refit", "bootstrap_validate", "importance"],
+    "Training": ["cross_fit", "refit", "bootstrap_validate", "importance"],
     "Results": [
         "Estimate",
         "Comparison",
@@ -66,7 +66,9 @@ def reference():
     for title, names in SECTIONS.items():
         parts.append(f"## {title}")
         parts += [
-            entry(name, getattr(bs, name), title != "Results" and name != "Refits")
+            entry(
+                name, getattr(bs, name), title != "Results" and name not in ("Refits", "CrossFit")
+            )
             for name in names
         ]
     parts += ["## Metrics", prose(bs.metrics)]

@@ -137,3 +137,12 @@ def test_a_function_without_weights_is_refused():
     time, status, risk = censored_sample(50)
     with pytest.raises(TypeError, match="with Survival, a function gets"):
         bs.ci(bs.Survival(time, status, horizon=4), risk, lambda y, risk: 0)
+
+
+@pytest.mark.parametrize("metric", ["ece", "ici", "youden"])
+def test_a_small_group_is_not_blamed_for_its_noise(metric):
+    rng, row = np.random.default_rng(0), np.arange(44_000)
+    risk = rng.beta(2, 3, len(row))
+    y = rng.random(len(row)) < (0.4 if metric == "youden" else risk)
+    design = {"by": row // 1100, "between": row % 11 == 0, "n_resamples": 400, "seed": 0}
+    assert (bs.compare(y, risk, metric=metric, **design).to_frame().p_value < 0.05).mean() <= 0.075

@@ -6,9 +6,10 @@ Importing this also gives pandas' `df.resample` the methods `auc_ci`, `ci`, `com
 
 from . import _accessor, _core, _display, metrics  # noqa: F401 (_display registers the views)
 from ._inputs.dependence import Blocks, Crossed
+from ._inputs.fitted import CrossFit, Refits
 from ._inputs.groups import Groups
 from ._inputs.long import Long
-from ._inputs.predictions import Imputations, Refits, Runs
+from ._inputs.predictions import Imputations, Runs
 from ._inputs.survival import Survival
 from ._limits import TooLargeError
 from ._results.band import Band
@@ -16,6 +17,7 @@ from ._results.estimate import Comparison, Diagnostics, Estimate
 from ._results.permutation import PermutationResult
 from ._results.report import Report
 from ._results.validation import Validation
+from ._training.cross_fit import cross_fit
 from ._training.importance import importance
 from ._training.permutation_score import permutation_test_score
 from ._training.refit import refit
@@ -40,6 +42,7 @@ __all__ = [
     "Band",
     "Blocks",
     "Comparison",
+    "CrossFit",
     "Crossed",
     "Diagnostics",
     "DominantWeightsWarning",
@@ -65,6 +68,7 @@ __all__ = [
     "bootstrap_validate",
     "ci",
     "compare",
+    "cross_fit",
     "curve",
     "importance",
     "metrics",

@@ -23,6 +23,7 @@ def migrate(name: str, old: dict[str, Any]) -> dict[str, Any]:
     fields = dict(old)
     if name == "Refits":
         fields |= {"index": None, "margins": None, "has_probabilities": True}
+        fields |= {"risks": None, "times": None, "has_all_times": False}
     elif name == "Report":
         fields = _report(old)
     elif name == "Validation":

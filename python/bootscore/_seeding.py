@@ -6,19 +6,23 @@ from typing import Any
 import numpy as np
 
 
-def seed_part(part: Any, rng: np.random.Generator) -> None:
+def seed_part(part: Any, settings: Mapping[str, Any], rng: np.random.Generator) -> None:
     """Set its own `random_state`, unless the user has."""
-    if part.get_params(deep=False).get("random_state", 0) is None:
+    if settings.get("random_state", 0) is None:
         part.set_params(random_state=int(rng.integers(2**31)))
 
 
-def parts_of(thing: Any) -> Iterator[Any]:
-    """Every estimator within, candidates of a search included."""
+def parts_of(thing: Any) -> Iterator[tuple[Any, Mapping[str, Any]]]:
+    """Every estimator within, candidates of a search included, with its own settings."""
+    if thing is None or isinstance(thing, str | float | int):
+        return
     from sklearn.frozen import FrozenEstimator
 
-    if hasattr(thing, "get_params") and not isinstance(thing, type | FrozenEstimator):
-        yield thing
-        thing = thing.get_params(deep=False)
+    if isinstance(thing, FrozenEstimator):
+        yield thing, {}
+    elif hasattr(thing, "get_params") and not isinstance(thing, type):
+        part, thing = thing, thing.get_params(deep=False)
+        yield part, thing
     if isinstance(thing, Mapping | list | tuple):
         for inner in thing.values() if isinstance(thing, Mapping) else thing:
             yield from parts_of(inner)

@@ -130,6 +130,11 @@ class Contrasts:
             n_exhaustive=None if sides.n_exhaustive is None else sides.n_exhaustive[:, a],
             n_all_groups=sides.n_all_groups,
             quotient_unit=self._spreads(a, b) if contrast.is_quotient else None,
+            gaps_of_sides={
+                pair: (sides.gaps[first], sides.gaps[second])
+                for pair, (first, second) in enumerate(zip(a.tolist(), b.tolist()))
+                if first in sides.gaps
+            },
             null=contrast.null,
             magnitude=magnitude,
         )

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._plan.census import Bounds
+from ..metrics._metric import Metric
 from .base import Contrast
 
 
@@ -20,6 +21,12 @@ class Ratio(Contrast):
         # As b falls to zero the ratio passes all bounds, and must not come back from the other
         # side.
         return a / np.where(b.real <= 0, 0, b)
+
+    def check(self, metric: Metric) -> None:
+        if metric.gaps is not None:
+            raise ValueError(
+                f"noise raises {metric.label} too much for a ratio; use the difference"
+            )
 
     def bounds(self, a: Bounds, b: Bounds) -> Bounds:
         return Bounds(np.where(a.low >= 0, 0.0, -np.inf), np.full(a.high.shape, np.inf))

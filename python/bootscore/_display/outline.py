@@ -131,6 +131,8 @@ def _(result: Validation) -> Outline:
 def _(report: Report[Any]) -> Outline:
     if not len(report):
         return Outline("An empty report", [], [])
+    if report.kind is Validation:
+        return _of_validations(list(report))
     rows = [_cells(result) for result in report[:_MOST_ROWS]]
     names = [name for name in rows[0] if any(row[name] for row in rows)]
     first, notes = report[0], []
@@ -160,6 +162,21 @@ def _(report: Report[Any]) -> Outline:
         [names, *([row[name] for name in names] for row in rows)],
         notes + method_notes(first, in_report=True),
     )
+
+
+def _of_validations(results: list[Validation]) -> Outline:
+    parts = [outline(result) for result in results]
+    table = [
+        ["metric", "estimate", f"{level(results[0].confidence_level)} interval", *parts[0].table[0]]
+    ]
+    for result, own in zip(results, parts):
+        estimate, low, high = (
+            number(one, (result.high - result.low) / 4)
+            for one in (result.estimate, result.low, result.high)
+        )
+        table.append([metric_title(result), estimate, f"{low} to {high}", *own.table[1]])
+    notes = list(dict.fromkeys(note for own in parts for note in own.notes))
+    return Outline(f"A report of {len(results)} validations", table, notes)
 
 
 def _cells(result: Any) -> dict[str, str]:

@@ -10,6 +10,7 @@ from .._results.base import Row
 from .._results.estimate import Comparison, Estimate
 from .._results.permutation import PermutationResult
 from .._results.provenance import Provenance
+from .._results.validation import Validation
 
 
 def number(value: float, precision: float = math.nan) -> str:
@@ -43,7 +44,7 @@ def listing(pairs: Iterable[tuple[Any, Any]], sign: str = "=") -> str:
     return ", ".join(f"{name}{sign}{value}" for name, value in pairs)
 
 
-def metric_title(result: Row) -> str:
+def metric_title(result: Row | Validation) -> str:
     name = result.metric
     name = "AUC" + name.removeprefix("auc") if name.partition("(")[0] == "auc" else name
     name += "" if result.label is None else f" for {result.label}"
@@ -204,6 +205,9 @@ def _resampled(result: Row, in_report: bool) -> str:
 def _scope(provenance: Provenance, is_test: bool) -> str:
     varied = ["Training runs are resampled too."] * (provenance.runs and not is_test)
     varied += ["Imputations vary too."] * provenance.imputations
+    varied += [
+        "The interval is for the fit on all rows, scored on new ones."
+    ] * provenance.cross_fits
     varied += ["The model is refitted on resamples of its training rows."] * provenance.refits
     varied += [f"Censoring ({provenance.censoring}) is estimated again in each."] * bool(
         provenance.censoring
@@ -214,7 +218,7 @@ def _scope(provenance: Provenance, is_test: bool) -> str:
         "the training data"
         if provenance.runs
         else "the training method"
-        if provenance.refits
+        if provenance.refits or provenance.cross_fits
         else "the fitted predictions"
     )
     return " ".join(

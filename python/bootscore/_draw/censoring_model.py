@@ -49,8 +49,8 @@ def _fit(follow_up: FollowUp, rows: Array, wanted: Array, seed: int) -> Floats:
     outcome = np.empty(len(rows), [("censored", bool), ("time", np.float64)])
     outcome["censored"], outcome["time"] = censored, follow_up.time[rows]
     model, rng = clone(follow_up.model, safe=False), np.random.default_rng(seed)
-    for part in list(parts_of(model)):
-        seed_part(part, rng)
+    for part, settings in list(parts_of(model)):
+        seed_part(part, settings, rng)
     model.fit(follow_up.covariates.iloc[rows], outcome)
     curves = model.predict_survival_function(follow_up.covariates.iloc[wanted])
     before = np.nextafter(follow_up.time[wanted], -np.inf)

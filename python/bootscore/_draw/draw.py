@@ -9,7 +9,7 @@ import numpy as np
 from .. import _core
 from .._parallel.progress import Progress
 from .._parallel.workers import Workers
-from .._plan.fits import FITS, Fixed, Imputed
+from .._plan.fits import FITS, CrossFitted, Fixed, Imputed
 from .._plan.job import Job
 from .._plan.layout import Score
 from .._plan.plan import Needs, Plan
@@ -56,6 +56,9 @@ def draw(plan: Plan, workers: Workers, progress: Progress) -> Draws:
     if plan.needs.design_effect and plan.census.n_imputations is not None:
         imputed = _of_scores(plan, partial(_fits_only, Imputed, plan, outputs))
         disturbed = replace(disturbed, imputed=imputed)
+    if plan.needs.design_effect and plan.census.cross_fits is not None:
+        beyond = _of_scores(plan, partial(_one_repeat, outputs))
+        disturbed = replace(disturbed, in_one_repeat=disturbed.replicates + beyond)
     return Draws(
         plan.layout,
         _of_scores(plan, partial(_estimate, outputs))[..., 0],
@@ -79,7 +82,11 @@ def _gaps(plan: Plan, outputs: dict[int, Output]) -> Iterator[tuple[int, SignedG
         if score.gaps is not None:
             own, drawn = _estimate(outputs, score.gaps), _replicates(plan.jobs, outputs, score.gaps)
             for part, column in enumerate(np.flatnonzero(plan.layout.score == number).tolist()):
-                yield column, SignedGaps(own[:, part], drawn[:, part] - own[:, part])
+                gaps = own[:, part] - np.array(score.gaps.metric.each)[:, None]
+                yield (
+                    column,
+                    SignedGaps(gaps, drawn[:, part] - own[:, part], score.metric.is_a_maximum),
+                )
 
 
 def _n_resamples(jobs: dict[int, Job]) -> int:
@@ -163,6 +170,13 @@ def _factors_apart(
         return _of_scores(plan, partial(read, own, _run(own, workers, Progress())))
 
     return run(schemes[0], _units_only), run(schemes[1], _replicates)
+
+
+def _one_repeat(outputs: dict[int, Output], score: Score) -> Floats:
+    members = members_of(score, outputs[score.job].replicates)
+    if not isinstance(score.fits, CrossFitted):
+        return np.zeros(members.shape[1:])
+    return score.fits.one_repeat(members, _on_the_data(outputs, score))
 
 
 def _units_only(jobs: dict[int, Job], outputs: dict[int, Output], score: Score) -> Floats:

@@ -28,6 +28,8 @@ class Disturbed(Arrays):
     second_only: Floats | None = None
     #: On the data, with the imputation that each replicate has.
     imputed: Floats | None = None
+    #: The replicates, each with the error that it has in just one repeat of a cross-validation.
+    in_one_repeat: Floats | None = None
 
 
 class SignedGaps(NamedTuple):
@@ -35,6 +37,11 @@ class SignedGaps(NamedTuple):
 
     on_the_data: Floats
     errors: Floats
+    #: Whether the score is the largest of them, and not the sum of their sizes.
+    takes_largest: bool
+
+    def size(self, gaps: Floats) -> Floats:
+        return gaps.max(axis=1).clip(0) if self.takes_largest else np.abs(gaps).sum(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +70,9 @@ class Draws:
     #: For a column that passes all bounds as its divisor falls to zero: the spread of what is
     #: divided over the divisor's. NaN for the others, and None if all are such.
     quotient_unit: Floats | None = None
-    #: By column, for a score that sums their sizes.
+    #: By column, for a score that is their size; and for a difference, those of its sides.
     gaps: dict[int, SignedGaps] = field(default_factory=dict)
+    gaps_of_sides: dict[int, tuple[SignedGaps, SignedGaps]] = field(default_factory=dict)
 
     @property
     def replicates(self) -> Floats:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._draw.draws import Draws, variance
+from .._plan.census import CrossFits
 from .._special import special
-from .._types import Floats
+from .._types import Array, Floats
 from .dependence import cut_dependence
 from .distribution import Distribution
 
@@ -34,6 +35,11 @@ class Spread:
             spread = spread._crossed(draws.replicates, first, second, census.n_levels)
         if imputed is not None and census.n_imputations is not None:
             spread = spread._by_rubin(variance(imputed), census.n_imputations, replicates.sd)
+        if disturbed.in_one_repeat is not None and census.cross_fits is not None:
+            discord = variance(disturbed.in_one_repeat - draws.replicates)
+            spread = spread._with_training(
+                discord, census.cross_fits, census.n_units, replicates.sd
+            )
         return spread
 
     def stretch(self, tail: Floats | float) -> Floats:
@@ -62,6 +68,20 @@ class Spread:
         freedom = np.fmax((total + weighted - of_second) ** 2 / doubt, np.minimum(*freedoms))
         inflation = np.where(total > 0, np.sqrt(total / variance(both)), 1)
         return Spread(np.sqrt(total), inflation, freedom)
+
+    def _with_training(
+        self, discord: Floats, shape: CrossFits, n_units: Array, sd: Floats
+    ) -> "Spread":
+        """Each row also trains the others' fits. How far the repeats disagree on it shows what
+        that adds, which is at most what the row adds as a test row."""
+        most, n_repeats = sd**2 + discord, shape.n_repeats
+        added = np.minimum(shape.n_folds * discord * n_repeats / (n_repeats - 1), most)
+        # With one repeat, or one unit in each fold, nothing can disagree.
+        added = np.where((n_repeats == 1) | (shape.n_folds >= n_units), most, added)
+        factor = np.sqrt(1 + np.where((shape.n_folds > 0) & (sd > 0), added / sd**2, 0))
+        return Spread(
+            self.standard_error * factor, self.inflation * factor, self.degrees_of_freedom
+        )
 
     def _by_rubin(self, scatter: Floats, n_imputations: Floats, sd: Floats) -> "Spread":
         """The replicates hold the imputations' `scatter` once, with no allowance for their

@@ -148,7 +148,8 @@ class ClassEncoder:
     def _in_order(self, metric: Metric, known: list[Any]) -> list[Any]:
         """The classes of the outcome and of all models, from the lowest to the highest."""
         members = [one[0] for one in self._dataset.members_for(metric) if len(one) == 1]
-        held = {*known, *(label for one in members for label in Labels.of(one).classes)}
+        of_models = [{*known, *Labels.of(one).classes} for one in members]
+        held = set(known).union(*of_models)
         order = metric.labels or (None if metric.twin else self._dataset.outcome[0].order)
         if order is not None:
             stated = [to_label(label) for label in order]
@@ -160,7 +161,14 @@ class ClassEncoder:
                 f"{metric.label} needs the order of the labels {listed(in_order(held))}; give it "
                 "as labels=, from the lowest to the highest"
             )
-        return in_order(held)
+        ranked = in_order(held)
+        for own in map(in_order, of_models):
+            if own != ranked[ranked.index(own[0]) :][: len(own)]:
+                raise ValueError(
+                    f"only some models predict all of {listed(ranked)}, so their distances between "
+                    f"labels would differ; give the whole scale as metrics.kappa(labels=...)"
+                )
+        return ranked
 
     def _classes_of_decisions(
         self, metric: Metric, known: list[Any], predicted: Labels

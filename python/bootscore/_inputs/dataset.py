@@ -39,10 +39,11 @@ class Dataset:
         #: The models of each argument, and the arguments that were lists or dicts.
         self.models: dict[str, list[Model]] = {}
         self.listed: set[str] = set()
+        horizons = () if self.survival is None else self.survival.horizons
         role, first = next(iter(predictions.items()))
         long = LongColumns(first, reader, role) if isinstance(first, Long) else None
         for role, argument in predictions.items() if long is None else ():
-            self.models[role], several = read_models(reader, argument, role, metrics)
+            self.models[role], several = read_models(reader, argument, role, metrics, horizons)
             if several:
                 self.listed.add(role)
         if has_references and self.survival is None:
@@ -54,6 +55,7 @@ class Dataset:
             )
 
         self._read_design(reader, options)
+        self._check_fits(reader)
         #: Whether the groups of `average_over` are rankings, to be scored whole.
         self.has_queries = len(self.outcome) == 1 and any(
             one.takes == "relevance" for one in metrics
@@ -135,6 +137,16 @@ class Dataset:
         self.sample_weight = reader.optional(options.sample_weight, "sample_weight")
         self.frequency = reader.optional(options.frequency, "frequency")
         self.strata = reader.keys(options.strata, "strata")
+
+    def _check_fits(self, reader: Reader) -> None:
+        models = [model for models in self.models.values() for model in models]
+        is_fitted = any(model.kind in ("refits", "cross fits") for model in models)
+        if is_fitted and self.survival is not None and self.survival.landmark is not None:
+            raise ValueError("an estimator's risks count from time 0, so they take no landmark")
+        for fit in filter(None, (model.cross_fit for model in models)):
+            if fit.cluster is not None and not self.cluster:
+                # Rows that had to stay together in the folds must do so in the resamples too.
+                self.cluster = [reader.column(fit.cluster, "cross_fit's cluster")]
 
     def _draw_queries(self, metrics: list[Metric], options: Options) -> None:
         label = next(one.label for one in metrics if one.takes == "relevance")

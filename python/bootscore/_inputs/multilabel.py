@@ -75,6 +75,8 @@ class MultilabelEncoder:
             )
         each = tuple(labels_in(self._dataset.outcome)) if metric.average == "each" else ()
         note = matching.describe("labels")
+        if metric.takes == "scores" and (n_empty := np.count_nonzero(~self._truth.any(axis=0))):
+            note = f"{note or ''} {n_empty:,} labels have no rows, and so no score.".lstrip()
         return Encoded(
             kernel,
             sets.codes[0],

@@ -42,7 +42,7 @@ class Matching:
 
     def describe(self, what: str) -> str | None:
         """For a summary, if position decided."""
-        if not self.is_by_position or len(self.columns) != len(self.labels):
+        if not self.is_by_position or not 1 < len(self.columns) == len(self.labels):
             return None
         pairs = [
             f"{column.name if column.is_named else place} = {label}"

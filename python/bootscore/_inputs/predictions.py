@@ -1,22 +1,22 @@
 """Predictions: of one fit, of several training runs, or of refits on resamples."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-import numpy as np
 import pandas as pd
 
-from .._storage import Storable
 from .._types import Array, ColumnLike
 from ..metrics._metric import Metric, Response
 from .column import Column
+from .fitted import CrossFit, Fitted
+from .fitted import Refits as Refits  # 0.1.0 pickled it under this path
 from .keys import find_key
 from .long import Long
 from .reader import Reader
-from .responses import ByClass, Responses
+from .responses import ByClass
 
-Kind: TypeAlias = Literal["fixed", "runs", "imputations", "repeats", "refits"]
+Kind: TypeAlias = Literal["fixed", "runs", "imputations", "repeats", "refits", "cross fits"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,85 +71,6 @@ class Repeats:
     name: str
 
 
-@dataclass(frozen=True, eq=False)
-class Refits(Storable):
-    """Predictions of the fit on all training rows and of refits on resamples; made by `refit`.
-
-    Attributes:
-        predictions: What `predict` gave: first for the full fit, then for each refit, with None for
-            a failed one.
-        scores: The same from `predict_proba`, or failing that `decision_function`, a column for
-            each of the sorted classes or for each label; None for a regressor.
-        classes: Those classes.
-        seed: The seed of the training resamples.
-        index: The index labels of `X_test`, if it had one. They are checked against the outcome's.
-        margins: The same from `decision_function`, if the estimator has one.
-        has_probabilities: Whether `scores` are from `predict_proba`.
-    """
-
-    predictions: tuple[Array | None, ...] = field(repr=False)
-    scores: tuple[Array | None, ...] | None = field(repr=False)
-    classes: Array | None
-    seed: int
-    index: Array | None = field(default=None, repr=False)
-    margins: tuple[Array | None, ...] | None = field(default=None, repr=False)
-    has_probabilities: bool = field(default=True, repr=False)
-
-    @classmethod
-    def of(cls, fits: list[Responses | None], seed: int, index: pd.Index | None) -> "Refits":
-        full, labels = fits[0], None if index is None else index.to_numpy()
-        assert full is not None
-        answers = [
-            (None,) * 3 if fit is None else (fit.predictions, fit.probabilities, fit.margins)
-            for fit in fits
-        ]
-        predictions, probabilities, margins = zip(*answers)
-        kept = None if full.margins is None else margins
-        if full.probabilities is None:
-            scores = None if full.classes is None else kept
-            return cls(predictions, scores, full.classes, seed, labels, kept, False)
-        return cls(predictions, probabilities, full.classes, seed, labels, kept)
-
-    @property
-    def n_refits(self) -> int:
-        return len(self.predictions) - 1
-
-    @property
-    def n_failed(self) -> int:
-        """How many refits failed. Their replicates are undefined."""
-        return sum(prediction is None for prediction in self.predictions)
-
-    @property
-    def bagged(self) -> Array:
-        """The refits' average prediction; for two classes, the later one's probability. A
-        classifier that gives only labels votes."""
-        members = np.array(
-            [one for one in (self.scores or self.predictions)[1:] if one is not None]
-        )
-        if self.scores is None and self.classes is not None:
-            votes = pd.DataFrame(members.reshape(len(members), -1)).mode().iloc[0]
-            return votes.to_numpy().reshape(members.shape[1:])
-        mean = members.mean(axis=0)
-        is_binary = (
-            self.scores is not None
-            and np.asarray(self.predictions[0]).ndim == 1
-            and mean.shape[1] == 2
-        )
-        return mean[:, 1] if is_binary else mean
-
-    def _for_metric(self, metric: Metric) -> list[Array | ByClass | None]:
-        nothing = [None] * len(self.predictions)
-        probabilities = (self.has_probabilities and self.scores) or nothing
-        return [
-            None
-            if labels is None
-            else Responses(labels, own, margins, self.classes).for_metric(metric)
-            for labels, own, margins in zip(
-                self.predictions, probabilities, self.margins or nothing
-            )
-        ]
-
-
 #: The columns of each run, or of the full fit and then each refit (None if it failed).
 Members: TypeAlias = list[list[Column] | None]
 
@@ -162,6 +83,8 @@ class Model:
     members: dict[Response | None, Members]
     #: Those of `Repeats`, in the rows as they came.
     donors: Sequence[Array] = ()
+    #: What made its members, if they are cross-validated.
+    cross_fit: CrossFit | None = None
 
     @property
     def width(self) -> int:
@@ -172,20 +95,21 @@ class Model:
 
 
 def read_models(
-    reader: Reader, argument: Any, role: str, metrics: list[Metric]
+    reader: Reader, argument: Any, role: str, metrics: list[Metric], horizons: Sequence[float]
 ) -> tuple[list[Model], bool]:
     """The models in an argument, and whether it was a list or dict of them."""
     if isinstance(argument, Mapping):
         if not argument:
             raise ValueError(f"{role} holds no models")
         return [
-            _read(reader, one, f"{role}[{name!r}]", name, metrics) for name, one in argument.items()
+            _read(reader, one, f"{role}[{name!r}]", name, metrics, horizons)
+            for name, one in argument.items()
         ], True
     if (names := reader.names(argument)) is not None:
         if len(set(names)) < len(names):
             raise ValueError(f"{role} names a column twice: {names!r}")
-        return [_read(reader, name, role, name, metrics) for name in names], True
-    return [_read(reader, argument, role, None, metrics)], False
+        return [_read(reader, name, role, name, metrics, horizons) for name in names], True
+    return [_read(reader, argument, role, None, metrics, horizons)], False
 
 
 def models_of_long(
@@ -203,23 +127,28 @@ def models_of_long(
     return {first: models} | named
 
 
-def _read(reader: Reader, argument: Any, role: str, name: Hashable, metrics: list[Metric]) -> Model:
+def _read(
+    reader: Reader,
+    argument: Any,
+    role: str,
+    name: Hashable,
+    metrics: list[Metric],
+    horizons: Sequence[float],
+) -> Model:
     def read_all(members: Any) -> Members:
         return [None if one is None else _columns(reader, one, role) for one in members]
 
     label = role if name is None else name
     by_response = {metric.response: metric for metric in metrics}
-    if isinstance(argument, Refits):
+    if isinstance(argument, Fitted):
         if argument.index is not None:
-            reader.check_index(pd.Index(argument.index), f"the X_test of {role}")
-        return Model(
-            label,
-            "refits",
-            {
-                metric.response: read_all(argument._for_metric(metric))
-                for metric in by_response.values()
-            },
-        )
+            reader.check_index(pd.Index(argument.index), f"the rows that {role} predicts")
+        fits = {
+            need: read_all(argument._for_metric(one, horizons)) for need, one in by_response.items()
+        }
+        if isinstance(argument, CrossFit):
+            return Model(label, "cross fits", fits, cross_fit=argument)
+        return Model(label, "refits", fits)
     kind: Kind
     members: Members
     if isinstance(argument, Repeats):

@@ -1,12 +1,14 @@
 """What a fitted estimator gave, and which of that a metric is to get."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from .._types import Array
+from .._types import Array, Floats
 from ..metrics._metric import Metric
+from .labels import listed
 
 _SOURCES = {
     "probabilities": "predict_proba",
@@ -34,6 +36,25 @@ def joined(parts: list[Any]) -> Array | ByClass:
 
 
 @dataclass(frozen=True, eq=False)
+class Risks:
+    """A survival estimator's chances of the event, by row and time."""
+
+    values: Array
+    times: Floats
+    #: Whether those are all the times at which they rise, and not only some horizons.
+    is_whole: bool
+
+    def by(self, horizons: Sequence[float]) -> Array:
+        if not self.is_whole and not np.isin(horizons, self.times).all():
+            raise ValueError(
+                f"the estimator's risks were kept for the horizons {listed(self.times.tolist())} "
+                "only; give the Survival that it was fitted to every horizon that you need"
+            )
+        steps = np.searchsorted(self.times, horizons, "right")
+        return np.where(steps > 0, self.values[:, steps - 1], 0)
+
+
+@dataclass(frozen=True, eq=False)
 class Responses:
     """One fit's answers for some rows. Scores have a column for each class, or for each label."""
 
@@ -43,8 +64,20 @@ class Responses:
     margins: Array | None = None
     #: None for a regressor.
     classes: Array | None = None
+    risks: Risks | None = None
 
-    def for_metric(self, metric: Metric) -> Array | ByClass:
+    def for_metric(self, metric: Metric, horizons: Sequence[float] = ()) -> Array | ByClass:
+        """`horizons` are those of a censored outcome."""
+        needs = [part for part in metric.leaves if part.takes != "risks"]
+        if needs and horizons and np.isfinite(horizons).all() and self.classes is None:
+            if self.risks is not None:
+                return self.risks.by(horizons)[:, 0 if len(horizons) == 1 else slice(None)]
+            if not all(part.uses_only_order for part in needs):
+                raise ValueError(
+                    f"{metric.label} needs risks by the horizon, which this estimator did not "
+                    f"give; "
+                    "use one with predict_survival_function, and pass it a Survival with horizon="
+                )
         if (
             len({part.response == "labels" for part in metric.leaves}) > 1
             and self.classes is not None
@@ -61,7 +94,7 @@ class Responses:
                 f"{metric.label} does not say what it needs from a classifier; pass "
                 "metrics.custom(f, scores=True) for scores, or scores=False for labels"
             )
-        if metric.response in ("labels", None):
+        if metric.response in ("labels", "risks", None):
             return self.predictions
         scores = self.probabilities if metric.response != "margins" else None
         if scores is None and metric.response != "probabilities":

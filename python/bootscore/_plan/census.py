@@ -13,7 +13,7 @@ from .._inputs.status import CASE, CENSORED, COMPETING
 from .._records import Arrays
 from .._types import Array, Floats
 from .class_counts import ClassCounts
-from .fits import FITS, Fixed, Imputed
+from .fits import FITS, CrossFitted, Fixed, Imputed
 from .job import Job
 from .layout import Layout, Score
 
@@ -37,6 +37,17 @@ class Times(Arrays):
 
 
 @dataclass(frozen=True, eq=False)
+class CrossFits(Arrays):
+    """Both are 0 for a model that is not cross-validated."""
+
+    n_folds: Array
+    n_repeats: Array
+
+    def of_pairs(self, a: Array, b: Array) -> "CrossFits":
+        return self.map(lambda counts: np.maximum(counts[:, a], counts[:, b]))
+
+
+@dataclass(frozen=True, eq=False)
 class Census(Arrays):
     n_rows: Array
     n_units: Array
@@ -52,6 +63,7 @@ class Census(Arrays):
     n_imputations: Floats | None
     n_refits: Floats | None
     classes: ClassCounts | None
+    cross_fits: CrossFits | None
     times: Times | None
     #: The folds that a mean leaves out, if it may.
     n_skipped_groups: Array | None = None
@@ -64,6 +76,8 @@ class Census(Arrays):
         if self.times is not None:
             return np.ones(self.n_rows.shape, bool)
         counts = [one for one in (self.n_levels, self.n_imputations) if one is not None]
+        if self.cross_fits is not None:
+            counts.append(np.where(self.cross_fits.n_folds > 0, 0, np.inf))
         return np.min(counts, axis=0) < np.inf if counts else None
 
 
@@ -98,6 +112,7 @@ class Counter:
             self._n_fits(layout, Imputed),
             self._n_fits(layout, type(FITS["refits"])),
             ClassCounts.of(layout, jobs),
+            self._cross_fits(layout),
             times,
         )
 
@@ -115,6 +130,7 @@ class Counter:
             n_levels=fewer(census.n_levels),
             n_imputations=fewer(census.n_imputations),
             n_refits=fewer(census.n_refits),
+            cross_fits=census.cross_fits and census.cross_fits.of_pairs(a, b),
             n_skipped_groups=None if skipped is None else of_both(skipped[:, a], skipped[:, b]),
         )
         if design.part is None:
@@ -192,6 +208,20 @@ class Counter:
         np.maximum.at(n_times, design.group(), design.time + 1)
         by_group = Times(design.block_length, n_times)
         return by_group.map(lambda x: x.astype(np.int64)[:, None].repeat(n_columns, axis=1))
+
+    def _cross_fits(self, layout: Layout) -> CrossFits | None:
+        shapes = [
+            (one.fits.n_folds, len(one.members)) if isinstance(one.fits, CrossFitted) else (0, 0)
+            for one in layout.scores
+        ]
+        if not np.any(shapes):
+            return None
+        return CrossFits(
+            *(
+                np.tile(layout.by_column(one, int), (self._design.n_groups, 1))
+                for one in zip(*shapes)
+            )
+        )
 
     def _n_levels(self, layout: Layout) -> Floats | None:
         design, n_runs = self._design, self._n_fits(layout, type(FITS["runs"]))

@@ -105,6 +105,21 @@ class Imputed(Fixed):
         return _in_turn(members, np.arange(members.shape[-1]) // self._run % len(members))
 
 
+class CrossFitted(Fixed):
+    """The members are the repeats of a cross-validation."""
+
+    def __init__(self, n_folds: int) -> None:
+        self.n_folds = n_folds
+
+    def held(self, members: Floats) -> Floats:
+        return members.mean(axis=0)
+
+    def one_repeat(self, members: Floats, on_the_data: Floats) -> Floats:
+        """The error of each replicate in one repeat, in turn, beyond its mean error in all."""
+        errors = members - on_the_data
+        return _in_turn(errors, np.arange(members.shape[-1]) % len(members)) - errors.mean(axis=0)
+
+
 def _in_turn(members: Floats, turn: Array) -> Floats:
     return np.take_along_axis(members, turn.reshape(1, 1, 1, 1, -1), axis=0)[0]
 

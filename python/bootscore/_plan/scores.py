@@ -15,7 +15,7 @@ from .._study import Study
 from ..metrics._corpus import finish_columns
 from ..metrics._kernel import Kernel
 from ..metrics._metric import Metric
-from .fits import FITS, Imputed
+from .fits import FITS, CrossFitted, Imputed
 from .job import ON_THE_DATA, Job, JobBuilder, Schedule, Task
 from .layout import Asides, Score, Term
 from .merging import FEWEST_ROWS
@@ -85,7 +85,8 @@ class Scorer:
     def _score(
         self, model: Model, metric: Metric, horizon: int | None, shares: dict[int | None, float]
     ) -> Score:
-        fits, members = self._fits[model.kind], model.members[metric.leaves[0].response]
+        members, folded = model.members[metric.leaves[0].response], model.cross_fit
+        fits = self._fits[model.kind] if folded is None else CrossFitted(folded.n_folds)
         job = self.native if metric.function is None else self.called
         terms: list[list[Term]] = [[] for _ in members]
         for member, columns in enumerate(members):

@@ -43,9 +43,10 @@ def plan_shuffles(study: Study) -> Plan:
 
 
 def _check(study: Study) -> None:
-    if "refits" in study.kinds_of_fit:
+    if {"refits", "cross fits"} & study.kinds_of_fit:
         raise ValueError(
-            "permutation_test cannot take refits; use permutation_test_score, which refits"
+            "permutation_test cannot take refit or cross_fit; use permutation_test_score, which "
+            "refits"
         )
     if "imputations" in study.kinds_of_fit:
         raise ValueError(

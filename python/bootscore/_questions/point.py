@@ -1,7 +1,7 @@
 """What is a score, on each of several sets of rows? For callers that do their own resampling."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,9 @@ from .._plan.layout import Layout
 from .._plan.plan import Plan
 from .._plan.scores import Scorer
 from .._records import Arrays
+from .._schemes.base import Scheme
 from .._schemes.bootstrap import Bootstrap
+from .._schemes.counted import Counted
 from .._study import Call, Study
 from .._types import Array, Floats
 from ..metrics._metric import Metric
@@ -23,30 +25,46 @@ def point_scores(
     y_true: Any, prediction: Any, metric: Metric, sizes: Array, pos_label: Any
 ) -> Floats:
     """The metric on consecutive stretches of rows; NaN where it is undefined or has no rows."""
-    stretch = np.repeat(np.arange(len(sizes)), sizes)
-    options = Options(by=stretch, pos_label=pos_label, seed=0, n_jobs=1, progress=False)
     scores = np.full(len(sizes), np.nan)
-    scores[sizes > 0] = answer(
-        _Scoring(), Call(y_true, {"the prediction": prediction}, metric, options)
-    )
+    stretch = np.repeat(np.arange(len(sizes)), sizes)
+    found = scores_of(y_true, prediction, metric, Options(by=stretch, pos_label=pos_label))
+    scores[sizes > 0] = found.values[:, 0, 0]
     return scores
 
 
+def scores_of(
+    y_true: Any, prediction: Any, metric: Metric, options: Options, counts: Array | None = None
+) -> "Scores":
+    """On the rows, and then with each column of `counts` as their numbers of copies. The rows of a
+    group of `by` are adjacent."""
+    options = replace(options, seed=0, n_jobs=1, progress=False)
+    scheme = Bootstrap(0) if counts is None else Counted(counts.shape[1], counts.astype(np.uint8))
+    return answer(_Scoring(scheme), Call(y_true, {"the prediction": prediction}, metric, options))
+
+
+class Scores(NamedTuple):
+    #: By group, column and weighting.
+    values: Floats
+    layout: Layout
+
+
 @dataclass(frozen=True, eq=False)
-class _Scores(Arrays):
-    estimate: Floats
+class _Values(Arrays):
+    values: Floats
 
 
+@dataclass(frozen=True)
 class _Scoring:
-    contrast = None
+    scheme: Scheme
+    contrast: None = None
 
     def plan(self, study: Study) -> Plan:
         scorer = Scorer(study)
         layout = Layout.of(scorer.add_all(study.models), n_parts=1)
-        return Plan.of(scorer.jobs(Bootstrap(0)), layout)
+        return Plan.of(scorer.jobs(self.scheme), layout)
 
-    def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> _Scores:
-        return _Scores(draws.estimate)
+    def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> _Values:
+        return _Values(np.concatenate([draws.estimate[..., None], draws.replicates], axis=-1))
 
-    def report(self, study: Study, plan: Plan, findings: _Scores) -> Floats:
-        return findings.estimate.ravel()
+    def report(self, study: Study, plan: Plan, findings: _Values) -> Scores:
+        return Scores(findings.values, plan.layout)

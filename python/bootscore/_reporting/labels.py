@@ -80,7 +80,7 @@ def provenance_of(
     adjust: str | None = None,
 ) -> Provenance:
     dataset, kinds = study.dataset, study.kinds_of_fit
-    notes = [*dataset.notes, *_of_design(study, plan), *plan.notes]
+    notes = [*dataset.notes, *dict.fromkeys(_of_design(study, plan)), *plan.notes]
     if dataset.survival is not None:
         notes.append(dataset.survival.describe(bool(dataset.keys), dataset.copies()))
     if dataset.frequency is not None:
@@ -101,6 +101,7 @@ def provenance_of(
         runs="runs" in kinds,
         refits="refits" in kinds,
         imputations="imputations" in kinds,
+        cross_fits="cross fits" in kinds,
         simultaneous=study.options.simultaneous,
         censoring=None if dataset.survival is None else dataset.survival.describe_censoring(),
         omitted=tuple(dataset.omitted_by_column.items()),
@@ -126,6 +127,9 @@ def _of_design(study: Study, plan: Plan) -> Iterator[str]:
             for factor in (dataset.cluster, dataset.crossed)
         )
         yield f"Both factors vary: {first}, and {second}{' in all groups' * bool(dataset.keys)}."
+    for fit in dict.fromkeys(filter(None, (model.cross_fit for model in study.models))):
+        failed = f", without those in which {fit.n_failed:,} fits failed" * bool(fit.n_failed)
+        yield f"Cross-validated in {fit.n_repeats} repeats of {fit.n_folds:,} folds{failed}."
     if dataset.groups is not None and dataset.groups.weight is not None:
         weight = "rows" if dataset.group_weight is None else f"total {dataset.group_weight.name}"
         yield f"Each group of {names_of(dataset.average_over)} counts by its {weight}."

@@ -33,6 +33,9 @@ def draw(result: Any, ax: "Axes | None", **options: Any) -> "Axes":
 class Result(Storable):
     """Immutable and picklable. Subclasses are frozen dataclasses."""
 
+    #: The fields that `to_frame` shows, in order.
+    COLUMNS: ClassVar[tuple[str, ...]] = ()
+
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and self.to_frame().equals(other.to_frame())
 
@@ -67,9 +70,6 @@ Setting = SimpleNamespace
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Row(Result):
     """A result that can be a row of a report."""
-
-    #: The fields that `to_frame` shows, in order.
-    COLUMNS: ClassVar[tuple[str, ...]] = ()
 
     metric: str
     model: Hashable

@@ -13,8 +13,6 @@ from .provenance import Provenance
 class Gates:
     """For results that have limits."""
 
-    provenance: Provenance
-
     def _limits(self) -> tuple[Floats, Floats]:
         raise NotImplementedError
 
@@ -33,7 +31,8 @@ class Gates:
 
     def _no_worse(self, scales: Sequence[Scale], margin: float) -> bool:
         null, (low, high) = self._null("no_worse", margin), self._limits()
-        if self.provenance.between is not None and not self.provenance.has_reference:
+        provenance: Provenance = vars(self)["provenance"]
+        if provenance.between is not None and not provenance.has_reference:
             raise ValueError(
                 "a gap's sign follows the order of the groups' names, so no_worse needs "
                 "compare(reference=...); to bound the gap on both sides, use within(margin)"
@@ -47,8 +46,8 @@ class Gates:
         return bool((np.where(higher, low - null, null - high) >= -margin).all())
 
     def _null(self, gate: str, margin: float) -> float:
-        if self.provenance.contrast is None:
+        if (contrast := getattr(vars(self).get("provenance"), "contrast", None)) is None:
             raise TypeError(f"{gate} needs comparisons, from compare(); use at_least or at_most")
         if check_number("margin", margin) < 0:
             raise ValueError(f"margin is a distance, so it cannot be negative, as {margin} is")
-        return self.provenance.contrast.null
+        return float(contrast.null)

@@ -13,31 +13,32 @@ from .._storage import stored_as
 class Provenance:
     scheme: Scheme
     #: Whose formula gave the limits, if nothing was drawn.
-    formula: str | None
-    contrast: Contrast | None
+    formula: str | None = None
+    contrast: Contrast | None = None
     #: Column names, where those options were used.
-    cluster: Hashable
-    strata: tuple[Hashable, ...]
-    sample_weight: Hashable
-    average_over: Hashable
-    between: Hashable
+    cluster: Hashable = None
+    strata: tuple[Hashable, ...] = ()
+    sample_weight: Hashable = None
+    average_over: Hashable = None
+    between: Hashable = None
     #: Whether the two sides of a comparison share units.
-    paired: bool
-    runs: bool
-    refits: bool
+    paired: bool = True
+    runs: bool = False
+    refits: bool = False
     #: How censoring was estimated.
-    censoring: str | None
+    censoring: str | None = None
     #: Missing values by column, over the whole call.
-    omitted: tuple[tuple[Hashable, int], ...]
-    n_before_landmark: int
+    omitted: tuple[tuple[Hashable, int], ...] = ()
+    n_before_landmark: int = 0
     #: How the input was read, in sentences.
-    notes: tuple[str, ...]
-    adjust: str | None
+    notes: tuple[str, ...] = ()
+    adjust: str | None = None
     #: The call's seed, from which each group's is made.
     seed: int | None
     #: The name of the factor that crosses `cluster`.
     crossed: Hashable = None
     imputations: bool = False
+    cross_fits: bool = False
     #: Whether each gap is against one named group.
     has_reference: bool = False
     #: Whether the limits hold for all rows and points at once.

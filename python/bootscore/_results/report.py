@@ -10,16 +10,18 @@ import numpy as np
 import pandas as pd
 
 from .._design import Design
+from .._schemes.bootstrap import Bootstrap
 from .._types import Array, Floats
-from .base import Result, Row, to_frame
+from .base import Result, to_frame
 from .best import pick_best
 from .estimate import Estimate
 from .gates import Gates
 from .provenance import Provenance
 from .ranking import rank_models
-from .rows import BandRows, ComparisonRows, Context, EstimateRows, Rows
+from .rows import BandRows, ComparisonRows, Context, EstimateRows, Rows, ValidationRows
+from .validation import Validation
 
-Kind = TypeVar("Kind", bound=Row, covariant=True)
+Kind = TypeVar("Kind", bound=Result, covariant=True)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,7 +40,7 @@ class Report(Result, Gates, Sequence[Kind]):
     _sides: "Report[Estimate] | None" = None
 
     @property
-    def kind(self) -> type[Row]:
+    def kind(self) -> type[Result]:
         """The class of its results."""
         return self._rows.kind
 
@@ -126,10 +128,17 @@ class Report(Result, Gates, Sequence[Kind]):
         rows = self._rows
         if isinstance(rows, EstimateRows) and len(self):
             return rows.intervals.low, rows.intervals.high
-        if isinstance(rows, BandRows) and len(self):
-            low, high = map(np.concatenate, zip(*(band._limits() for band in self)))  # type: ignore[attr-defined]
+        if isinstance(rows, BandRows | ValidationRows) and len(self):
+            low, high = map(np.concatenate, zip(*(one._limits() for one in self)))  # type: ignore[attr-defined]
             return low, high
         raise TypeError("a gate needs a report with intervals, from ci(), compare() or curve()")
 
     def _keys_of(self, groups: Array) -> dict[Hashable, Array]:
         return {name: keys[groups] for name, keys in self._keys.items()}
+
+
+def report_of_validations(results: list[Validation]) -> Report[Validation]:
+    first = results[0]
+    provenance = Provenance(scheme=Bootstrap(first.n_resamples), refits=True, seed=first.seed)
+    design = Design(np.array([0, first.n_rows]), np.array([first.seed], np.uint64))
+    return Report(provenance, ValidationRows.of(results), {}, design)

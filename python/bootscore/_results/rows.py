@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from .._design import Design
 from .._draw.checks import CensoringChecks, WeightChecks
@@ -16,14 +17,15 @@ from .._inference.permutation import Tests
 from .._inputs.keys import combine
 from .._plan.census import Events
 from .._plan.class_counts import ClassCounts
-from .._records import Arrays
+from .._records import Arrays, objects
 from .._storage import stored_as
 from .._types import Array, Floats
 from .band import Band
-from .base import Row, with_optional
+from .base import Result, with_optional
 from .estimate import Comparison, Diagnostics, Estimate
 from .permutation import PermutationResult
 from .provenance import Provenance
+from .validation import Validation
 
 
 class Context(NamedTuple):
@@ -88,7 +90,7 @@ class DiagnosticRows(Arrays):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Rows(Arrays, ABC):
-    kind: ClassVar[type[Row]]
+    kind: ClassVar[type[Result]]
 
     heading: Heading
     warning: Array
@@ -121,7 +123,7 @@ class Rows(Arrays, ABC):
 @stored_as("estimate rows")
 @dataclass(frozen=True, eq=False, kw_only=True)
 class EstimateRows(Rows):
-    kind: ClassVar[type[Row]] = Estimate
+    kind: ClassVar[type[Result]] = Estimate
 
     intervals: Intervals
     levels: Levels
@@ -229,3 +231,41 @@ class BandRows(Rows):
             name: x[rows, points] for name, x in curves.leaves() if x is not curves.replicates
         }
         return heading.group, columns | {"warning": self.warning[rows]}
+
+
+@stored_as("validation rows")
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ValidationRows(Rows):
+    """These are few, so each is kept whole."""
+
+    kind: ClassVar[type[Result]] = Validation
+    results: Array
+
+    @classmethod
+    def of(cls, results: list[Validation]) -> "ValidationRows":
+        def each(name: str) -> Array:
+            return np.array([getattr(result, name) for result in results])
+
+        nothing, blank = np.zeros(len(results), np.intp), np.full(len(results), "", object)
+        heading = Heading(
+            nothing,
+            blank,
+            each("metric"),
+            each("horizon").astype(float),
+            each("seed"),
+            each("n_rows"),
+            each("n_rows"),
+            nothing,
+            None,
+            None,
+            None,
+        )
+        return cls(heading=heading, warning=blank, results=objects(results))
+
+    def result(self, row: int, context: Context) -> Validation:
+        result: Validation = self.results[row]
+        return result
+
+    def table(self) -> tuple[Array, dict[str, Array]]:
+        frame = pd.concat([result.to_frame() for result in self.results] or [pd.DataFrame()])
+        return self.heading.group, {str(name): column.to_numpy() for name, column in frame.items()}

@@ -20,6 +20,7 @@ def units_needed(pilot: "Estimate", distance: float, power: float = 0.5) -> int:
     if (
         provenance.runs
         or provenance.refits
+        or provenance.cross_fits
         or provenance.imputations
         or provenance.crossed is not None
     ):

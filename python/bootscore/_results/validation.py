@@ -1,14 +1,18 @@
 """The result of bootstrap validation."""
 
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from .._types import Floats
 from .base import Result
+from .gates import Gates
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Validation(Result):
+class Validation(Result, Gates):
     """Estimates of how an estimator fitted on all rows will score on new ones.
 
     Attributes:
@@ -27,6 +31,8 @@ class Validation(Result):
     """
 
     metric: str
+    horizon: float | None = None
+    label: Any = None
     estimate: float
     low: float
     high: float
@@ -44,4 +50,7 @@ class Validation(Result):
     seed: int
 
     def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame([vars(self)])
+        return pd.DataFrame([{name: one for name, one in vars(self).items() if one is not None}])
+
+    def _limits(self) -> tuple[Floats, Floats]:
+        return np.array([self.low]), np.array([self.high])

@@ -1,15 +1,19 @@
 """Fits on resamples."""
 
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .._design import Design, derive_seed
 from .._inputs.responses import Responses
-from .._types import Array
+from .._types import Array, Floats
 from .._warnings import UndefinedWarning, warn
 from ..metrics._metric import Response
+from .outcome import Outcome
 from .responding import EVERYTHING, respond
 from .rows import is_pairwise, resample, take
 
@@ -18,55 +22,90 @@ from .rows import is_pairwise, resample, take
 class Training:
     estimator: Any
     X: Any
-    y: Any
-    X_test: Any
+    outcome: Outcome
     design: Design
     wanted: tuple[Response | None, ...] = EVERYTHING
+    #: As `Outcome.times_to_keep` gives them.
+    times: tuple[Floats, bool] | None = None
 
-    def on_all_rows(self) -> Responses:
-        return self._fit(np.arange(self.design.n_rows), self.design.cluster, "all")
+    def on_all_rows(self, X_test: Any) -> Responses:
+        rows = np.arange(self.design.n_rows)
+        return self.responses(self.fitted(rows, self.design.cluster, "all"), rows, X_test)
 
-    def on_resample(self, number: int) -> Responses | str:
+    def on_resample(self, X_test: Any, number: int) -> Responses | str:
         """The prediction of refit `number`, or what went wrong."""
-        rows = resample(self.design, number)
-        try:
-            prediction = self._fit(
-                rows, rows if self.design.cluster is None else self.design.cluster[rows], number
-            )
-        except Exception as error:  # An estimator may raise anything; each failure is reported.
-            return f"{type(error).__name__}: {error}"
-        if any(
-            one is not None and one.dtype.kind == "f" and np.isnan(one).any()
-            for one in (prediction.predictions, prediction.probabilities, prediction.margins)
-        ):
-            return "the prediction holds NaN"
-        return prediction
+        rows, cluster = resample(self.design, number), self.design.cluster
+        units = rows if cluster is None else cluster[rows]
+        from sklearn import config_context
 
-    def _fit(self, rows: Array, units: Array | None, name: int | str) -> Responses:
+        # The fit on all rows has checked them.
+        with config_context(skip_parameter_validation=True):
+            return attempt(lambda: self.responses(self.fitted(rows, units, number), rows, X_test))
+
+    def fitted(self, rows: Array, units: Array | None, name: Hashable) -> Any:
+        """Rows with one value of `units` stay together in the estimator's own splits."""
         from .inner_splits import prepared
 
-        estimator = prepared(
-            self.estimator, rows, units, derive_seed(int(self.design.seeds[0]), name)
+        seed, has_clusters = (
+            derive_seed(int(self.design.seeds[0]), name),
+            self.design.cluster is not None,
         )
-        columns = rows if is_pairwise(estimator) else None
-        estimator.fit(take(self.X, rows, columns), take(self.y, rows))
-        X_test = (
-            self.X_test
-            if columns is None
-            else take(self.X_test, np.arange(self.X_test.shape[0]), columns)
+        estimator = prepared(self._template, rows, units, has_clusters, seed)
+        estimator.fit(
+            take(self.X, rows, rows if self._is_pairwise else None),
+            take(self.outcome.for_fit, rows),
         )
-        return respond(estimator, X_test, self.wanted, self.y)
+        return estimator
+
+    def responses(self, fitted: Any, trained_on: Array, X_test: Any) -> Responses:
+        if self._is_pairwise:
+            X_test = take(X_test, np.arange(X_test.shape[0]), trained_on)
+        return respond(fitted, X_test, self.wanted, self._labels, self.times)
+
+    @cached_property
+    def _template(self) -> Any:
+        from .inner_splits import Template
+
+        return Template(self.estimator)
+
+    @cached_property
+    def _is_pairwise(self) -> bool:
+        return is_pairwise(self.estimator)
+
+    @cached_property
+    def _labels(self) -> Any:
+        """The outcome; or if it is one column, no more than its distinct values."""
+        y = self.outcome.for_fit
+        return pd.unique(np.asarray(y)) if self.outcome.survival is None and np.ndim(y) == 1 else y
 
 
-def report_failures(outcomes: list[Any]) -> int:
+def attempt(fit: Callable[[], Responses]) -> Responses | str:
+    """A fit's prediction, or what went wrong."""
+    try:
+        found = fit()
+    except Exception as error:  # An estimator may raise anything; each failure is reported.
+        return f"{type(error).__name__}: {error}"
+    answers = (found.predictions, found.probabilities, found.margins)
+    if any(one is not None and one.dtype.kind == "f" and np.isnan(one).any() for one in answers):
+        return "the prediction holds NaN"
+    return found
+
+
+def report_failures(
+    outcomes: Sequence[Any], remedy: str = "If resamples lack a class, pass strata=y"
+) -> int:
     failures = [one for one in outcomes if isinstance(one, str)]
     if len(failures) == len(outcomes):
         raise ValueError(f"all {len(outcomes):,} refits failed; the first with {failures[0]}")
     if failures:
         warn(
             f"{len(failures):,} of {len(outcomes):,} refits failed and are left out; the first "
-            "with "
-            f"{failures[0]}. If resamples lack a class, pass strata=y.",
+            f"with {failures[0]}. {remedy}.",
             UndefinedWarning,
         )
     return len(failures)
+
+
+def on_resample(shared: tuple[Training, Any], number: int) -> Responses | str:
+    training, X_test = shared
+    return training.on_resample(X_test, number)

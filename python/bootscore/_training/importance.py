@@ -1,7 +1,7 @@
 """`importance`."""
 
 import dataclasses
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,11 +20,12 @@ from .._results.estimate import Comparison
 from .._results.report import Report
 from .._results.rows import Names
 from .._study import Call, Study
-from .._types import Array, ColumnLike, Seed
+from .._types import Array, ColumnLike, Floats, Seed
 from ..metrics._lookup import to_metric
 from ..metrics._metric import Metric
+from .outcome import Outcome
 from .responding import respond
-from .rows import column_names, n_rows, with_shuffled
+from .rows import check_columns, column_names, n_rows, with_shuffled
 
 _INTACT = "all columns"
 
@@ -71,16 +72,20 @@ def importance(
         data=X if hasattr(X, "columns") else None,
     )
     check_count("n_repeats", n_repeats)
-    metric, names = to_metric(metric), column_names(X)
+    check_columns(X)
+    metric, names, outcome = to_metric(metric), column_names(X), Outcome.of(y)
+    if metric.variants:
+        raise ValueError("importance takes one threshold, not a list")
+    asked = _Asked(estimator, metric, outcome.horizons, outcome.times_to_keep(n_rows(X)))
     if metric.higher_is_better is None:
         raise ValueError(
             f"importance needs a metric for which higher or lower is better, which {metric.label} "
             "is not; see metrics.custom"
         )
     with progress_bar(progress) as bar:
-        intact = respond(estimator, X, [metric.response]).for_metric(metric)
+        intact = asked.of(X)
         shuffled = Workers.of(n_jobs).spread(
-            _shuffled, (estimator, X, metric, n_repeats, seed), range(len(names)), bar
+            _shuffled, (asked, X, n_repeats, seed), range(len(names)), bar
         )
     repeats = [Repeats(*one, intact, f"{name} shuffled") for one, name in zip(shuffled, names)]
     predictions = dict(zip([_INTACT, *range(len(names))], [intact, *repeats]))
@@ -98,16 +103,24 @@ class _Importance(Comparing):
         return (intact, shuffled) if study.metrics[0].higher_is_better else (shuffled, intact)
 
     def subjects(self, study: Study, names: Names, of_a: Array) -> Array:
-        return objects(self.columns)
+        return objects(self.columns).repeat(len(of_a) // len(self.columns))
+
+
+class _Asked(NamedTuple):
+    estimator: Any
+    metric: Metric
+    horizons: tuple[float, ...]
+    times: tuple[Floats, bool] | None
+
+    def of(self, X: Any) -> Array | ByClass:
+        responses = respond(self.estimator, X, [self.metric.response], times=self.times)
+        return responses.for_metric(self.metric, self.horizons)
 
 
 def _shuffled(
-    shared: tuple[Any, Any, Metric, int, int], column: int
+    shared: tuple[_Asked, Any, int, int], column: int
 ) -> tuple[list[Array | ByClass], list[Array]]:
-    estimator, X, metric, n_repeats, seed = shared
+    asked, X, n_repeats, seed = shared
     rng = np.random.default_rng(derive_seed(seed, "importance", column))
     orders = [rng.permutation(n_rows(X)) for _ in range(n_repeats)]
-    return [
-        respond(estimator, with_shuffled(X, {column: order}), [metric.response]).for_metric(metric)
-        for order in orders
-    ], orders
+    return [asked.of(with_shuffled(X, {column: order})) for order in orders], orders

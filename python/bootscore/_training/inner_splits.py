@@ -1,13 +1,14 @@
 """Keeps the copies of a row, and a cluster's rows, on one side of an estimator's own splits."""
 
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import clone, is_classifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import RidgeClassifierCV, RidgeCV
 from sklearn.model_selection import (
     KFold,
@@ -23,26 +24,43 @@ from .._types import Array
 from .rows import n_rows, take
 
 
-def prepared(estimator: Any, rows: Array, units: Array | None, seed: int) -> Any:
-    """A clone to fit on `rows`. Rows with one value of `units` stay together in its splits (None
-    leaves them as they are), and its unset random states come from `seed`."""
-    estimator, rng = clone(estimator), np.random.default_rng(seed)
-    for part in list(parts_of(estimator)):
-        seed_part(part, rng)
-        settings = part.get_params(deep=False)
+class Template:
+    """An estimator from which fresh ones are made, with its parts looked up once."""
+
+    def __init__(self, estimator: Any) -> None:
+        self._estimator = clone(estimator)
+        self._parts = list(parts_of(self._estimator))
+
+    def copy(self) -> tuple[Any, list[tuple[Any, Mapping[str, Any]]]]:
+        """With each of its parts and their settings. Frozen ones are shared, as `clone` does."""
+        copies = {id(part): part for part, _ in self._parts if isinstance(part, FrozenEstimator)}
+        estimator = copy.deepcopy(self._estimator, copies)
+        return estimator, [
+            (copies[id(part)], own) for part, own in self._parts if id(part) in copies
+        ]
+
+
+def prepared(
+    template: Template, rows: Array, units: Array | None, are_clusters: bool, seed: int
+) -> Any:
+    """An estimator to fit on `rows`. Rows with one value of `units` stay together in its splits
+    (None leaves them as they are), and its unset random states come from `seed`."""
+    (estimator, parts), rng = template.copy(), np.random.default_rng(seed)
+    known = _KnownRows() if are_clusters else None
+    for part, settings in parts:
+        seed_part(part, settings, rng)
         if "cv" not in settings or isinstance(settings["cv"], str) or not _takes_splitters(part):
             continue
-        cv = _explicit_cv(part, settings["cv"], units is not None)
+        cv = _explicit_cv(part, copy.deepcopy(settings["cv"]), units is not None)
         if getattr(cv, "random_state", 0) is None and getattr(cv, "shuffle", True):
-            cv = copy.copy(cv)
             cv.random_state = int(rng.integers(2**31))
-        if units is not None:
-            cv = TogetherSplit(
-                cv,
-                rows,
-                units,
-                is_classifier(part) or is_classifier(_inner(part)),
+        if _wants_groups(cv) and not are_clusters:
+            raise ValueError(
+                f"the estimator splits by {type(cv).__name__}, so pass its groups as cluster="
             )
+        if units is not None or _names_rows(cv):
+            stratify = is_classifier(part) or is_classifier(_inner(part))
+            cv = TogetherSplit(cv, rows, rows if units is None else units, stratify, known)
         part.set_params(cv=cv)
     return estimator
 
@@ -73,40 +91,89 @@ def _takes_splitters(part: Any) -> bool:
     return not isinstance(part, TargetEncoder) or "cv_object" in part._parameter_constraints["cv"]
 
 
+def _wants_groups(cv: Any) -> bool:
+    return "Group" in type(cv).__name__
+
+
+def _names_rows(cv: Any) -> bool:
+    """Whether its splits are those of the original data."""
+    return isinstance(cv, Iterable | PredefinedSplit)
+
+
+class _KnownRows:
+    """The cluster of each row that some split has seen whole, for the splits within that one."""
+
+    def __init__(self) -> None:
+        self._seen: list[pd.Series] = []
+
+    def __deepcopy__(self, memo: Any) -> "_KnownRows":
+        # All clones share it.
+        return self
+
+    def note(self, X: Any, y: Any, units: Array) -> None:
+        by_hash = pd.Series(units, _hashes(X, y))
+        self._seen.append(by_hash[~by_hash.index.duplicated()])
+
+    def units(self, X: Any, y: Any) -> Array:
+        hashes = _hashes(X, y)
+        for by_hash in self._seen:
+            if ((places := by_hash.index.get_indexer(hashes)) >= 0).all():
+                return by_hash.to_numpy()[places]
+        raise ValueError(
+            "a split within a split gets transformed rows, whose clusters cannot be told; put the "
+            "transforms inside the inner search"
+        )
+
+
 class TogetherSplit:
     """Applies a splitter to one row of each unit, and lets the unit's other rows follow it."""
 
-    def __init__(self, cv: Any, rows: Array, units: Array, stratify: bool) -> None:
+    def __init__(
+        self, cv: Any, rows: Array, units: Array, stratify: bool, known: _KnownRows | None
+    ) -> None:
         self.cv, self.rows, self.units, self.stratify = cv, rows, units, stratify
+        self.known = known
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return check_cv(self.cv).get_n_splits() if X is None else sum(1 for _ in self.split(X, y))
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Array, Array]]:
         is_whole = n_rows(X) == len(self.units)
-        if is_whole and isinstance(self.cv, Iterable | PredefinedSplit):
-            # These name rows of the original data.
+        if is_whole and self.known is not None:
+            self.known.note(X, y, self.units)
+        if is_whole and _names_rows(self.cv):
             unit, splits = self.rows, check_cv(self.cv).split()
         else:
-            _, first, unit = np.unique(
-                self.units if is_whole else _runs_of_copies(X, y), True, True
-            )
+            find = _runs_of_copies if self.known is None else self.known.units
+            _, first, unit = np.unique(self.units if is_whole else find(X, y), True, True)
             labels = None if y is None else take(y, first)
             splitter = check_cv(self.cv, labels, classifier=self.stratify)
-            wants_groups = "Group" in type(splitter).__name__
-            splits = splitter.split(first, labels, np.arange(len(first)) if wants_groups else None)
+            groups = np.arange(len(first)) if _wants_groups(splitter) else None
+            splits = splitter.split(first, labels, groups)
         for train, test in splits:
             yield np.flatnonzero(np.isin(unit, train)), np.flatnonzero(np.isin(unit, test))
+
+
+def _columns(X: Any, y: Any) -> Iterator[pd.Series]:
+    for table in (X, y) if y is not None else (X,):
+        if sparse.issparse(table):
+            table = sparse.csr_array(table) @ np.random.default_rng(0).random(table.shape[1])
+        values = np.asarray(table)
+        frame = pd.DataFrame(values if values.dtype.names else values.reshape(len(values), -1))
+        yield from (column for _, column in frame.items())
+
+
+def _hashes(X: Any, y: Any) -> Array:
+    return pd.util.hash_pandas_object(
+        pd.concat(_columns(X, y), axis=1, ignore_index=True), index=False
+    ).to_numpy()
 
 
 def _runs_of_copies(X: Any, y: Any) -> Array:
     """A split within a split sees only some rows, but copies are still adjacent and alike."""
     differs = np.zeros(n_rows(X) - 1, bool)
-    for table in (X, y) if y is not None else (X,):
-        if sparse.issparse(table):
-            table = sparse.csr_array(table) @ np.random.default_rng(0).random(table.shape[1])
-        for _, column in pd.DataFrame(np.asarray(table).reshape(n_rows(table), -1)).items():
-            values = column.to_numpy() if column.dtype.kind == "f" else pd.factorize(column)[0]
-            # A matrix product upstream may round two copies differently.
-            differs |= ~np.isclose(values[1:], values[:-1], rtol=1e-9, atol=1e-12, equal_nan=True)
+    for column in _columns(X, y):
+        values = column.to_numpy() if column.dtype.kind == "f" else pd.factorize(column)[0]
+        # A matrix product upstream may round two copies differently.
+        differs |= ~np.isclose(values[1:], values[:-1], rtol=1e-9, atol=1e-12, equal_nan=True)
     return np.concatenate([[0], np.cumsum(differs)])

@@ -2,16 +2,15 @@
 
 from typing import Any
 
-import pandas as pd
-
+from .._inputs.fitted import Refits
 from .._inputs.options import check_count, to_seed
-from .._inputs.predictions import Refits
 from .._limits import check_memory
 from .._parallel.progress import progress_bar
 from .._parallel.workers import Workers
 from .._types import ColumnLike, Seed
-from .fitting import Training, report_failures
-from .rows import training_design
+from .fitting import Training, on_resample, report_failures
+from .outcome import Outcome
+from .rows import n_rows, training_design
 
 
 def refit(
@@ -32,7 +31,8 @@ def refit(
     Pass the result to `ci` or `compare`. Their estimate uses the fit on all of `X`, and replicate b
     uses refit b mod `n_refits`. The whole estimator is fitted again, searches included, and a row's
     copies stay on one side of its inner splits. One `seed` pairs two methods' refits, and sets any
-    `random_state` that is None. `cluster` and `strata` are for the training rows.
+    `random_state` that is None. `cluster` and `strata` are for the training rows. For a survival
+    estimator, `y` is a `Survival` or scikit-survival's record array.
 
     Example:
         >>> import bootscore as bs
@@ -45,16 +45,18 @@ def refit(
     """
     check_count("n_refits", n_refits)
     seed, workers = to_seed(seed), Workers.of(n_jobs)
-    training = Training(estimator, X, y, X_test, training_design(X, y, cluster, strata, seed))
+    outcome = Outcome.of(y)
+    design = training_design(X, outcome.for_fit, cluster, strata, seed)
+    times = outcome.times_to_keep((n_refits + 1) * n_rows(X_test))
+    training = Training(estimator, X, outcome, design, times=times)
     with progress_bar(progress) as bar:
-        full = training.on_all_rows()
+        full = training.on_all_rows(X_test)
         kept = (full.predictions, full.probabilities, full.margins)
         check_memory(
             n_refits * sum(one.nbytes for one in kept if one is not None), "lower n_refits"
         )
-        outcomes = workers.spread(Training.on_resample, training, range(n_refits), bar)
+        outcomes = workers.spread(on_resample, (training, X_test), range(n_refits), bar)
     report_failures(outcomes)
-    index = X_test.index if isinstance(X_test, pd.DataFrame | pd.Series) else None
     return Refits.of(
-        [full, *(None if isinstance(one, str) else one for one in outcomes)], seed, index
+        [full, *(None if isinstance(one, str) else one for one in outcomes)], seed, X_test
     )

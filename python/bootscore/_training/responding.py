@@ -5,19 +5,31 @@ from typing import Any
 
 import numpy as np
 
-from .._inputs.responses import Responses
-from .._types import Array
+from .._inputs.responses import Responses, Risks
+from .._types import Array, Floats
 from ..metrics._metric import Response
+from .rows import n_rows, take
 
-EVERYTHING: tuple[Response, ...] = ("probabilities", "margins")
+EVERYTHING: tuple[Response, ...] = ("labels", "probabilities", "margins")
 
 
-def respond(fitted: Any, X: Any, wanted: Collection[Response | None], y: Any = None) -> Responses:
-    """With the training outcome `y`, a class that this fit never saw has probability 0."""
-    labels = _dense(fitted.predict(X))
+def respond(
+    fitted: Any,
+    X: Any,
+    wanted: Collection[Response | None],
+    y: Any = None,
+    times: tuple[Floats, bool] | None = None,
+) -> Responses:
+    """With the training outcome `y`, a class that this fit never saw has probability 0. A survival
+    estimator gives its risks at the `times`."""
+    is_plain = np.ndim(getattr(fitted, "classes_", [[]])[0]) == 0 and np.ndim(y) == 1
+    # Scores of one outcome's classes need no labels beside them.
+    needs_labels = not is_plain or not set(wanted) <= {"probabilities", "scores", "margins"}
+    labels = _dense(fitted.predict(X)) if needs_labels else np.zeros(n_rows(X))
     known = _known_classes(fitted, labels, y)
     if known is None:
-        return Responses(labels, margins=-labels if _predicts_times(fitted) else None)
+        risks = None if times is None or set(wanted) == {"risks"} else _risks(fitted, X, *times)
+        return Responses(labels, margins=-labels if _predicts_times(fitted) else None, risks=risks)
     has_probabilities = hasattr(fitted, "predict_proba")
     probabilities = margins = None
     if has_probabilities and {"probabilities", "scores"} & set(wanted):
@@ -37,6 +49,18 @@ def respond(fitted: Any, X: Any, wanted: Collection[Response | None], y: Any = N
         _by_class(margins, known, classes, absent=-np.inf),
         classes,
     )
+
+
+def _risks(fitted: Any, X: Any, times: Floats, is_whole: bool) -> Risks | None:
+    fitted = getattr(fitted, "best_estimator_", fitted)
+    try:
+        # Its steps are read from one row, since a curve object for each is slow.
+        steps = fitted.predict_survival_function(take(X, np.arange(1)))[0].x
+    except (AttributeError, ValueError):
+        # It has no curves, or was not asked to fit them.
+        return None
+    survival = fitted.predict_survival_function(X, return_array=True)
+    return Risks(Risks(1 - survival, steps, True).by(times.tolist()), times, is_whole)
 
 
 def _known_classes(fitted: Any, labels: Array, y: Any) -> Any:

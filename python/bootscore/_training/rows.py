@@ -22,6 +22,8 @@ def take(X: Any, rows: Array, columns: Array | None = None) -> Any:
     """Some rows; of a precomputed kernel, also the `columns` of the training rows."""
     if isinstance(X, np.ndarray) and columns is None:
         return X[rows]
+    if isinstance(X, pd.DataFrame | pd.Series) and columns is None:
+        return X.take(rows)
     from sklearn.utils import _safe_indexing
 
     X = _safe_indexing(X.tocsr() if hasattr(X, "tocsr") else X, rows)
@@ -72,12 +74,19 @@ def with_shuffled(X: Any, orders: dict[int, Array]) -> Any:
     return X
 
 
+def check_columns(X: Any) -> None:
+    if isinstance(X, pd.DataFrame) and X.columns.has_duplicates:
+        name = X.columns[X.columns.duplicated()][0]
+        raise ValueError(f"X has several columns named {name!r}; rename them, or pass X.to_numpy()")
+
+
 def training_design(X: Any, y: Any, cluster: Any, strata: Any, seed: int) -> Design:
     """With a frame, `cluster` and `strata` may name its columns."""
     if n_rows(X) != n_rows(y):
         raise ValueError(
             f"X has {n_rows(X):,} rows but y has {n_rows(y):,}; their lengths must be equal"
         )
+    check_columns(X)
     if isinstance(cluster, Blocks | Crossed):
         raise ValueError(
             f"an estimator cannot be fitted on resamples of {type(cluster).__name__}; pass "

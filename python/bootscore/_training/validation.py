@@ -1,32 +1,52 @@
 """`bootstrap_validate`."""
 
 import warnings
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, overload
 
 import numpy as np
 
-from .._inputs.options import check_count, check_share, to_seed
-from .._inputs.responses import ByClass, joined
+from .._inference.intervals import Inference
+from .._inputs.options import Options, check_count, check_share, to_seed
+from .._inputs.responses import ByClass, Responses, joined
 from .._parallel.progress import progress_bar
 from .._parallel.workers import Workers
-from .._questions.point import point_scores
+from .._pipeline import answer
+from .._questions.estimates import Estimation
+from .._questions.point import Scores, scores_of
+from .._results.report import Report, report_of_validations
 from .._results.validation import Validation
-from .._special import special
+from .._schemes.bootstrap import Bootstrap
+from .._study import Call
 from .._types import Array, ColumnLike, Floats, Seed
-from .._verbs.ci import ci
+from .._verbs.signatures import OneMetric, OneOutcome
 from .._warnings import ResamplingWarning, UndefinedWarning, warn
-from ..metrics._lookup import to_metric
-from ..metrics._metric import Metric, Scale
-from .fitting import Training, report_failures
-from .rows import resample, training_design
+from ..metrics._lookup import to_metrics
+from ..metrics._metric import Metric
+from .fitting import Training, on_resample, report_failures
+from .optimism import FitScores, limits_by_fits, point632plus, smoothness
+from .outcome import Outcome
+from .rows import training_design
 
 #: The no-information score pairs every outcome with every prediction, up to this many pairs.
-_MOST_PAIRS = 1_000_000
+_MOST_PAIRS = 100_000
 #: So many refits leave out all but one row in 10,000.
 _KEPT_FITS = 20
+#: Refits are scored together, so many rows of them at a time.
+_ROWS_AT_ONCE = 1_000_000
+_FEWEST_AT_ONCE = 32
 
 
+@overload
 def bootstrap_validate(
+    estimator: Any, X: Any, y: OneOutcome, metric: OneMetric = ..., **options: Any
+) -> Validation: ...
+@overload
+def bootstrap_validate(
+    estimator: Any, X: Any, y: Any, metric: Any = ..., **options: Any
+) -> Report[Validation]: ...
+def bootstrap_validate(  # type: ignore[misc]
     estimator: Any,
     X: Any,
     y: Any,
@@ -40,11 +60,14 @@ def bootstrap_validate(
     seed: Seed = None,
     n_jobs: int | None = None,
     progress: bool | None = None,
-) -> Validation:
+) -> Validation | Report[Validation]:
     """Estimate, without a test set, how the estimator fitted on all rows will score on new ones.
 
     Its `estimate` and limits hold for an estimator that memorises its rows too. It also gives
     Efron and Harrell's correction, the out-of-bag score and .632+. Refits are as in `refit`.
+
+    Returns:
+        A `Validation`; or for several metrics or horizons a `Report` of them, from one set of fits.
 
     Example:
         >>> import bootscore as bs
@@ -56,163 +79,159 @@ def bootstrap_validate(
         True
     """
     check_count("n_resamples", n_resamples)
-    level = check_share("confidence_level", confidence_level)
-    metric, seed, workers = to_metric(metric), to_seed(seed), Workers.of(n_jobs)
-    training = Training(
-        estimator, X, y, X, training_design(X, y, cluster, strata, seed), (metric.response,)
-    )
-    scorer = _Scorer(training, metric, pos_label)
-    everyone = np.arange(training.design.n_rows)
+    level, seed = check_share("confidence_level", confidence_level), to_seed(seed)
+    (metrics, are_several), outcome, workers = to_metrics(metric), Outcome.of(y), Workers.of(n_jobs)
+    if biased := [one.label for one in metrics if one.gaps is not None]:
+        raise ValueError(
+            f"{biased[0]} is far too high on the few rows that a refit misses; use cross_fit"
+        )
+    design = training_design(X, outcome.for_fit, cluster, strata, seed)
+    wanted = tuple(part.response for one in metrics for part in one.leaves)
+    times = outcome.times_to_keep(design.n_rows) if np.isfinite(outcome.horizons).all() else None
+    training = Training(estimator, X, outcome, design, wanted, times)
+    step = max(_FEWEST_AT_ONCE, _ROWS_AT_ONCE // design.n_rows)
+    rounds = [range(at, min(at + step, n_resamples)) for at in range(0, n_resamples, step)]
     with progress_bar(progress) as bar:
-        full = training.on_all_rows().for_metric(metric)
-        apparent, no_information = scorer.score(
-            full, [(everyone, everyone), _unlinked(everyone, seed)]
-        ).tolist()
-        if np.isnan(apparent):
+        full, failures = training.on_all_rows(X), list[str | None]()
+        tallies = [_Tally(training, one, pos_label, full) for one in metrics]
+        for numbers, stretch in zip(rounds, bar.split([len(one) for one in rounds])):
+            fits = workers.spread(on_resample, (training, X), numbers, stretch)
+            failures += [one if isinstance(one, str) else None for one in fits]
+            if kept := [one for one in fits if isinstance(one, Responses)]:
+                counts = Bootstrap(n_resamples).arrangements(design, numbers)
+                for tally in tallies:
+                    tally.add(kept, counts[[isinstance(one, Responses) for one in fits]])
+    shared = {"n_resamples": n_resamples, "n_failed": report_failures(failures), "seed": seed}
+    results = [one for tally in tallies for one in tally.results(level, shared)]
+    return report_of_validations(results) if are_several or len(results) > 1 else results[0]
+
+
+class _Tally:
+    """One metric's scores, with a column for each horizon or class."""
+
+    def __init__(self, training: Training, metric: Metric, pos_label: Any, full: Responses) -> None:
+        self._training, self._metric, self._options = training, metric, Options(pos_label=pos_label)
+        self._everyone, self._full = np.arange(training.design.n_rows), self._response(full)
+        self._apparent, self._layout = self._score(self._everyone, self._full)
+        if np.isnan(self._apparent).all():
             raise ValueError(f"{metric.label} is undefined: {metric.undefined}")
-        outcomes = workers.spread(_Scorer.on_resample, scorer, range(n_resamples), bar)
-    n_failed = report_failures(outcomes)
-    fits = [one for one in outcomes if not isinstance(one, str)]
-    scores = np.array([fit.scores for fit in fits])
-    on_resample, on_all, out_of_bag, on_single, on_repeated = scores.T
-    optimism = on_resample - on_all
-    if np.isnan(optimism).all() or np.isnan(out_of_bag).all():
+        self._scores: list[Floats] = []
+        #: For the first refits: the rows that each never drew, and its prediction for them.
+        self._missed: list[tuple[Array, Array | ByClass]] = []
+
+    def add(self, fits: list[Responses], counts: Array) -> None:
+        """`counts` are by refit and row."""
+        responses, drawn = [self._response(fit) for fit in fits], counts.ravel()
+        weightings = np.column_stack([drawn, drawn == 0, drawn == 1, drawn > 1])
+        refit, rows = np.indices(counts.shape).reshape(2, -1)
+        self._scores.append(self._score(rows, joined(responses), weightings, by=refit).values)
+        for response, own in zip(responses[: _KEPT_FITS - len(self._missed)], counts):
+            self._missed.append((missed := np.flatnonzero(own == 0), response[missed]))
+
+    def results(self, level: float, shared: dict[str, int]) -> Iterator[Validation]:
+        by_column = np.concatenate(self._scores).transpose(1, 2, 0)
+        chance, reaches = (
+            self._no_information(shared["seed"]),
+            self._reach_over_rows(level, shared["seed"]),
+        )
+        layout, horizons = self._layout, self._training.outcome.horizons
+        for column, own in enumerate(by_column):
+            score, scores = layout.scores[layout.score[column]], FitScores(*own)
+            metric, apparent = score.metric, float(self._apparent[0, column, 0])
+            n_undefined = _n_undefined(metric, scores)
+            optimism = float(np.nanmean(scores.on_resample - scores.on_all))
+            out_of_bag = float(np.nanmean(scores.missed))
+            blend = point632plus(apparent, out_of_bag, float(chance[column]), metric)
+            share = smoothness(scores.missed, scores.single, scores.repeated)
+            estimate = out_of_bag + share * (blend - out_of_bag)
+            by_fits = limits_by_fits((estimate, blend), scores.missed, metric.scale, 1 - level)
+            by_rows = np.sort([estimate, blend]) + reaches[column]
+            ends = np.fmin(by_fits[0], by_rows[0]), np.fmax(by_fits[1], by_rows[1])
+            low, high = np.clip(ends, *metric.range).tolist()
+            horizon = np.inf if score.horizon is None else horizons[score.horizon]
+            yield Validation(
+                metric=metric.label,
+                horizon=horizon if horizon < np.inf else None,
+                label=None if layout.labels is None else layout.labels[column],
+                estimate=estimate,
+                low=low,
+                high=high,
+                confidence_level=level,
+                apparent=apparent,
+                optimism=optimism,
+                corrected=apparent - optimism,
+                out_of_bag=out_of_bag,
+                point632plus=blend,
+                no_information=float(chance[column]),
+                n_undefined=n_undefined,
+                n_rows=len(self._everyone),
+                **shared,
+            )
+
+    def _response(self, fit: Responses) -> Array | ByClass:
+        return fit.for_metric(self._metric, self._training.outcome.horizons)
+
+    def _score(
+        self, rows: Array, prediction: Any, counts: Array | None = None, **options: Any
+    ) -> Scores:
+        """Against the outcomes of these rows."""
+        y = self._training.outcome.to_score(rows)
+        return scores_of(y, prediction, self._metric, replace(self._options, **options), counts)
+
+    def _no_information(self, seed: int) -> Floats:
+        rows, classes = self._everyone, self._training.outcome.classes()
+        is_native = self._metric.function is None and self._training.outcome.survival is None
+        if classes is not None and is_native and classes.max() * len(rows) <= 10 * _MOST_PAIRS:
+            # Each class stands for all of its rows.
+            _, first, sizes = np.unique(classes, return_index=True, return_counts=True)
+            prediction, copies = self._full[np.tile(rows, len(first))], sizes.repeat(len(rows))
+            return self._score(first.repeat(len(rows)), prediction, frequency=copies).values[
+                0, :, 0
+            ]
+        order = np.random.default_rng(seed).permutation(rows)
+        shifts = (
+            rows
+            if len(rows) ** 2 <= _MOST_PAIRS
+            else 1 + np.arange(max(1, _MOST_PAIRS // len(rows)))
+        )
+        others = order[(rows + shifts[:, None]).ravel() % len(rows)]
+        return self._score(np.tile(order, len(shifts)), self._full[others]).values[0, :, 0]
+
+    def _reach_over_rows(self, level: float, seed: int) -> Floats:
+        """By column, how far the default interval reaches for each row's first prediction out of
+        bag. The refits' scores cannot show the failure that these rows happen not to hold."""
+        missed, responses = zip(*self._missed)
+        rows, first = np.unique(np.concatenate(missed), return_index=True)
+        cluster = self._training.design.cluster
+        options = replace(
+            self._options,
+            confidence_level=level,
+            n_resamples=999,
+            seed=seed,
+            n_jobs=1,
+            cluster=None if cluster is None else cluster[rows],
+        )
+        prediction = {"the prediction": joined(list(responses))[first]}
+        call = Call(self._training.outcome.to_score(rows), prediction, [self._metric], options)
+        with warnings.catch_warnings(action="ignore", category=ResamplingWarning):
+            try:
+                report = answer(Estimation(Inference.of(options)), call)
+            except ValueError:
+                return np.tile([-np.inf, np.inf], (len(self._layout), 1))
+        return np.array([(row.low - row.estimate, row.high - row.estimate) for row in report])
+
+
+def _n_undefined(metric: Metric, scores: FitScores) -> int:
+    optimism = scores.on_resample - scores.on_all
+    if np.isnan(optimism).all() or np.isnan(scores.missed).all():
         raise ValueError(
             f"{metric.label} is undefined on every resample or on the rows it missed; more rows "
             "are needed"
         )
-    if n_undefined := int(np.isnan(optimism + out_of_bag).sum()):
+    if count := int(np.isnan(optimism + scores.missed).sum()):
         warn(
-            f"{metric.label} is undefined on {n_undefined:,} resamples or on the rows they missed, "
+            f"{metric.label} is undefined on {count:,} resamples or on the rows they missed, "
             "which are left out; more rows of the rarer class help.",
             UndefinedWarning,
         )
-    mean_optimism, mean_out_of_bag = float(np.nanmean(optimism)), float(np.nanmean(out_of_bag))
-    blend = _point632plus(apparent, mean_out_of_bag, no_information, metric)
-    smoothness = _smoothness(out_of_bag, on_single, on_repeated)
-    estimate = mean_out_of_bag + smoothness * (blend - mean_out_of_bag)
-    by_fits = _limits((estimate, blend), out_of_bag, metric.scale, 1 - level)
-    by_rows = np.sort([estimate, blend]) + scorer.reach_over_rows(fits, level, seed)
-    ends = np.fmin(by_fits[0], by_rows[0]), np.fmax(by_fits[1], by_rows[1])
-    low, high = np.clip(ends, *metric.range).tolist()
-    return Validation(
-        metric=metric.label,
-        estimate=estimate,
-        low=low,
-        high=high,
-        confidence_level=level,
-        apparent=apparent,
-        optimism=mean_optimism,
-        corrected=apparent - mean_optimism,
-        out_of_bag=mean_out_of_bag,
-        point632plus=blend,
-        no_information=no_information,
-        n_resamples=n_resamples,
-        n_failed=n_failed,
-        n_undefined=n_undefined,
-        n_rows=len(everyone),
-        seed=seed,
-    )
-
-
-class _Fit(NamedTuple):
-    scores: Floats
-    #: Rows that it never drew, and its prediction for them.
-    missed: Array
-    response: Array | ByClass
-
-
-class _Scorer:
-    def __init__(self, training: Training, metric: Metric, pos_label: Any) -> None:
-        self._training, self._metric, self._pos_label = training, metric, pos_label
-
-    def score(self, prediction: Any, samples: list[tuple[Array, Array]]) -> Floats:
-        """The metric on each sample, given as the rows of its outcomes and of its predictions."""
-        outcome_rows, prediction_rows = map(np.concatenate, zip(*samples))
-        sizes = np.array([len(rows) for rows, _ in samples])
-        y = np.asarray(self._training.y)[outcome_rows]
-        return point_scores(y, prediction[prediction_rows], self._metric, sizes, self._pos_label)
-
-    def on_resample(self, number: int) -> _Fit | str:
-        """A refit's score on its resample, on all rows, and on those drawn 0, 1 and more times."""
-        prediction = self._training.on_resample(number)
-        if isinstance(prediction, str):
-            return prediction
-        design = self._training.design
-        drawn, everyone = resample(design, number), np.arange(design.n_rows)
-        times = np.minimum(np.bincount(drawn, minlength=design.n_rows), 2)
-        by_times = [np.flatnonzero(times == count) for count in range(3)]
-        samples = [(rows, rows) for rows in (drawn, everyone, *by_times)]
-        response, missed = (
-            prediction.for_metric(self._metric),
-            by_times[0][: len(times) * (number < _KEPT_FITS)],
-        )
-        return _Fit(self.score(response, samples), missed, response[missed])
-
-    def reach_over_rows(self, fits: list[_Fit], level: float, seed: int) -> Floats:
-        """How far the default interval reaches for each row's first prediction out of bag. The
-        refits' scores cannot show the failure that these rows happen not to hold."""
-        rows, first = np.unique(np.concatenate([fit.missed for fit in fits]), return_index=True)
-        cluster, y = self._training.design.cluster, np.asarray(self._training.y)[rows]
-        options = {"confidence_level": level, "n_resamples": 999, "seed": seed, "n_jobs": 1}
-        with warnings.catch_warnings(action="ignore", category=ResamplingWarning):
-            try:
-                found: Any = ci(
-                    y,
-                    joined([fit.response for fit in fits])[first],
-                    self._metric,
-                    cluster=None if cluster is None else cluster[rows],
-                    pos_label=self._pos_label,
-                    **options,  # type: ignore[call-overload]
-                )
-            except ValueError:
-                return np.array([-np.inf, np.inf])
-        return np.array([found.low, found.high]) - found.estimate
-
-
-def _unlinked(rows: Array, seed: int) -> tuple[Array, Array]:
-    """Pairs of rows: all of them, or as many as `_MOST_PAIRS` at random."""
-    order = np.random.default_rng(seed).permutation(rows)
-    shifts = (
-        np.arange(len(rows))
-        if len(rows) ** 2 <= _MOST_PAIRS
-        else 1 + np.arange(max(1, _MOST_PAIRS // len(rows)))
-    )
-    return np.tile(order, len(shifts)), order[(rows + shifts[:, None]).ravel() % len(rows)]
-
-
-def _point632plus(
-    apparent: float, out_of_bag: float, no_information: float, metric: Metric
-) -> float:
-    """Efron and Tibshirani (1997): the more overfitted, the more the out-of-bag score counts."""
-    room, lost = no_information - apparent, out_of_bag - apparent
-    learned = not metric.scale.merit(apparent) <= metric.scale.merit(no_information)
-    overfitting = lost / room if learned and room and not np.isnan(room) else 0.0
-    if overfitting > 1:
-        return no_information
-    return apparent + lost * 0.632 / (1 - 0.368 * max(overfitting, 0.0))
-
-
-def _smoothness(missed: Floats, single: Floats, repeated: Floats) -> float:
-    """What a row's further copies add to its score, over what the first adds. An estimator that
-    memorises gains nothing from them, and its score on its own rows then says nothing."""
-    defined = np.isfinite(missed + single + repeated)
-    first, further = (single - missed)[defined].sum(), (repeated - single)[defined].sum()
-    return float(np.clip(further / first, 0, 1)) if first else 0.0
-
-
-def _limits(
-    estimates: tuple[float, float], out_of_bag: Floats, scale: Scale, alpha: float
-) -> tuple[float, float]:
-    """Beyond both estimates by Nadeau and Bengio's corrected t, in log odds if there are bounds."""
-    scores = out_of_bag[np.isfinite(out_of_bag)]
-    if len(scores) < 2:
-        return scale.low, scale.high
-    error = np.sqrt((1 / len(scores) + 0.368 / 0.632) * scores.var(ddof=1))
-    reach = np.array([-1, 1]) * special().stdtrit(len(scores) - 1, 1 - alpha / 2) * error
-    limits, span = np.sort(estimates) + reach, scale.high - scale.low
-    if span < np.inf and 0 < (share := (scores.mean() - scale.low) / span) < 1:
-        odds = special().logit((np.sort(estimates) - scale.low) / span)
-        limits = scale.low + span * special().expit(odds + reach / span / (share * (1 - share)))
-    low, high = np.clip(limits, scale.low, scale.high).tolist()
-    return low, high
+    return count

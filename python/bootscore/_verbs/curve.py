@@ -23,7 +23,7 @@ from .signatures import (
     OneOutcome,
 )
 
-_OWN = "points; pass smooth=True and a list of risks as points"
+_OWN = "points; with smooth=True, points= can be a list of risks for all"
 
 
 @overload
@@ -84,7 +84,7 @@ def curve(
         points: How many points, or their rising x values; by default steps of 0.01. For
             "calibration", the number of bins; by default 10.
         smooth: For "calibration", a restricted cubic spline of the log odds in place of bins. By
-            default its points span the middle 98% of the risks.
+            default its points span the middle 98% of the risks; others may extrapolate.
 
     Returns:
         A `Band`; or a `Report` of them for several models or horizons, or `by`.

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 from typing import Any, Protocol, TypeAlias, TypedDict
 
+from .._inputs.fitted import Fitted
 from .._inputs.options import Adjust, Alternative, Draw, Method, NanPolicy
-from .._inputs.predictions import Imputations, Refits, Runs
+from .._inputs.predictions import Imputations, Runs
 from .._inputs.survival import Survival
 from .._types import ColumnLike, Seed
 from ..metrics._metric import Metric
@@ -18,7 +19,7 @@ class _Values(Protocol):
 _Column: TypeAlias = str | int | _Values | Sequence[float] | Sequence[Sequence[float]]
 OneOutcome: TypeAlias = "_Column | Sequence[str] | Survival[float | timedelta | None] | None"
 #: With `data`, a list of texts names several models. Without it, they are one model's labels.
-OneModel: TypeAlias = _Column | Runs | Imputations | Refits
+OneModel: TypeAlias = _Column | Runs | Imputations | Fitted
 OneMetric: TypeAlias = str | Metric | Callable[..., Any]
 
 

@@ -58,7 +58,10 @@ def at_each_threshold(factory: Factory) -> Factory:
 
 def labelled(name: str, **settings: Any) -> str:
     """The name with the settings that are not None: "f1(threshold=0.3)"."""
-    text = ", ".join(f"{key}={value}" for key, value in settings.items() if value is not None)
+    shown = {
+        key: round(one, 14) if isinstance(one, float) else one for key, one in settings.items()
+    }
+    text = ", ".join(f"{key}={value}" for key, value in shown.items() if value is not None)
     return f"{name}({text})" if text else name
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from .._types import Floats
 from ._catalogue import Range, stated_scale
 from ._functions import custom
-from ._lookup import to_metrics
+from ._lookup import to_metric, to_metrics
 from ._metric import Metric
 
 
@@ -34,7 +34,13 @@ def combine(
     """
     label = custom(function, name=name).label
     parts = tuple(to_metrics(metrics)[0])
+    if any(
+        to_metric(one).variants for one in (metrics if isinstance(metrics, list | tuple) else ())
+    ):
+        raise ValueError("combine takes one threshold for each metric; combine once for each")
     for part in parts:
+        if part.gaps is not None:
+            raise ValueError(f"combine cannot take {part.label}, whose bias needs its own interval")
         if part.function is not None or part.integrates or part.average == "each":
             raise ValueError(
                 f"combine takes built-in metrics of one value, which {part.label} is not; write "

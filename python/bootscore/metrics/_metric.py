@@ -35,6 +35,7 @@ Response: TypeAlias = Literal[
     "probabilities",  # from `predict_proba`
     "margins",  # from `decision_function`
     "scores",  # probabilities if it has them, and otherwise margins
+    "risks",  # what a survival estimator ranks by
 ]
 Average: TypeAlias = Literal["macro", "micro", "weighted", "samples", "each"]
 
@@ -140,11 +141,14 @@ class Metric:
     is_mean_of_values: bool = False
     #: A value of the scores, so that more than their order matters.
     is_a_score: bool = False
-    #: The best over some choice, so that luck raises it.
+    #: The largest of its `gaps`, and not the sum of their sizes.
     is_a_maximum: bool = False
+    #: How much of its bias the replicates show.
+    bias_shown: float = 1.0
     #: Whether it passes all bounds as some count falls to zero.
     is_quotient: bool = False
-    #: For a sum of the sizes of some signed gaps, which noise can only raise: those gaps.
+    #: For the size of some signed gaps, which noise can only raise: a metric whose values, less
+    #: its `each`, are those gaps.
     gaps: "Metric | None" = None
     #: An interval wholly below this suggests that the score is upside down.
     reversed_below: float = -np.inf
@@ -183,6 +187,8 @@ class Metric:
             return "probabilities" if "probabilities" in needs else needs[0]
         if self.takes == "anything":
             return self.function_needs
+        if self.takes == "risks":
+            return "risks"
         if self.takes in ("probabilities", "odds"):
             return "probabilities"
         is_graded = (

@@ -124,7 +124,7 @@ def ece(bins: int = 15, *, labels: Labels = None) -> Metric:
 
 
 def _with_gaps(metric: Metric, kernel: Kernel, count: int) -> Metric:
-    return replace(metric, gaps=replace(metric, kernel=kernel, each=tuple(range(count))))
+    return replace(metric, gaps=replace(metric, kernel=kernel, each=(0.0,) * count))
 
 
 @entry

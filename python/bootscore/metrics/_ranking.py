@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from .._inputs.options import check_choice, check_share
 from ._catalogue import (
     ONE_CLASS,
@@ -34,7 +36,9 @@ def roc_auc(*, average: Average | None = None, labels: Labels = None) -> Metric:
 @entry
 def average_precision(*, average: Average | None = None, labels: Labels = None) -> Metric:
     """The mean precision at the positives' scores, without interpolation."""
-    return _averaged("average_precision", Kernel.of("average_precision"), average, labels)
+    metric = _averaged("average_precision", Kernel.of("average_precision"), average, labels)
+    # With few positives it is too high. A mean over many classes keeps that bias, and hides it.
+    return replace(metric, bias_shown=0.6 if average in ("macro", "weighted") else 1.0)
 
 
 @entry
@@ -68,7 +72,9 @@ def specificity_at_sensitivity(sensitivity: float) -> Metric:
 @entry
 def youden() -> Metric:
     """The best sensitivity + specificity − 1 of any threshold, chosen again in each resample."""
-    return replace(of_scores("youden", Kernel.of("youden")), is_a_maximum=True)
+    metric, rates = of_scores("youden", Kernel.of("youden")), tuple((np.arange(40) / 40).tolist())
+    curve = replace(metric, kernel=Kernel.of("roc", rates=rates, mirrored=False), each=rates)
+    return replace(metric, gaps=curve, is_a_maximum=True)
 
 
 @entry

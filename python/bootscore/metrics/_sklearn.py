@@ -145,8 +145,10 @@ def for_input(metric: Metric, n_outcomes: int, n_predictions: int, pos_label: An
         and metric.is_multiclass
     ):
         average = _name_and_settings(metric.twin)[1].get("average", "macro")
-        return replace(metric, average=average or "each")
-    takes_matrix = metric.takes == "relevance" or metric.takes_label_sets
+        own = CATALOGUE[metric.name](average=average or "each")
+        return replace(own, label=metric.label, twin=metric.twin)
+    is_plain = metric.labels is None and metric.zero_division == metric.zero_division
+    takes_matrix = metric.takes == "relevance" or (metric.takes_label_sets and is_plain)
     is_too_narrow = metric.takes == "class_scores" and n_predictions == 1
     is_too_wide &= metric.takes not in ("class_scores", "relevance")
     if metric.function is None and (

@@ -124,6 +124,7 @@ fn scheme(scheme: &Bound<PyAny>) -> PyResult<core::Scheme> {
         },
         "jackknife" => core::Scheme::Jackknife,
         "given" => core::Scheme::Given(codes("rows")?),
+        "counted" => core::Scheme::Counted(copy(scheme.getattr("flat")?.extract()?)),
         "swap" => core::Scheme::Swap { differs: copy(scheme.getattr("differs")?.extract()?) },
         "shuffle" => core::Scheme::Shuffle {
             kind: codes("outcome_kinds")?,

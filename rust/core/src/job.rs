@@ -144,6 +144,8 @@ pub enum Scheme {
     },
     /// Row numbers, one resample after another, starting at the job's first replicate.
     Given(Vec<u32>),
+    /// For each row in turn, its count in each of the replicates, which fit in one tile.
+    Counted(Vec<u8>),
     /// The first half of the prediction columns trades places with the second, unit by unit.
     /// `differs` marks the rows for which that changes anything.
     Swap {

@@ -9,7 +9,7 @@ from ..._special import special
 from ..._types import Array, Floats
 from ..angles import Angles
 from ..diagnostics import SIDES
-from ..norms import lowest_norm
+from ..norms import added_by_noise, true_size
 from ..spread import Spread
 from ..steps import Tails, step_for_a_place, step_for_the_unseen
 from .base import Alpha, FromReplicates
@@ -64,7 +64,7 @@ class Expanded(FromReplicates):
             reach = np.where(are_too_few, np.fmax(reach, normal), reach)
         limits = self.centres + SIDES * stretch * reach
         for column, gaps in self.draws.gaps.items():
-            lowest = lowest_norm(gaps, stretch[:, column], np.full(stretch.shape, share)[:, column])
+            lowest = true_size(gaps, stretch[:, column], np.full(stretch.shape, share)[:, column])
             limits[0, :, column] = np.minimum(limits[0, :, column], lowest)
         return np.array(
             [np.minimum(limits[0], self.estimate), np.maximum(limits[1], self.estimate)]
@@ -101,11 +101,13 @@ class Expanded(FromReplicates):
         of_mean, of_median = self.replicates.mean - self.estimate, self.median - self.estimate
         # Whichever is nearer to 0, since skew alone moves one of the two.
         bias = np.minimum(np.maximum(of_mean, np.minimum(of_median, 0)), np.maximum(of_median, 0))
-        # A maximum's replicates show only about 0.6 of its bias.
-        is_maximum = self.draws.layout.by_metric(lambda metric: metric.is_a_maximum)
-        centres = self.median + np.where(is_maximum, 1 + 1 / 0.6, 2) * SIDES * np.maximum(
-            -SIDES * bias, 0
-        )
+        layout = self.draws.layout
+        shown = layout.by_column([score.metric.bias_shown for score in layout.scores], float)
+        centres = self.median + (1 + 1 / shown) * SIDES * np.maximum(-SIDES * bias, 0)
+        for column, (of_a, of_b) in self.draws.gaps_of_sides.items():
+            own = self.estimate[:, column]
+            centres[0, :, column] = np.minimum(centres[0, :, column], own - added_by_noise(of_a))
+            centres[1, :, column] = np.maximum(centres[1, :, column], own + added_by_noise(of_b))
         if (n_refits := self.draws.census.n_refits) is None:
             return centres
         # A refit sees fewer distinct rows than the fit. That bias is not the estimate's.

@@ -47,6 +47,7 @@ pub enum Source {
     JackknifeOfCopies(OfCopies),
     OneMore { trial: Vec<u32>, copies: Vec<u8> },
     Given,
+    Counted(Vec<u8>),
     Swap(Swap),
     TwoKinds(TwoKinds),
     Shuffle(Shuffle),
@@ -101,6 +102,9 @@ impl Draw {
                 Source::OneMore { trial: trial.clone(), copies: copies.clone() }
             }
             (Scheme::Given(_), _) => Source::Given,
+            (Scheme::Counted(counts), _) => Source::Counted(
+                counts[rows.start * job.n_resamples..rows.end * job.n_resamples].to_vec(),
+            ),
             (Scheme::Swap { differs }, _) => {
                 Source::Swap(Swap::new(&design, &differs[rows], job.n_resamples))
             }
@@ -207,6 +211,12 @@ impl Draw {
             }
             Source::Given if given::fill(job, context.number, tile) => {}
             Source::Given => return Ok(None),
+            Source::Counted(counts) => {
+                for (line, own) in tile.iter_mut().zip(counts.chunks(job.n_resamples)) {
+                    *line = Line::splat(1);
+                    line[..own.len()].copy_from_slice(own);
+                }
+            }
             Source::Swap(swap) => swap.fill(context, tile.as_chunks_mut().0),
             Source::TwoKinds(kinds) => kinds.fill(context, tile.as_chunks_mut().0),
             _ => unreachable!("the other sources have no bytes"),

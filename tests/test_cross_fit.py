@@ -1,0 +1,203 @@
+"""Cross-validated intervals, several validated metrics, and survival estimators."""
+
+import pickle
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.datasets import make_classification
+from sklearn.ensemble import StackingClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV, GroupKFold, PredefinedSplit, cross_val_predict
+from sklearn.naive_bayes import GaussianNB
+from sklearn.tree import DecisionTreeClassifier
+
+import bootscore as bs
+from bootscore import metrics as m
+from support import censored_sample, quiet, sksurv
+
+pytestmark = quiet
+X, Y = make_classification(150, 6, weights=[0.7], random_state=0)
+FEW = {"n_resamples": 100, "seed": 0}
+
+
+@pytest.fixture(scope="module")
+def fit():
+    return bs.cross_fit(GaussianNB(), X, Y, seed=0)
+
+
+def test_each_repeat_is_scikit_learns_on_even_folds(fit):
+    for folds, scores in zip(fit.folds, fit.scores, strict=True):
+        expected = cross_val_predict(
+            GaussianNB(), X, Y, cv=PredefinedSplit(folds), method="predict_proba"
+        )
+        assert_allclose(scores, expected)
+        assert np.ptp(np.bincount(folds)) <= 1
+        assert np.ptp(np.bincount(folds, Y)) <= 1
+    assert len(np.unique(fit.folds, axis=0)) == 5
+    assert_array_equal(bs.cross_fit(LinearRegression(), X, Y, seed=0).folds, fit.folds)
+
+
+def test_the_standard_error_adds_the_repeats_disagreement():
+    fit = bs.cross_fit(LogisticRegression(), X, Y, seed=0)
+    result = bs.auc_ci(Y, fit, seed=0)
+    each = bs.auc_ci(Y, dict(enumerate(fit.scores)), seed=0)
+    replicates = np.array([row.replicates for row in each])
+    assert result.estimate == pytest.approx(
+        np.mean([roc_auc_score(Y, one[:, 1]) for one in fit.scores])
+    )
+    assert_allclose(result.replicates, replicates.mean(axis=0))
+    of_mean, of_one = replicates.mean(axis=0).var(), replicates.var(axis=1).mean()
+    expected = of_mean + min(5 * (of_one - of_mean) * 5 / 4, of_one)
+    assert result.standard_error == pytest.approx(np.sqrt(expected), rel=0.02)
+
+
+def test_every_verb_and_storage(fit):
+    other = bs.cross_fit(DecisionTreeClassifier(), X, Y, seed=0)
+    gaps = bs.compare(Y, fit, other, ["brier", "f1", "ece"], **FEW)
+    assert all(gap.standard_error > gap.replicates.std() for gap in gaps)
+    assert "5 repeats of 5 folds" in repr(gaps)
+    band, stored = (bs.curve(Y, one, **FEW) for one in (fit, pickle.loads(pickle.dumps(fit))))
+    assert band == stored
+    with pytest.raises(ValueError, match="permutation_test_score"):
+        bs.permutation_test(Y, fit)
+
+
+def test_one_seed_gives_one_result_in_other_processes():
+    here, there = (
+        bs.cross_fit(DecisionTreeClassifier(max_features=1), X, Y, seed=1, n_jobs=n) for n in (1, 2)
+    )
+    assert_array_equal(here.scores, there.scores)
+
+
+class Spy(GaussianNB):
+    """Its first column is the cluster."""
+
+    leaks: ClassVar = []
+
+    def fit(self, X, y):
+        self.seen_ = set(X[:, 0])
+        return super().fit(X, y)
+
+    def predict(self, X):
+        self.leaks.append(bool(self.seen_ & set(X[:, 0])))
+        return super().predict(X)
+
+
+@pytest.mark.parametrize("cv", [2, GroupKFold(2)])
+def test_clusters_stay_on_one_side_of_nested_splits(cv):
+    cluster, search = np.arange(150) % 30, GridSearchCV(Spy(), {"var_smoothing": [1e-9]}, cv=cv)
+    stack = StackingClassifier([("search", search)], cv=2)
+    Spy.leaks.clear()
+    fit = bs.cross_fit(
+        stack, np.c_[cluster, X], Y, n_folds=3, n_repeats=1, cluster=cluster, n_jobs=1
+    )
+    assert len(Spy.leaks) == 18
+    assert not any(Spy.leaks)
+    assert not np.ptp(fit.folds.reshape(5, 30), axis=0).any()
+    assert bs.auc_ci(Y, fit, **FEW).n_units == 30
+
+
+class Fussy(GaussianNB):
+    def fit(self, X_train, y):
+        if not np.isin(X[:2, 0], X_train[:, 0]).any():
+            raise RuntimeError("the first two rows are missing")
+        return super().fit(X_train, y)
+
+
+def test_a_failed_fit_is_counted_and_takes_its_repeat():
+    y = np.r_[0, 0, Y[2:]]
+    with pytest.warns(bs.UndefinedWarning, match="first two rows"):
+        fit = bs.cross_fit(Fussy(), X, y, n_folds=2, n_repeats=12, seed=0, n_jobs=1)
+    assert 0 < fit.n_failed == 12 - fit.n_repeats
+    assert f"{fit.n_failed} fits failed" in repr(bs.auc_ci(y, fit, **FEW))
+
+
+@pytest.mark.parametrize("verb", [bs.cross_fit, bs.bootstrap_validate])
+def test_refusals(verb):
+    search = GridSearchCV(GaussianNB(), {}, cv=GroupKFold(2))
+    with pytest.raises(ValueError, match="pass its groups as cluster="):
+        verb(search, X, Y)
+    with pytest.raises(ValueError, match="several columns named 'a'"):
+        verb(GaussianNB(), pd.DataFrame(X, columns=list("abcdea")), Y)
+    with pytest.raises(ValueError, match="resamples of Blocks"):
+        verb(GaussianNB(), X, Y, cluster=bs.Blocks(np.arange(150)))
+
+
+def test_several_outputs():
+    tags = np.c_[Y, X[:, 0] > 0]
+    fit = bs.cross_fit(DecisionTreeClassifier(), X, tags, seed=0)
+    assert bs.ci(tags, fit, m.f1(average="each"), **FEW)[1].estimate > 0.9
+    with pytest.raises(ValueError, match="takes one column as y_true, not 2"):
+        bs.bootstrap_validate(LinearRegression(), X, X[:, :2], "mse")
+
+
+def test_several_metrics_share_one_set_of_fits():
+    metrics = ["auc", m.f1(average="each"), m.combine(np.add, ["auc", "brier"])]
+    report = bs.bootstrap_validate(GaussianNB(), X, Y, metrics, n_resamples=20, seed=0)
+    assert report[0] == bs.bootstrap_validate(GaussianNB(), X, Y, n_resamples=20, seed=0)
+    alone = bs.bootstrap_validate(GaussianNB(), X, Y, "f1", n_resamples=20, seed=0)
+    assert (report[2].label, report[2].estimate) == (1, pytest.approx(alone.estimate))
+    assert pickle.loads(pickle.dumps(report)) == report
+    assert report.at_least(0.3)
+    assert len(report.to_frame()) == 4
+    assert "4 validations" in repr(report)
+
+
+class TestSurvival:
+    time, status, risk = censored_sample(200)
+    X = np.c_[risk + 3, np.sin(np.arange(200))]
+    y = bs.Survival(time, status, horizon=[3, 6])
+    records = np.array(list(zip(status, time)), [("dead", bool), ("days", float)])
+
+    @property
+    def cox(self):
+        return sksurv("linear_model").CoxPHSurvivalAnalysis()
+
+    def by_hand(self):
+        fitted = self.cox.fit(self.X, self.records)
+        risks = [1 - curve([3, 6]) for curve in fitted.predict_survival_function(self.X)]
+        return fitted, bs.ci(self.y, np.array(risks), "brier", **FEW).to_frame().estimate
+
+    @pytest.mark.parametrize("y", [y, records])
+    def test_refits_give_risks_by_the_horizon(self, y):
+        refits = bs.refit(self.cox, self.X, y, self.X, n_refits=3, seed=0)
+        assert_allclose(
+            bs.ci(self.y, refits, "brier", **FEW).to_frame().estimate, self.by_hand()[1]
+        )
+
+    def test_validation_and_importance(self):
+        fitted, expected = self.by_hand()
+        report = bs.bootstrap_validate(
+            self.cox, self.X, self.y, ["brier", "harrell_c"], n_resamples=10, seed=0
+        )
+        assert_allclose([row.apparent for row in report[:2]], expected)
+        assert [row.horizon for row in report] == [3, 6, 3, 6]
+        assert all(row.low < row.estimate < row.high for row in report)
+        losses = bs.importance(fitted, self.X, self.y, "brier", **FEW)
+        assert_allclose([row.b.estimate for row in losses[:2]], expected)
+        assert [(row.model, row.low > 0) for row in losses][1::2] == [(0, True), (1, False)]
+
+    def test_folds_scores_are_made_alike(self):
+        fit = bs.cross_fit(self.cox, self.X, self.records, seed=0)
+        own = bs.ci(self.records, self.risk, "harrell_c", **FEW).estimate
+        assert bs.ci(self.records, fit, "harrell_c", **FEW).estimate == pytest.approx(own, abs=0.02)
+        assert_allclose(
+            bs.ci(self.y, fit, "brier", **FEW).to_frame().estimate, self.by_hand()[1], atol=0.01
+        )
+
+    def test_a_brier_score_never_gets_a_bare_score(self):
+        svm = sksurv("svm").FastSurvivalSVM(max_iter=200)
+        fit = bs.cross_fit(svm, self.X - [3, 0], self.y, n_repeats=2, seed=0)
+        assert bs.ci(self.y, fit, "auc", **FEW).at_least(0.55)
+        with pytest.raises(ValueError, match="needs risks by the horizon"):
+            bs.ci(self.y, fit, "brier")
+        with pytest.raises(ValueError, match=r"kept for the horizons 3\.0, 6\.0 only"):
+            bs.ci(
+                bs.Survival(self.time, self.status, horizon=4),
+                bs.cross_fit(self.cox, self.X, self.y),
+                "brier",
+            )
