@@ -24,6 +24,7 @@ def results():
     shared = {"data": data, "n_resamples": 20, "seed": 0}
     X, given = data[["a", "b"]], np.random.default_rng(0).integers(0, 60, (20, 60))
     refits = bs.refit(LogisticRegression(), X, y, X, n_refits=3, seed=0)
+    crossed = bs.cross_fit(LogisticRegression(), X, y, n_folds=2, n_repeats=2, seed=0)
     return [
         bs.auc_ci("y", "a", cluster="unit", strata="site", method="bca", **shared),
         bs.auc_ci("y", "a", data=data, resamples=given),
@@ -43,6 +44,15 @@ def results():
         bs.curve("y", "a", points=4, **shared),
         bs.curve("y", ["a", "b"], "calibration", points=3, **shared),
         bs.bootstrap_validate(LogisticRegression(), X, y, n_resamples=3, seed=0),
+        bs.bootstrap_validate(LogisticRegression(), X, y, ["auc", "brier"], n_resamples=3, seed=0),
+        bs.ci("y", crossed, "auc", **shared),
+        crossed,
+        bs.auc_ci("y", "a", cluster=bs.Blocks("unit", length=3), **shared),
+        bs.auc_ci("y", "a", cluster=bs.Crossed("unit", np.arange(60) % 2), **shared),
+        bs.auc_ci("y", bs.Imputations(["a", "b"]), frequency=1 + unit % 3, **shared),
+        bs.ci("y", a > 0.5, bs.metrics.f1(average="each"), simultaneous=True, **shared),
+        bs.compare("y", "a", "b", "brier", contrast="ratio", **shared),
+        bs.curve("y", ["a", "b"], points=4, **shared),
         refits,
     ]
 
@@ -51,10 +61,12 @@ def facts(result):
     """What a result holds, in plain values. Later releases may add to them."""
     if isinstance(result, bs.Refits):
         return {name: getattr(result, name) for name in ("scores", "predictions", "bagged", "seed")}
+    if isinstance(result, bs.CrossFit):
+        return {name: getattr(result, name) for name in ("scores", "predictions", "folds", "seed")}
     found = {name: column.tolist() for name, column in result.to_frame().items()}
     if isinstance(result, bs.Report):
         return found | {"rows": [facts(row) for row in result]}
-    for name in ("replicates", "null_distribution", "prevalence", "group"):
+    for name in ("replicates", "null_distribution", "prevalence", "group", "area", "risk_counts"):
         found[name] = getattr(result, name, None)
     if isinstance(result, bs.Estimate):
         found["diagnostics"] = dict(vars(result.diagnostics))

@@ -145,7 +145,7 @@ def test_refits_remember_their_rows():
     X = SCORE.to_frame()
     refits = bs.refit(GaussianNB(), X[:200], Y[:200], X[:199:-1], n_refits=2, seed=0)
     assert bs.auc_ci(Y[:199:-1], refits, **FEW).estimate == 1
-    with pytest.raises(ValueError, match=r"X_test.*different orders"):
+    with pytest.raises(ValueError, match=r"rows that y_score predicts.*different orders"):
         bs.auc_ci(Y[200:], refits)
 
 

@@ -177,7 +177,7 @@ def test_a_gap_says_how_many_clusters_its_sides_share():
     model, item = np.repeat(["full", "lazy"], [100, 90]), np.r_[:100, :90]
     report = bs.compare(None, item, metric="mean", between=model, cluster=item, seed=0)
     assert "90 of 100" in str(report)
-    assert "share 90 of 100 clusters; 10 are only in between=full" in str(report[0])
+    assert "share 90 of 100 clusters; 10 are only in group = full" in str(report[0])
 
 
 def test_a_gap_between_means_over_different_tasks_is_undefined():

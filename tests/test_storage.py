@@ -2,6 +2,7 @@
 
 import pickle
 import pickletools
+import re
 
 import numpy as np
 import pytest
@@ -39,7 +40,10 @@ def test_every_format_opens_whole_and_can_be_stored_again(number):
 def test_results_of_format_1_keep_their_summaries():
     results = load("format1-summaries.pickle")
     for result, summary in results:
-        assert str(result).splitlines()[0] == summary.splitlines()[0]
+        now, then = (
+            re.findall(r"[-\d.]*\d", text.splitlines()[0]) for text in (str(result), summary)
+        )
+        assert now == then
     comparison, report, *_, refits = (result for result, _ in results)
     assert comparison.counts(3)[:8].tolist() == [0, 0, 1, 1, 2, 2, 1, 1]
     assert (len(report.to_frame()), report[3].horizon) == (4, 20)

@@ -33,10 +33,14 @@ class Question(Protocol[Findings, Answer]):
 
 def answer(question: Question[Findings, Answer], call: Call) -> Answer:
     study = with_block_lengths(read(call))
-    plan = with_skipped_folds(question.plan(study), call.options)
-    with progress_bar(call.options.progress) as progress:
-        findings = in_batches(_find, question, plan, reserve(plan, call.options), progress)
-    return question.report(study, plan, findings)
+    return question.report(study, *investigate(question, study))
+
+
+def investigate(question: Question[Findings, object], study: Study) -> tuple[Plan, Findings]:
+    options = study.options
+    plan = with_skipped_folds(question.plan(study), options)
+    with progress_bar(options.progress) as progress:
+        return plan, in_batches(_find, question, plan, reserve(plan, options), progress)
 
 
 def _find(

@@ -1,5 +1,7 @@
-"""Summaries, notebook views and plots. Importing this registers them with the results."""
+"""Summaries, tables, notebook views and plots. Importing this registers them with the results."""
 
-from . import html, plots, report_plots, text
+from . import curve_plots, dicts, html, plots, report_outline, report_plots, tables, text
 
-__all__ = ["html", "plots", "report_plots", "text"]
+__all__ = [
+    "curve_plots", "dicts", "html", "plots", "report_outline", "report_plots", "tables", "text",
+]  # fmt: skip

@@ -1,11 +1,13 @@
 """Notebook views. Every text is escaped, and kept from MathJax, which would read $…$ as maths."""
 
+import re
 from html import escape
 
 from .._results.base import Result, as_html
-from .outline import outline
+from .outline import Column, outline
 
-_CELL = 'style="text-align:left;padding:2px 14px 2px 0"'
+#: As wide as a digit, so that padded numbers line up in any font.
+_FIGURE_SPACE = "\u2007"
 
 
 def _text(text: str) -> str:
@@ -13,13 +15,22 @@ def _text(text: str) -> str:
     return escape(text).replace("$", "<span>$</span>")
 
 
+def _cells(column: Column) -> list[str]:
+    side = "right;white-space:nowrap" if column.is_numeric else "left"
+    style = f'style="text-align:{side};padding:2px 8px"'
+    cells = [
+        re.sub("^ +| +$", lambda pad: _FIGURE_SPACE * len(pad[0]), one) for one in column.cells
+    ]
+    return [
+        f"<th {style}>{_text(column.name)}</th>",
+        *(f"<td {style}>{_text(one)}</td>" for one in cells),
+    ]
+
+
 @as_html.register
 def _(result: Result) -> str:
     parts = outline(result)
-    rows = "".join(
-        "<tr>" + "".join(f"<{tag} {_CELL}>{_text(cell)}</{tag}>" for cell in row) + "</tr>"
-        for tag, row in zip(["th", *["td"] * len(parts.table)], parts.table)
-    )
+    rows = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*map(_cells, parts.table)))
     table = (
         f'<table style="margin:6px 0;font-variant-numeric:tabular-nums">{rows}</table>'
         if rows

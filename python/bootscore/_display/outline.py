@@ -1,40 +1,63 @@
 """Each result as a headline, a small table and notes, which text and HTML then render."""
 
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import singledispatch
-from typing import Any
-
-import pandas as pd
+from typing import Any, NamedTuple
 
 from .._results.band import Band
 from .._results.estimate import Comparison, Estimate
 from .._results.permutation import PermutationResult
-from .._results.report import Report
 from .._results.validation import Validation
+from .numbers import aligned, level, limits, p_text, spec_for
+from .titles import metric_title
 from .words import (
+    VALIDATION,
+    axis_titles,
     band_kind,
-    contrast_of,
-    level,
-    limits,
-    listing,
+    curve_summary,
     method_notes,
-    metric_title,
-    n_shared,
-    number,
-    p_text,
     sides,
     title,
+    validation_notes,
     verdict,
 )
 
-_MOST_ROWS = 20
+
+class Column(NamedTuple):
+    name: str
+    cells: Sequence[str]
+    #: Whether its cells are padded to line up, and stand to the right.
+    is_numeric: bool = False
+
+
+def numeric(name: str, cells: Iterable[str], mark: str = ".") -> Column:
+    return Column(name, aligned(list(cells), mark), is_numeric=True)
+
+
+def interval_columns(
+    name: str, results: Sequence[Estimate | Validation], specs: Sequence[str]
+) -> list[Column]:
+    return [
+        numeric(name, (f"{one.estimate:{spec}}" for one, spec in zip(results, specs))),
+        numeric(
+            f"{level(results[0].confidence_level)} interval", map(limits, results, specs), " to "
+        ),
+    ]
+
+
+def validation_columns(results: Sequence[Validation], specs: Sequence[str]) -> list[Column]:
+    return [
+        numeric(words, (f"{getattr(one, field):{spec}}" for one, spec in zip(results, specs)))
+        for field, words in VALIDATION.items()
+    ]
 
 
 @dataclass(frozen=True)
 class Outline:
     headline: str
-    #: The header, then the rows; or nothing.
-    table: list[list[str]]
+    table: list[Column]
     notes: list[str]
 
 
@@ -44,9 +67,9 @@ def outline(result: Any) -> Outline:
 
 
 def _interval(result: Estimate) -> str:
-    error = result.standard_error
-    interval = f"{level(result.confidence_level)} interval {limits(result)}"
-    return f"{title(result)}: {number(result.estimate, error)}, {interval} (SE {error:.3g})"
+    spec = spec_for([result])
+    interval = f"{level(result.confidence_level)} interval {limits(result, spec)}"
+    return f"{title(result)}: {result.estimate:{spec}}, {interval} (SE {result.standard_error:.3g})"
 
 
 @outline.register
@@ -56,13 +79,10 @@ def _(result: Estimate) -> Outline:
 
 @outline.register
 def _(result: Comparison) -> Outline:
-    table = [["", metric_title(result), f"{level(result.confidence_level)} interval"]]
-    table += [
-        [name, number(side.estimate, side.standard_error), limits(side)]
-        for name, side in zip(sides(result), (result.a, result.b))
-    ]
+    both = (result.a, result.b)
+    table = interval_columns(metric_title(result), both, [spec_for(both)] * 2)
     notes = [verdict(result)]
-    if result.win_rate == result.win_rate:
+    if not math.isnan(result.win_rate):
         notes.append(
             f"{sides(result)[0]} is {'better' if result.scale.ideal is None else 'nearer'} in "
             f"{result.win_rate:.1%} of resamples; the scores' correlation is "
@@ -71,143 +91,45 @@ def _(result: Comparison) -> Outline:
     adjusted = f" ({p_text(result.p_adjusted)} adjusted)" * (result.p_adjusted > result.p_value)
     return Outline(
         f"{_interval(result)}, p = {p_text(result.p_value)}{adjusted}",
-        table,
+        [Column("", sides(result)), *table],
         [*filter(None, notes), *method_notes(result)],
     )
 
 
 @outline.register
 def _(result: PermutationResult) -> Outline:
-    statistic, mean, sd = (
-        number(value, result.null_sd)
-        for value in (result.statistic, result.null_mean, result.null_sd)
-    )
-    confined = result.provenance.strata or result.provenance.cluster or result.provenance.censoring
+    spec, provenance = spec_for([result]), result.provenance
+    confined = provenance.strata or provenance.cluster or provenance.censoring
     no_link = "no link with the outcome" + " beyond what the shuffle keeps" * bool(confined)
     null = no_link if result.names is None else "the two predictions are exchangeable"
-    headline = f"{title(result)}: {statistic}, p = {p_text(result.p_value)}"
-    return Outline(
-        headline, [], [f"Under the null ({null}): mean {mean}, SD {sd}.", *method_notes(result)]
-    )
+    spread = f"Under the null ({null}): mean {result.null_mean:{spec}}, SD {result.null_sd:{spec}}."
+    headline = f"{title(result)}: {result.statistic:{spec}}, p = {p_text(result.p_value)}"
+    return Outline(headline, [], [spread, *method_notes(result)])
 
 
 @outline.register
 def _(result: Band) -> Outline:
-    frame = result.to_frame()
-    shown = frame.iloc[:: max(1, len(frame) // 10)]
-    table = [[str(name) for name in frame]]
-    table += [[number(value, 0.01) for value in row] for row in shown.to_numpy()]
+    shown = slice(None, None, max(1, len(result.x) // 10))
+    columns = (result.x, result.estimate, result.low, result.high)
+    table = [
+        numeric(name, (f"{value:z.3f}" for value in values[shown]))
+        for name, values in zip((*axis_titles(result), "Low", "High"), columns)
+    ]
     band = f"a {band_kind(result)} {level(result.confidence_level)} band"
-    headline = f"{title(result)}: a curve of {len(frame)} points with {band}"
-    return Outline(headline, table, method_notes(result))
+    summary = curve_summary(result)
+    notes = [f"{summary[0].upper()}{summary[1:]}."] if summary else []
+    return Outline(
+        f"{title(result)}: {len(result.x)} points with {band}", table, notes + method_notes(result)
+    )
 
 
 @outline.register
 def _(result: Validation) -> Outline:
-    names = ("apparent", "optimism", "corrected", "out_of_bag", "point632plus")
-    table = [
-        list(names),
-        [number(getattr(result, name), abs(result.apparent) / 50) for name in names],
-    ]
-    notes = [
-        f"The estimator was refitted on {result.n_resamples:,} resamples of {result.n_rows:,} "
-        f"rows, seed {result.seed}."
-    ]
-    notes += [f"{result.n_failed:,} fits failed."] * bool(result.n_failed)
-    notes += [f"{result.n_undefined:,} resamples have an undefined score."] * bool(
-        result.n_undefined
-    )
-    if pd.isna(result.estimate):
-        return Outline(f"{result.metric} corrected for optimism: {table[1][2]}", table, notes)
-    estimate, low, high = (
-        number(value, (result.high - result.low) / 4)
-        for value in (result.estimate, result.low, result.high)
-    )
-    interval = f"{level(result.confidence_level)} interval {low} to {high}"
-    return Outline(f"{result.metric} on new rows: {estimate}, {interval}", table, notes)
-
-
-@outline.register(Report)
-def _(report: Report[Any]) -> Outline:
-    if not len(report):
-        return Outline("An empty report", [], [])
-    if report.kind is Validation:
-        return _of_validations(list(report))
-    rows = [_cells(result) for result in report[:_MOST_ROWS]]
-    names = [name for name in rows[0] if any(row[name] for row in rows)]
-    first, notes = report[0], []
-    if len(report) > _MOST_ROWS:
-        notes.append(f"The first {_MOST_ROWS} rows are shown; to_frame() has all {len(report):,}.")
-    if isinstance(first, Comparison):
-        contrast = contrast_of(first)
-        notes.append(
-            f"Estimates are a {contrast.sign} b. Where an interval includes "
-            f"{contrast.null_in_words}, the data leave the sign open."
-        )
-    if report.provenance.adjust:
-        are_pointwise = isinstance(first, Comparison) and not report.provenance.simultaneous
-        notes.append(
-            "P-values are adjusted over all rows by "
-            f"{report.provenance.adjust}{'; limits are not' * are_pointwise}."
-        )
-    nouns = {
-        Estimate: "estimate",
-        Comparison: "comparison",
-        PermutationResult: "permutation test",
-        Band: "curve",
-    }
-    headline = f"A report of {len(report):,} {nouns[type(first)]}{'s' * (len(report) != 1)}"
-    return Outline(
-        headline,
-        [names, *([row[name] for name in names] for row in rows)],
-        notes + method_notes(first, in_report=True),
-    )
-
-
-def _of_validations(results: list[Validation]) -> Outline:
-    parts = [outline(result) for result in results]
-    table = [
-        ["metric", "estimate", f"{level(results[0].confidence_level)} interval", *parts[0].table[0]]
-    ]
-    for result, own in zip(results, parts):
-        estimate, low, high = (
-            number(one, (result.high - result.low) / 4)
-            for one in (result.estimate, result.low, result.high)
-        )
-        table.append([metric_title(result), estimate, f"{low} to {high}", *own.table[1]])
-    notes = list(dict.fromkeys(note for own in parts for note in own.notes))
-    return Outline(f"A report of {len(results)} validations", table, notes)
-
-
-def _cells(result: Any) -> dict[str, str]:
-    cells = {"group": listing(result.group)}
-    if getattr(result, "names", None) is None or result.provenance.between is not None:
-        cells["model"] = str(result.model)
-    if getattr(result, "names", None) is not None:
-        cells |= {"a": str(result.names[0]), "b": str(result.names[1])}
-    cells["metric"] = metric_title(result)
-    if isinstance(result, Estimate):
-        cells |= {
-            "estimate": number(result.estimate, result.standard_error),
-            f"{level(result.confidence_level)} interval": limits(result),
-        }
-    if isinstance(result, PermutationResult):
-        cells["statistic"] = number(result.statistic, result.null_sd)
-    if isinstance(result, Comparison | PermutationResult):
-        cells |= {
-            "p": p_text(result.p_value),
-            "p adjusted": p_text(result.p_adjusted) * bool(result.provenance.adjust),
-        }
-    if isinstance(result, Comparison):
-        # The p-value is not about which side is nearer an ideal value.
-        excess = result.estimate - contrast_of(result).null
-        lead = result.scale.merit(excess) if result.scale.ideal is None else 0
-        cells["favours"] = "" if pd.isna(lead) or not lead else str(result.names[int(lead < 0)])
-        if result.provenance.between is not None and result.provenance.paired:
-            cells["shared clusters"] = f"{n_shared(result):,} of {result.n_units:,}"
-    return cells | {
-        "rows": f"{result.n_rows:,}",
-        "skipped groups": f"{result.n_skipped_groups:,}" if result.n_skipped_groups else "",
-        "undefined": f"{result.n_undefined:,}" * bool(result.n_undefined),
-        "warning": result.warning,
-    }
+    spec = spec_for([result])
+    if math.isnan(result.estimate):
+        headline = f"corrected for optimism: {result.corrected:{spec}}"
+    else:
+        interval = f"{level(result.confidence_level)} interval {limits(result, spec)}"
+        headline = f"on new rows: {result.estimate:{spec}}, {interval}"
+    table = validation_columns([result], [spec])
+    return Outline(f"{metric_title(result)} {headline}", table, validation_notes(result))

@@ -10,18 +10,10 @@ from .._results.estimate import Comparison, Estimate
 from .._results.permutation import PermutationResult
 from .._results.validation import Validation
 from .._types import Floats
-from .canvas import REFERENCE, axes_or_new, finish, label_rows
-from .words import (
-    contrast_of,
-    level,
-    limits,
-    metric_title,
-    number,
-    p_text,
-    sides,
-    title,
-    value_title,
-)
+from .canvas import REFERENCE, axes_or_new, draw_intervals, finish, ink, label_rows, write_beside
+from .numbers import level, limits, p_text, spec_for
+from .titles import metric_phrase, metric_title
+from .words import VALIDATION, contrast_of, sides, title, value_title
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -42,7 +34,7 @@ def _histogram(ax: "Axes", values: Floats | None, needs: str) -> None:
         ax.hist(
             values,
             np.arange(distinct[0] - step / 2, distinct[-1] + width, width).tolist(),
-            color="0.78",
+            color="0.72",
         )
     elif len(distinct):
         ax.vlines(distinct, 0, np.unique(values, return_counts=True)[1], color="0.7", linewidth=6)
@@ -51,31 +43,31 @@ def _histogram(ax: "Axes", values: Floats | None, needs: str) -> None:
 
 @draw.register(Estimate)
 def _estimate(result: Estimate, ax: "Axes | None") -> "Axes":
-    ax = axes_or_new(ax)
+    ax, spec = axes_or_new(ax), spec_for([result])
     if result.n_resamples:
         _histogram(ax, result.replicates, "replicates")
     else:
         z = np.linspace(-4, 4, 161)
         ax.fill_between(
-            result.estimate + z * result.standard_error, np.exp(-z * z / 2), color="0.78"
+            result.estimate + z * result.standard_error, np.exp(-z * z / 2), color="0.72"
         )
         ax.set(yticks=[], ylim=(0, 1 / _BELOW_LEGEND))
     edges = [
-        ax.axvline(limit, ymax=_BELOW_LEGEND, color="black", linestyle="--", linewidth=1.2)
+        ax.axvline(limit, ymax=_BELOW_LEGEND, color=ink(ax), linestyle="--", linewidth=1.2)
         for limit in (result.low, result.high)
     ]
     legend = [
         (
-            ax.axvline(result.estimate, ymax=_BELOW_LEGEND, color="black", linewidth=2),
-            f"estimate {number(result.estimate, result.standard_error)}",
+            ax.axvline(result.estimate, ymax=_BELOW_LEGEND, color=ink(ax), linewidth=2),
+            f"Estimate {result.estimate:{spec}}",
         ),
-        (edges[0], f"{level(result.confidence_level)} interval {limits(result)}"),
+        (edges[0], f"{level(result.confidence_level)} interval {limits(result, spec)}"),
     ]
-    label = value_title(result, metric_title(result))
+    label = value_title(result, metric_phrase(result))
     if isinstance(result, Comparison):
         contrast = contrast_of(result)
         line = ax.axvline(contrast.null, ymax=_BELOW_LEGEND, **REFERENCE | {"linewidth": 2})
-        legend.append((line, f"{contrast.null_in_words} (p = {p_text(result.p_value)})"))
+        legend.append((line, f"No difference (p = {p_text(result.p_value)})"))
     return finish(
         ax,
         title(result),
@@ -94,7 +86,7 @@ def _comparison(result: Comparison, ax: "Axes | None", kind: str = "difference")
         raise ValueError(
             "this plot needs replicates: use a bootstrap method, with keep_replicates=True"
         )
-    ax, (a, b), metric = axes_or_new(ax, 5.0, 5.2), sides(result), metric_title(result)
+    ax, (a, b), metric = axes_or_new(ax, 4.2, 5.2), sides(result), metric_title(result)
     cloud = ax.scatter(
         result.b.replicates,
         result.a.replicates,
@@ -108,14 +100,14 @@ def _comparison(result: Comparison, ax: "Axes | None", kind: str = "difference")
         result.b.estimate,
         result.a.estimate,
         "o",
-        color="black",
+        color=ink(ax),
         markeredgecolor="white",
         markersize=9,
     )
     span = (min(ax.get_xlim()[0], ax.get_ylim()[0]), max(ax.get_xlim()[1], ax.get_ylim()[1]))
-    (diagonal,) = ax.plot(span, span, color="black", linestyle="--", linewidth=1.2)
+    (diagonal,) = ax.plot(span, span, color=ink(ax), linestyle="--", linewidth=1.2)
     ax.set(xlim=span, ylim=span, aspect="equal")
-    legend = [(point, "estimate"), (cloud, "resamples"), (diagonal, "equal scores")]
+    legend = [(point, "Estimate"), (cloud, "Resamples"), (diagonal, "Equal scores")]
     return finish(
         ax,
         f"Paired resamples (correlation {result.correlation:.2f})",
@@ -129,22 +121,27 @@ def _comparison(result: Comparison, ax: "Axes | None", kind: str = "difference")
 def _permutation(result: PermutationResult, ax: "Axes | None") -> "Axes":
     ax = axes_or_new(ax)
     _histogram(ax, result.null_distribution, "null distribution")
-    observed = ax.axvline(result.statistic, ymax=_BELOW_LEGEND, color="black", linewidth=2)
+    observed = ax.axvline(result.statistic, ymax=_BELOW_LEGEND, color=ink(ax), linewidth=2)
     legend = [
         (
             observed,
-            f"observed {number(result.statistic, result.null_sd)}, p = {p_text(result.p_value)}",
+            f"Observed {result.statistic:{spec_for([result])}}, p = {p_text(result.p_value)}",
         )
     ]
-    label = f"{value_title(result, metric_title(result))} under the null"
+    label = f"{value_title(result, metric_phrase(result))} under the null"
     return finish(ax, title(result), label, "Arrangements", legend)
 
 
 @draw.register(Validation)
 def _validation(result: Validation, ax: "Axes | None") -> "Axes":
-    names = ["estimate", "apparent", "corrected", "point632plus", "out_of_bag"]
-    ax = axes_or_new(ax, 2.9)
-    ax.hlines(0, result.low, result.high, color="black", linewidth=1.5)
-    ax.plot([getattr(result, name) for name in names], range(len(names)), "o", color="black")
-    label_rows(ax, names)
-    return finish(ax, "Bootstrap validation", result.metric, "")
+    ax, spec = axes_or_new(ax, 1.3), spec_for([result])
+    others = {
+        words: getattr(result, field) for field, words in VALIDATION.items() if field != "optimism"
+    }
+    low, high = np.full((2, 1 + len(others)), np.nan)
+    low[0], high[0] = result.low, result.high
+    draw_intervals(ax, np.array([result.estimate, *others.values()]), low, high)
+    label_rows(ax, ["On new rows", *others])
+    cells = [format(one, spec) for one in (result, *others.values())]
+    write_beside(ax, {f"Estimate ({level(result.confidence_level)} interval)": cells})
+    return finish(ax, f"Bootstrap validation on {result.n_rows:,} rows", metric_title(result), "")

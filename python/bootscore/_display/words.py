@@ -1,54 +1,71 @@
 """The wording that summaries, notebook views and plots share."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 from .._contrasts.base import Contrast
 from .._plan.class_counts import RARE
+from .._results.band import Band
 from .._results.base import Row
 from .._results.estimate import Comparison, Estimate
 from .._results.permutation import PermutationResult
 from .._results.provenance import Provenance
 from .._results.validation import Validation
+from .titles import capitalised, metric_title
+
+#: What stands in for a column that came without a name, and so bears its argument's.
+_UNNAMED = {
+    "average_over": "the given groups",
+    "between": "group",
+    "by": "group",
+    "first": "the first factor",
+    "sample_weight": "the given weights",
+    "second": "the second factor",
+    "strata": "the given strata",
+    "y_pred": "the model",
+    "y_score": "the model",
+}
+ADJUSTMENTS = {
+    "holm": "Holm's method",
+    "max_t": "the max-t method",
+    "fdr_bh": "Benjamini and Hochberg's method",
+}
+#: A validation's other figures.
+VALIDATION = {
+    "apparent": "Apparent",
+    "optimism": "Optimism",
+    "corrected": "Corrected",
+    "out_of_bag": "Out of bag",
+    "point632plus": ".632+",
+}
+#: By kind of curve: what is across, and what is up.
+_AXES = {
+    "roc": ("False positive rate", "sensitivity"),
+    "precision_recall": ("Recall", "precision"),
+    "calibration": ("Predicted risk", "observed risk"),
+    "net_benefit": ("Threshold", "net benefit"),
+}
 
 
-def number(value: float, precision: float = math.nan) -> str:
-    """Three decimals; more if two digits of `precision` need them, and fewer if it is coarse."""
-    if not math.isfinite(value):
-        return str(value)
-    size = precision if precision > 0 and math.isfinite(precision) else abs(value) / 10 or 0.01
-    decimals = 1 - math.floor(math.log10(size))
-    if decimals > 9 or abs(value) >= 1e9:
-        return f"{value:.4g}"
-    return f"{value:.{max(decimals, 3 if size < 0.5 else 0)}f}"
+def called(name: Hashable) -> str:
+    """A column, or the columns of one key."""
+    if isinstance(name, tuple):
+        return " and ".join(map(called, name))
+    return _UNNAMED.get(str(name), str(name))
 
 
-def p_text(p_value: float) -> str:
-    return f"{p_value:.2g}" if p_value < 0.01 else f"{p_value:.3f}"
-
-
-def level(confidence_level: float) -> str:
-    return f"{100 * confidence_level:.6g}%"
+def heading(name: Hashable) -> str:
+    """A column of `by`, over its values."""
+    return "Group" if name == "by" else str(name)
 
 
 def band_kind(result: Row) -> str:
     return "simultaneous" if result.provenance.simultaneous else "pointwise"
 
 
-def limits(result: Estimate) -> str:
-    return " to ".join(number(limit, result.standard_error) for limit in (result.low, result.high))
-
-
-def listing(pairs: Iterable[tuple[Any, Any]], sign: str = "=") -> str:
-    return ", ".join(f"{name}{sign}{value}" for name, value in pairs)
-
-
-def metric_title(result: Row | Validation) -> str:
-    name = result.metric
-    name = "AUC" + name.removeprefix("auc") if name.partition("(")[0] == "auc" else name
-    name += "" if result.label is None else f" for {result.label}"
-    return name if result.horizon is None else f"{name} at {result.horizon:g}"
+def listing(pairs: Iterable[tuple[Any, Any]], sign: str = " = ") -> str:
+    return ", ".join(f"{called(name)}{sign}{value}" for name, value in pairs)
 
 
 def contrast_of(result: Row) -> Contrast:
@@ -56,24 +73,49 @@ def contrast_of(result: Row) -> Contrast:
     return result.provenance.contrast
 
 
-def value_title(result: Row, metric: str) -> str:
+def value_title(result: Row, phrase: str) -> str:
+    """For an axis. The phrase starts with the result's metric."""
     contrast = result.provenance.contrast
-    return metric if contrast is None else f"{contrast.title} {metric}"
+    return capitalised(phrase, result.metric) if contrast is None else f"{contrast.title} {phrase}"
+
+
+def axis_titles(band: Band) -> tuple[str, str]:
+    across, up = _AXES[band.kind]
+    return across, value_title(band, up)
+
+
+def curve_summary(band: Band) -> str:
+    """Its area, or its slope and intercept; or nothing."""
+    if band.area is not None and not math.isnan(band.area):
+        name = "AUC" if band.kind == "roc" else "average precision"
+        name += " difference" * (band.provenance.contrast is not None)
+        return f"{name} {band.area:z.3f} ({band.area_low:z.3f} to {band.area_high:z.3f})"
+    if band.slope is not None and not math.isnan(band.slope):
+        return f"slope {band.slope:z.2f}, intercept {band.intercept:z.2f}"
+    return ""
 
 
 def sides(result: Comparison) -> tuple[str, str]:
-    prefix = "" if result.provenance.between is None else f"{result.provenance.between}="
+    between = result.provenance.between
+    prefix = "" if between is None else f"{called(between)} = "
     return f"{prefix}{result.names[0]}", f"{prefix}{result.names[1]}"
 
 
 def title(result: Row) -> str:
-    subject = str(result.model)
+    subject = called(result.model)
     if isinstance(result, Comparison) and result.provenance.between is not None:
         a, b = sides(result)
         subject = f"{subject}, {a} {contrast_of(result).sign_in_words} {b}"
-    return f"{metric_title(result)} of {subject}" + (
-        f" ({listing(result.group)})" if result.group else ""
-    )
+    group = f" ({listing(result.group)})" if result.group else ""
+    return f"{metric_title(result)} of {subject}{group}"
+
+
+def favoured(result: Comparison) -> str:
+    """The better side, if the interval excludes the null and the metric has a direction."""
+    null = contrast_of(result).null
+    if result.scale.higher_is_better is None or not (result.low > null or result.high < null):
+        return ""
+    return str(result.names[(result.low > null) != result.scale.higher_is_better])
 
 
 def verdict(result: Comparison) -> str:
@@ -95,8 +137,8 @@ def verdict(result: Comparison) -> str:
         )
     else:
         direction = f"{'higher' if scale.higher_is_better else 'lower'} is better"
-        favoured = a if scale.merit(lead) > 0 else b
-        sign = f"The estimate favours {favoured if lead else 'neither'} ({direction})."
+        ahead = a if scale.merit(lead) > 0 else b
+        sign = f"The estimate favours {ahead if lead else 'neither'} ({direction})."
     if result.low == result.high == contrast.null:
         return f"{sign} No resample of these rows tells them apart."
     if result.low <= contrast.null <= result.high:
@@ -109,7 +151,7 @@ def method_notes(result: Row, in_report: bool = False) -> list[str]:
     counts, which differ from row to row."""
     provenance = result.provenance
     notes = [
-        _resampled(result, in_report),
+        resampled(result, in_report),
         _scope(provenance, isinstance(result, PermutationResult)),
     ]
     is_gap = provenance.between is not None and provenance.crossed is None
@@ -117,6 +159,8 @@ def method_notes(result: Row, in_report: bool = False) -> list[str]:
         notes.append("The gap is unpaired: the groups share no units.")
     elif is_gap and isinstance(result, Comparison) and not in_report:
         notes.append(_pairing(result))
+    if result.n_events is not None and not provenance.censoring and not in_report:
+        notes[0] += f" Events: {result.n_events:,}."
     if provenance.omitted:
         rows = "Rows" if in_report else f"{result.n_omitted:,} rows"
         columns = "in all groups, " * bool(result.group) + listing(provenance.omitted, ": ")
@@ -139,6 +183,16 @@ def method_notes(result: Row, in_report: bool = False) -> list[str]:
     if result.warning and not in_report:
         notes.append(f"Warning: {result.warning}.")
     return notes
+
+
+def validation_notes(result: Validation) -> list[str]:
+    notes = [
+        f"The estimator was refitted on {result.n_resamples:,} resamples of {result.n_rows:,} "
+        f"rows, seed {result.seed}."
+    ]
+    notes += [f"{result.n_failed:,} fits failed."] * bool(result.n_failed)
+    undefined = f"{result.n_undefined:,} resamples have an undefined score."
+    return notes + [undefined] * bool(result.n_undefined)
 
 
 def n_shared(gap: Comparison) -> int:
@@ -179,16 +233,19 @@ def _classes(result: Estimate) -> list[str]:
     ]
 
 
-def _resampled(result: Row, in_report: bool) -> str:
+def resampled(result: Row, in_report: bool) -> str:
     provenance = result.provenance
     units = "rows" if in_report else f"{result.n_rows:,} rows"
     if provenance.crossed is not None:
-        units = f"{provenance.cluster} and {provenance.crossed}" + f" ({units})" * (not in_report)
+        units = called((provenance.cluster, provenance.crossed)) + f" ({units})" * (not in_report)
     elif provenance.cluster is not None:
-        clusters = f"{provenance.scheme.unit_noun} of {provenance.cluster}"
+        of_what = f" of {called(provenance.cluster)}" * (
+            provenance.cluster not in ("cluster", "time")
+        )
+        clusters = provenance.scheme.unit_noun + of_what
         units = clusters if in_report else f"{result.n_units:,} {clusters} ({units})"
     if provenance.strata:
-        units += f" within {', '.join(map(str, provenance.strata))}"
+        units += f" within {called(provenance.strata)}"
     seed = "" if result.seed is None else f", seed {provenance.seed if in_report else result.seed}"
     count = f"{result.n_resamples:,}"
     if isinstance(result, PermutationResult):
@@ -212,8 +269,12 @@ def _scope(provenance: Provenance, is_test: bool) -> str:
     varied += [f"Censoring ({provenance.censoring}) is estimated again in each."] * bool(
         provenance.censoring
     )
-    varied += [f"Weighted by {provenance.sample_weight}."] * (provenance.sample_weight is not None)
-    varied += [f"Averaged over {provenance.average_over}."] * (provenance.average_over is not None)
+    varied += [f"Weighted by {called(provenance.sample_weight)}."] * (
+        provenance.sample_weight is not None
+    )
+    varied += [f"Averaged over {called(provenance.average_over)}."] * (
+        provenance.average_over is not None
+    )
     fixed = (
         "the training data"
         if provenance.runs

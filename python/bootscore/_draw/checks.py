@@ -45,18 +45,12 @@ class CensoringChecks(Arrays):
 
 
 @dataclass(frozen=True, eq=False)
-class Points(Arrays):
-    """Of a curve."""
-
-    x: Floats
-    prevalence: Floats
-
-
-@dataclass(frozen=True, eq=False)
 class Checks(Arrays):
     weights: WeightChecks | None
     censoring: CensoringChecks | None
-    points: Points | None
+    #: Of a curve's points.
+    x: Floats | None
+    prevalence: Floats | None
     #: The first error that a Python function raised; or "".
     failure: Array | None
 
@@ -65,7 +59,8 @@ class Checks(Arrays):
         return Checks(
             self.weights and self.weights.worse(a, b),
             self.censoring and self.censoring.worse(a, b),
-            self.points and self.points.columns(a),
+            None if self.x is None else self.x[:, a],
+            None if self.prevalence is None or self.x is None else self.prevalence[:, a],
             None
             if failure is None
             else np.where(failure[:, a] == "", failure[:, b], failure[:, a]),
@@ -79,7 +74,10 @@ def read_checks(plan: Plan, outputs: dict[int, Output]) -> Checks:
     return Checks(
         None if asides.weights is None else _weights(plan, native),
         None if asides.follow_up is None else _censoring(plan, native),
-        None if asides.prevalence is None else _points(plan, native),
+        None if scores[0].metric.curve is None else _x(plan, native),
+        None
+        if asides.prevalence is None
+        else _value(plan, native.estimates, [score.asides.prevalence for score in scores], 0),
         by_column([_failure(score, outputs[score.job]) for score in scores])
         if has_functions
         else None,
@@ -105,7 +103,7 @@ def _censoring(plan: Plan, output: Output) -> CensoringChecks:
     )
 
 
-def _points(plan: Plan, output: Output) -> Points:
+def _x(plan: Plan, output: Output) -> Floats:
     scores, estimates = plan.layout.scores, output.estimates
 
     def x_of(score: Score) -> Floats:
@@ -114,8 +112,7 @@ def _points(plan: Plan, output: Output) -> Points:
         assert score.metric.curve is not None
         return np.tile(score.metric.curve.x, (*estimates.shape[:2], 1))
 
-    prevalence = _value(plan, estimates, [score.asides.prevalence for score in scores], 0)
-    return Points(by_column([x_of(score) for score in scores]), prevalence)
+    return by_column([x_of(score) for score in scores])
 
 
 def _failure(score: Score, output: Output) -> Array:

@@ -133,7 +133,9 @@ class SurvivalColumns:
         )
 
     def describe_censoring(self) -> str:
-        columns = ", ".join(str(column.name) for column in self.censor_by)
+        columns = ", ".join(
+            str(one.name) if one.is_named else "a given column" for one in self.censor_by
+        )
         if self.model is not None:
             return f"{'a Cox model' if self.is_cox else type(self.model).__name__} on {columns}"
         return "reverse Kaplan-Meier" + f" within {columns}" * bool(columns)

@@ -57,6 +57,8 @@ class Census(Arrays):
     #: Whether some stratum of the group holds a single unit.
     has_lone_strata: Array
     events: Events | None
+    #: The rows of the positive class, if some metric has one.
+    n_positives: Array | None
     #: Those of a second factor that is drawn too: one that crosses the clusters, or the runs.
     n_levels: Floats | None
     #: If any model has them. Infinite for the others, whose fit adds no doubt.
@@ -108,6 +110,7 @@ class Counter:
             else self._distinct(design.stratum)[:, part],
             self._has_lone_strata[:, None].repeat(len(part), axis=1),
             None if follow_up is None else self._events(layout, follow_up),
+            self._n_positives(layout, jobs),
             self._n_levels(layout),
             self._n_fits(layout, Imputed),
             self._n_fits(layout, type(FITS["refits"])),
@@ -137,6 +140,7 @@ class Counter:
             return first
         second, parts = census.columns(b), (layout.part[a], layout.part[b])
         n_rows, events = first.n_rows + second.n_rows, census.events
+        positives = census.n_positives
         return replace(
             first,
             n_rows=n_rows,
@@ -145,6 +149,7 @@ class Counter:
             if design.stratum is None
             else self._overlap(design.stratum, *parts)[0],
             events=events and events.map(lambda counts: counts[:, a] + counts[:, b]),
+            n_positives=None if positives is None else positives[:, a] + positives[:, b],
             has_unlike_folds=None
             if design.fold is None
             else self._overlap_partly(design.fold, *parts),
@@ -247,6 +252,13 @@ class Counter:
                 return np.array([[False]])
             is_other |= (values != 0) & (values != 1)
         return self.rows(is_other) == 0
+
+    def _n_positives(self, layout: Layout, jobs: dict[int, Job]) -> Array | None:
+        for score in layout.scores:
+            task = score.task
+            if task.n_classes == 2 and task.outcome is not None and score.metric.has_positive_class:
+                return self.rows(jobs[score.job].outcomes[task.outcome] == 1)[:, layout.part]
+        return None
 
     def _events(self, layout: Layout, follow_up: FollowUp) -> Events:
         horizon = layout.by_column([score.task.horizon for score in layout.scores], int)

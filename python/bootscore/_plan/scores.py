@@ -184,18 +184,22 @@ class Scorer:
             asides = replace(
                 asides, follow_up=self._check(kernel, task, Schedule(counts_when_held=False))
             )
-        if metric.curve is not None:
-            x_kernel = metric.curve.x_kernel
-            x = None if x_kernel is None else self._beside(task, x_kernel, task.width)
-            builder = self.builders[self.native]
-            outcome = None if task.outcome is None else builder.outcomes[task.outcome]
-            everyone = Encoded(_PREVALENCE, outcome, [np.zeros(study.design.n_rows)])
-            asides = replace(
-                asides,
-                x=x,
-                prevalence=builder.add(everyone, task.horizon, ON_THE_DATA),
-            )
+        if metric.curve is not None and metric.curve.x_kernel is not None:
+            asides = replace(asides, x=self._beside(task, metric.curve.x_kernel, task.width))
+        if metric.curve is not None or study.follow_up is not None:
+            asides = replace(asides, prevalence=self._prevalence(task))
         return asides
+
+    def _prevalence(self, task: Task) -> Task:
+        if (key := (_PREVALENCE, task.horizon)) not in self._checks:
+            builder, follow_up = self.builders[self.native], self._study.follow_up
+            if follow_up is not None:
+                outcome = follow_up.outcomes[task.horizon or 0]
+            else:
+                outcome = builder.outcomes[task.outcome or 0]
+            everyone = Encoded(_PREVALENCE, outcome, [np.zeros(len(outcome))])
+            self._checks[key] = builder.add(everyone, task.horizon, ON_THE_DATA)
+        return self._checks[key]
 
     def _check(self, kernel: Kernel, task: Task, schedule: Schedule) -> Task:
         """A pass over the weights at a task's horizon, which all scores share."""

@@ -21,6 +21,7 @@ from .._results.rows import BandRows, Curves, Names
 from .._study import Study
 from .._types import Array
 from .comparisons import Comparing
+from .curve_summaries import areas_of, calibrations_of
 from .estimates import Estimation
 
 
@@ -47,8 +48,9 @@ class CurveEstimation(Estimation):
             census.columns(firsts).by_row(),
             by_point.map(lambda values: values[:, 0]),
         )
-        assert by_point.checks.points is not None
-        x, prevalence = by_point.checks.points.x, by_point.checks.points.prevalence[:, 0]
+        x, prevalence = by_point.checks.x, first.checks.prevalence
+        assert x is not None
+        assert prevalence is not None
 
         most_undefined = np.where(np.isnan(x), 0, by_point.intervals.n_undefined).max(axis=1)
         # A band is lost only with all its points.
@@ -78,6 +80,8 @@ class CurveEstimation(Estimation):
             levels=levels,
             n_undefined=most_undefined,
             prevalence=prevalence,
+            areas=areas_of(self, study, reasons),
+            calibrations=calibrations_of(study, plan),
         )
         return deliver(study, plan, rows, found, provenance_of(study, plan, contrast=self.contrast))
 

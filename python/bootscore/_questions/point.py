@@ -8,7 +8,8 @@ import numpy as np
 from .._contrasts.base import Contrasts
 from .._draw.draws import Draws
 from .._inputs.options import Options
-from .._pipeline import answer
+from .._inputs.predictions import Model
+from .._pipeline import answer, investigate
 from .._plan.layout import Layout
 from .._plan.plan import Plan
 from .._plan.scores import Scorer
@@ -42,6 +43,13 @@ def scores_of(
     return answer(_Scoring(scheme), Call(y_true, {"the prediction": prediction}, metric, options))
 
 
+def on_the_data(study: Study, model: Model, metrics: list[Metric]) -> Floats:
+    """By group and column, the scores of one of a study's models on other metrics."""
+    options = replace(study.options, n_jobs=1, progress=False)
+    study = replace(study, metrics=metrics, options=options)
+    return investigate(_Scoring(Bootstrap(0), model), study)[1].values[..., 0]
+
+
 class Scores(NamedTuple):
     #: By group, column and weighting.
     values: Floats
@@ -56,11 +64,15 @@ class _Values(Arrays):
 @dataclass(frozen=True)
 class _Scoring:
     scheme: Scheme
+    #: By default, all.
+    model: Model | None = None
     contrast: None = None
 
     def plan(self, study: Study) -> Plan:
         scorer = Scorer(study)
-        layout = Layout.of(scorer.add_all(study.models), n_parts=1)
+        layout = Layout.of(
+            scorer.add_all(study.models if self.model is None else [self.model]), n_parts=1
+        )
         return Plan.of(scorer.jobs(self.scheme), layout)
 
     def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> _Values:

@@ -45,6 +45,7 @@ def heading_of(
         horizon=for_each_group(layout.by_column(horizons, float), study),
         seed=seeds[group],
         n_rows=census.n_rows,
+        n_events=census.n_positives if census.events is None else census.events.n_events,
         n_units=census.n_units,
         n_omitted=study.dataset.n_omitted[group],
         n_skipped_groups=census.n_skipped_groups,
@@ -84,8 +85,13 @@ def provenance_of(
     if dataset.survival is not None:
         notes.append(dataset.survival.describe(bool(dataset.keys), dataset.copies()))
     if dataset.frequency is not None:
-        notes.append(f"Rows are counted by {dataset.frequency.name}.")
-    if called := [metric.label for metric in study.metrics if metric.function is not None]:
+        counts = _in_words([dataset.frequency], "the given frequencies")
+        notes.append(f"Rows are counted by {counts}.")
+    if called := [
+        metric.label.replace("<lambda>", "the custom score")
+        for metric in study.metrics
+        if metric.function is not None
+    ]:
         notes.append(f"Computed in Python on each resample: {', '.join(called)}.")
     return Provenance(
         scheme=plan.scheme.for_results(),
@@ -114,25 +120,32 @@ def provenance_of(
 
 def _of_design(study: Study, plan: Plan) -> Iterator[str]:
     dataset, lengths = study.dataset, study.design.block_length
+    time = _in_words(dataset.cluster, "time")
     if dataset.blocks is not None and lengths is not None and plan.scheme.is_permutation:
-        yield f"Each cluster is a block of consecutive values of {names_of(dataset.cluster)}."
+        yield f"Each cluster is a block of consecutive values of {time}."
     elif dataset.blocks is not None and lengths is not None:
         span = " to ".join(f"{one:,}" for one in sorted({lengths.min(), lengths.max()}))
         chosen = ", a length chosen from the data" * (dataset.blocks.length is None)
-        time = names_of(dataset.cluster)
         yield f"Values of {time} are drawn in blocks of {span} in a row{chosen}."
     if dataset.crossed:
         first, second = (
-            f"{combine(*(keys(one)[0] for one in factor)).max() + 1:,} values of {names_of(factor)}"
-            for factor in (dataset.cluster, dataset.crossed)
+            f"{combine(*(keys(one)[0] for one in factor)).max() + 1:,} values of "
+            + _in_words(factor, f"the {place} factor")
+            for place, factor in [("one", dataset.cluster), ("other", dataset.crossed)]
         )
         yield f"Both factors vary: {first}, and {second}{' in all groups' * bool(dataset.keys)}."
     for fit in dict.fromkeys(filter(None, (model.cross_fit for model in study.models))):
         failed = f", without those in which {fit.n_failed:,} fits failed" * bool(fit.n_failed)
         yield f"Cross-validated in {fit.n_repeats} repeats of {fit.n_folds:,} folds{failed}."
     if dataset.groups is not None and dataset.groups.weight is not None:
-        weight = "rows" if dataset.group_weight is None else f"total {dataset.group_weight.name}"
-        yield f"Each group of {names_of(dataset.average_over)} counts by its {weight}."
+        column = dataset.group_weight
+        weight = "rows" if column is None else f"total {_in_words([column], 'weight')}"
+        yield f"Each group of the average counts by its {weight}."
+
+
+def _in_words(columns: Sequence[Column], unnamed: str) -> str:
+    """A column without a name bears its argument's."""
+    return names_of(columns) if all(column.is_named for column in columns) else unnamed
 
 
 def _name(columns: Sequence[Column]) -> Any:

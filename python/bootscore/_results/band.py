@@ -1,6 +1,7 @@
 """A curve with its pointwise band."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,13 @@ class Band(Row, Gates):
         metric: The kind of curve.
         replicates: By point and resample; None with `keep_replicates=False`.
         n_undefined: The most replicates that are undefined at any one point.
+        area: The AUC of a ROC curve, or the average precision of a precision-recall curve.
+        area_low: Its lower limit, as `ci` gives it.
+        area_high: Its upper limit.
+        slope: A calibration curve's slope, as `metrics.calibration_slope` defines it. It is NaN if
+            a risk is 0 or 1.
+        intercept: Its intercept, likewise.
+        risk_counts: For a calibration curve, the rows in equal bins from 0 to `largest_risk`.
     """
 
     x: Floats
@@ -33,6 +41,13 @@ class Band(Row, Gates):
     confidence_level: float
     #: The share of positives, which sets the reference lines.
     prevalence: float
+    area: float | None = None
+    area_low: float | None = None
+    area_high: float | None = None
+    slope: float | None = None
+    intercept: float | None = None
+    risk_counts: Floats | None = None
+    largest_risk: float | None = None
 
     @property
     def kind(self) -> str:
@@ -41,6 +56,12 @@ class Band(Row, Gates):
     def _limits(self) -> tuple[Floats, Floats]:
         undefined = [] if len(self.x) else [np.nan]
         return np.append(self.low, undefined), np.append(self.high, undefined)
+
+    def _entries(self) -> dict[str, Any]:
+        left_out = ("replicates", "risk_counts", "largest_risk", "group", "provenance")
+        return super()._entries() | {
+            name: one for name, one in vars(self).items() if name not in left_out
+        }
 
     def to_frame(self) -> pd.DataFrame:
         return to_frame(

@@ -26,6 +26,24 @@ def as_html(result: Any) -> str:
 
 
 @singledispatch
+def as_cell(result: Any, spec: str) -> str:
+    raise TypeError(
+        f"a {type(result).__name__} has many values, so it takes no format such as {spec!r}; "
+        "use to_frame(), or a report's table()"
+    )
+
+
+@singledispatch
+def as_table(report: Any, digits: int | None) -> pd.DataFrame:
+    raise NotImplementedError(type(report))
+
+
+@singledispatch
+def as_dict(result: Any) -> dict[str, Any]:
+    raise NotImplementedError(type(result))
+
+
+@singledispatch
 def draw(result: Any, ax: "Axes | None", **options: Any) -> "Axes":
     raise NotImplementedError(type(result))
 
@@ -51,6 +69,9 @@ class Result(Storable):
     def __repr__(self) -> str:
         return as_text(self)
 
+    def __format__(self, spec: str) -> str:
+        return as_cell(self, spec) if spec else str(self)
+
     def _repr_html_(self) -> str:
         return as_html(self)
 
@@ -58,8 +79,18 @@ class Result(Storable):
         """The result as a pandas frame with plain column types."""
         raise NotImplementedError
 
+    def to_dict(self) -> dict[str, Any]:
+        """The figures, what was resampled, the seed and the version, as plain JSON values. NaN
+        becomes None, and an infinity becomes text. A report has its results under "rows"."""
+        return as_dict(self)
+
+    def _entries(self) -> dict[str, Any]:
+        """The figures that `to_dict` gives."""
+        return dict(vars(self))
+
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the result with matplotlib, on `ax` or a new figure, and return the axes."""
+        """Draw the result with matplotlib, on `ax` or a new figure, and return the axes. Several
+        panels divide the space of `ax`; the first is returned, and its `figure` has them all."""
         return draw(self, ax)
 
 
@@ -79,6 +110,7 @@ class Row(Result):
     n_resamples: int
     n_undefined: int
     n_rows: int
+    n_events: int | None = None
     n_units: int
     n_omitted: int
     #: With `average="each"`, the class.
@@ -92,10 +124,19 @@ class Row(Result):
     warning: str
     provenance: Provenance = field(repr=False)
 
+    def _entries(self) -> dict[str, Any]:
+        present = [name for name, value in vars(self).items() if value is not None]
+        names = [name for name in with_optional(self.COLUMNS, present) if name in vars(self)]
+        return {"group": dict(self.group)} | {name: vars(self)[name] for name in names}
+
 
 def with_optional(usual: Iterable[str], present: Container[str]) -> list[str]:
     """The names of a frame's columns, with those that only some results have."""
-    followers = {"metric": ("label", "threshold"), "n_omitted": ("n_skipped_groups",)}
+    followers = {
+        "metric": ("label", "threshold"),
+        "n_rows": ("n_events",),
+        "n_omitted": ("n_skipped_groups",),
+    }
     return [
         one
         for name in usual

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+#: A comparison's columns that show its sides: each one's side, and its field there.
+OF_SIDES = {f"{side}_{name}": (side, name) for side in "ab" for name in ("estimate", "low", "high")}
+
+
 @stored_as("diagnostics")
 @dataclass(frozen=True, eq=False)
 class Diagnostics:
@@ -48,6 +52,7 @@ class Diagnostics:
         n_rare_classes: Those of them with fewer than five rows.
         n_unpredicted_classes: Those of them that are never predicted.
         block_length: With `Blocks`, the units in a block.
+        prevalence: For a censored outcome, the risk of the event by the horizon.
     """
 
     low_error: float | None = None
@@ -72,6 +77,7 @@ class Diagnostics:
     n_rare_classes: int | None = None
     n_unpredicted_classes: int | None = None
     block_length: int | None = None
+    prevalence: float | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -88,6 +94,8 @@ class Estimate(Row, Gates):
             `keep_replicates=False`, and empty for "delong" and "wilson".
         n_undefined: The replicates that are NaN, and so left out of the interval.
         n_rows: The rows used.
+        n_events: Those of the positive class, or with the event by the horizon; None if the
+            metrics have no such class.
         n_units: The rows or clusters that were drawn.
         n_omitted: The rows dropped for missing values.
         label: With `average="each"`, the class.
@@ -112,6 +120,9 @@ class Estimate(Row, Gates):
     diagnostics: Diagnostics
     scale: Scale
     _design: Design
+
+    def __float__(self) -> float:
+        return float(self.estimate)
 
     def counts(self, b: int) -> Array:
         """How often each row used is in replicate `b`: weights that give `replicates[b]`.
@@ -151,7 +162,7 @@ class Comparison(Estimate):
 
     COLUMNS: ClassVar[tuple[str, ...]] = (
         "a", "b", *Estimate.COLUMNS[:7], "p_value", "p_adjusted", "win_rate", "correlation",
-        *Estimate.COLUMNS[7:],
+        *OF_SIDES, *Estimate.COLUMNS[7:],
     )  # fmt: skip
 
     a: Estimate
@@ -185,7 +196,14 @@ class Comparison(Estimate):
         return units_needed(self, distance, check_share("power", power))
 
     def to_frame(self) -> pd.DataFrame:
-        return row_frame(self, self.COLUMNS, a=self.names[0], b=self.names[1])
+        sides = {name: getattr(vars(self)[side], own) for name, (side, own) in OF_SIDES.items()}
+        return row_frame(self, self.COLUMNS, a=self.names[0], b=self.names[1], **sides)
+
+    def _entries(self) -> dict[str, Any]:
+        named = zip("ab", self.names, (self.a, self.b))
+        return super()._entries() | {
+            key: {"name": name} | one._entries() for key, name, one in named
+        }
 
     def plot(
         self, ax: "Axes | None" = None, *, kind: Literal["difference", "paired"] = "difference"

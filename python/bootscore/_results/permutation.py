@@ -41,6 +41,12 @@ class PermutationResult(Row):
     #: The two models of a swap test; None for a shuffle.
     names: tuple[Any, Any] | None
 
+    def __float__(self) -> float:
+        return float(self.statistic)
+
+    def _entries(self) -> dict[str, Any]:
+        return dict(zip("ab", self.names or ())) | super()._entries()
+
     def to_frame(self) -> pd.DataFrame:
         if self.names is None:
             return row_frame(self, self.COLUMNS)

@@ -12,7 +12,7 @@ import pandas as pd
 from .._design import Design
 from .._schemes.bootstrap import Bootstrap
 from .._types import Array, Floats
-from .base import Result, to_frame
+from .base import Result, as_table, to_frame
 from .best import pick_best
 from .estimate import Estimate
 from .gates import Gates
@@ -66,14 +66,22 @@ class Report(Result, Gates, Sequence[Kind]):
             return dataclasses.replace(self, _rows=self._rows.take(index))
         if not -len(self) <= (index := operator.index(index)) < len(self):
             raise IndexError(f"there is no row {index}: this report has {len(self):,}")
-        return self._rows.result(
-            index, Context(self.provenance, self._keys, self._design, self._sides)
-        )
+        return self._rows.result(index, self._context)
+
+    @property
+    def _context(self) -> Context:
+        return Context(self.provenance, self._keys, self._design, self._sides)
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each result; for curves, a row for each point."""
-        groups, columns = self._rows.table()
+        groups, columns = self._rows.table(self._context)
         return to_frame(self._keys_of(groups), columns)
+
+    def table(self, digits: int | None = None) -> pd.DataFrame:
+        """A frame of text for a paper, with a column for each model, a row for each group and
+        metric, and the counts of rows and events. By default each metric has the decimals that its
+        precision needs."""
+        return as_table(self, digits)
 
     def no_worse(self, margin: float = 0.0) -> bool:
         """Whether `Comparison.no_worse` holds in every row. An undefined row fails."""

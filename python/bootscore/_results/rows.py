@@ -22,7 +22,7 @@ from .._storage import stored_as
 from .._types import Array, Floats
 from .band import Band
 from .base import Result, with_optional
-from .estimate import Comparison, Diagnostics, Estimate
+from .estimate import OF_SIDES, Comparison, Diagnostics, Estimate
 from .permutation import PermutationResult
 from .provenance import Provenance
 from .validation import Validation
@@ -49,6 +49,7 @@ class Heading(Arrays):
     horizon: Floats
     seed: Array
     n_rows: Array
+    n_events: Array | None
     n_units: Array
     n_omitted: Array
     n_skipped_groups: Array | None
@@ -86,6 +87,7 @@ class DiagnosticRows(Arrays):
     events: Events | None
     classes: ClassCounts | None
     block_length: Array | None
+    prevalence: Floats | None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -98,9 +100,12 @@ class Rows(Arrays, ABC):
     @abstractmethod
     def result(self, row: int, context: Context) -> Any: ...
 
-    def table(self) -> tuple[Array, dict[str, Array]]:
+    def _columns(self, context: Context) -> dict[str, Array]:
+        return dict(self.leaves())
+
+    def table(self, context: Context) -> tuple[Array, dict[str, Array]]:
         """The group of each line of a frame, and its other columns."""
-        columns = dict(self.leaves())
+        columns = self._columns(context)
         usual = dict.fromkeys([*(("a", "b") if "a" in columns else ()), *self.kind.COLUMNS])
         names = with_optional(usual, columns)
         return self.heading.group, {name: columns[name] for name in names}
@@ -165,6 +170,12 @@ class ComparisonRows(EstimateRows):
             b=context.sides[self.b_row[row]],
         )
 
+    def _columns(self, context: Context) -> dict[str, Array]:
+        intervals, rows = context.sides._rows.intervals, {"a": self.a_row, "b": self.b_row}
+        return super()._columns(context) | {
+            name: getattr(intervals, field)[rows[side]] for name, (side, field) in OF_SIDES.items()
+        }
+
 
 @stored_as("permutation rows")
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -198,6 +209,22 @@ class Curves(Arrays):
     replicates: Floats | None
 
 
+@dataclass(frozen=True, eq=False)
+class Areas(Arrays):
+    area: Floats
+    area_low: Floats
+    area_high: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Calibrations(Arrays):
+    slope: Floats
+    intercept: Floats
+    #: By row and bin.
+    risk_counts: Floats
+    largest_risk: Floats
+
+
 @stored_as("band rows")
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BandRows(Rows):
@@ -207,12 +234,16 @@ class BandRows(Rows):
     levels: Levels
     n_undefined: Array
     prevalence: Floats
+    areas: Areas | None
+    calibrations: Calibrations | None
 
     def result(self, row: int, context: Context) -> Band:
         points = self.curves.take(row)
         if (empty := np.isnan(points.x)).any():
             points = points.take(~empty)
+        summary = self.areas or self.calibrations
         return Band(
+            **({} if summary is None else summary.at(row)),
             **self._common(row, context),
             **self.levels.at(row),
             **vars(points),
@@ -220,7 +251,7 @@ class BandRows(Rows):
             prevalence=self.prevalence.item(row),
         )
 
-    def table(self) -> tuple[Array, dict[str, Array]]:
+    def table(self, context: Context) -> tuple[Array, dict[str, Array]]:
         """A line for each point. A curve that is undefined throughout keeps one, for its reason."""
         shown = ~np.isnan(self.curves.x)
         shown[:, 0] |= ~shown.any(axis=1)
@@ -248,17 +279,18 @@ class ValidationRows(Rows):
 
         nothing, blank = np.zeros(len(results), np.intp), np.full(len(results), "", object)
         heading = Heading(
-            nothing,
-            blank,
-            each("metric"),
-            each("horizon").astype(float),
-            each("seed"),
-            each("n_rows"),
-            each("n_rows"),
-            nothing,
-            None,
-            None,
-            None,
+            group=nothing,
+            model=blank,
+            metric=each("metric"),
+            horizon=each("horizon").astype(float),
+            seed=each("seed"),
+            n_rows=each("n_rows"),
+            n_events=None,
+            n_units=each("n_rows"),
+            n_omitted=nothing,
+            n_skipped_groups=None,
+            label=None,
+            threshold=None,
         )
         return cls(heading=heading, warning=blank, results=objects(results))
 
@@ -266,6 +298,6 @@ class ValidationRows(Rows):
         result: Validation = self.results[row]
         return result
 
-    def table(self) -> tuple[Array, dict[str, Array]]:
+    def table(self, context: Context) -> tuple[Array, dict[str, Array]]:
         frame = pd.concat([result.to_frame() for result in self.results] or [pd.DataFrame()])
         return self.heading.group, {str(name): column.to_numpy() for name, column in frame.items()}

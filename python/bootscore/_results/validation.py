@@ -49,6 +49,9 @@ class Validation(Result, Gates):
     n_rows: int
     seed: int
 
+    def __float__(self) -> float:
+        return float(self.estimate)
+
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame([{name: one for name, one in vars(self).items() if one is not None}])
 

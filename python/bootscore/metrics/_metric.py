@@ -233,6 +233,13 @@ class Metric:
         return any(one.takes in kinds for one in self.leaves)
 
     @property
+    def has_positive_class(self) -> bool:
+        """Whether, of two classes, it tells the positive one from the other."""
+        first = self.leaves[0]
+        is_for_two = first.takes in ("scores", "probabilities", "odds", "labels")
+        return is_for_two and first.average is None and not first.is_symmetric
+
+    @property
     def takes_label_sets(self) -> bool:
         """Whether it can score a multilabel outcome."""
         is_by_label = self.average is not None and self.takes in ("labels", "scores")

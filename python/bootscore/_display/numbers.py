@@ -1,0 +1,70 @@
+"""Numbers as text."""
+
+import math
+import statistics
+from collections.abc import Iterable, Sequence
+
+from .._results.base import as_cell
+from .._results.estimate import Estimate
+from .._results.permutation import PermutationResult
+from .._results.validation import Validation
+from .titles import metric_name
+
+Scalar = Estimate | PermutationResult | Validation
+
+
+def spec_for(results: Iterable[Scalar]) -> str:
+    """One format for them all: three decimals, more if two digits of their usual precision need
+    them, and fewer if it is coarse."""
+    results = list(results)
+    sizes = [size for one in results if math.isfinite(size := abs(float(one)))] or [0]
+    errors = [error for one in results if 0 < (error := _precision(one)) < math.inf]
+    precision = statistics.median_low(errors) if errors else max(sizes) / 10 or 0.01
+    decimals = 1 - math.floor(math.log10(precision))
+    if decimals > 9 or max(sizes) >= 1e9:
+        return ".4g"
+    return f"z.{max(decimals, 3 if precision < 0.5 else 0)}f"
+
+
+def specs_by_metric(results: Sequence[Scalar]) -> dict[str, str]:
+    grouped: dict[str, list[Scalar]] = {}
+    for result in results:
+        grouped.setdefault(metric_name(result.metric), []).append(result)
+    specs = {name: spec_for(own) for name, own in grouped.items()}
+    return {label: specs[metric_name(label)] for label in {one.metric for one in results}}
+
+
+def _precision(result: Scalar) -> float:
+    if isinstance(result, Validation):
+        return (result.high - result.low) / 4
+    return result.standard_error if isinstance(result, Estimate) else result.null_sd
+
+
+def limits(result: Estimate | Validation, spec: str) -> str:
+    return f"{result.low:{spec}} to {result.high:{spec}}"
+
+
+def p_text(p_value: float) -> str:
+    return f"{p_value:.2g}" if p_value < 0.01 else f"{p_value:.3f}"
+
+
+def level(confidence_level: float) -> str:
+    return f"{100 * confidence_level:.6g}%"
+
+
+@as_cell.register
+def _(result: Estimate | Validation, spec: str) -> str:
+    return f"{result.estimate:{spec}} ({limits(result, spec)})"
+
+
+@as_cell.register
+def _(result: PermutationResult, spec: str) -> str:
+    return f"{result.statistic:{spec}} (p = {p_text(result.p_adjusted)})"
+
+
+def aligned(cells: Sequence[str], mark: str) -> list[str]:
+    """Padded so that the first `mark` of each, or else its end, stands in one place."""
+    parts = [cell.partition(mark) for cell in cells]
+    before = max((len(head) for head, _, _ in parts), default=0)
+    after = max((len(found + tail) for _, found, tail in parts), default=0)
+    return [head.rjust(before) + (found + tail).ljust(after) for head, found, tail in parts]

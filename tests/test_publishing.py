@@ -1,0 +1,201 @@
+"""Format strings, dicts, tables, words, and the figures that plots show."""
+
+import json
+import re
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.naive_bayes import GaussianNB
+
+import bootscore as bs
+from bootscore import metrics as m
+from bootscore._display.titles import WORDS
+from bootscore.metrics._catalogue import CATALOGUE
+from support import censored_sample, quiet
+
+pytestmark = quiet
+FEW = {"n_resamples": 200, "seed": 0}
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    plt.close("all")
+
+
+def legend(ax):
+    return {text.get_text(): line for text, line in zip(ax.get_legend().get_texts(), ax.lines)}
+
+
+def dotted(ax):
+    return [line for line in ax.lines if line.get_linestyle() == ":"]
+
+
+def test_a_result_formats_like_a_number(df):
+    result, test = (
+        df.resample.auc_ci("y", "a", **FEW),
+        df.resample.permutation_test("y", "a", **FEW),
+    )
+    assert float(result) == float(test) == pytest.approx(roc_auc_score(df.y, df.a))
+    assert f"{result:.1%}" == f"{result.estimate:.1%} ({result.low:.1%} to {result.high:.1%})"
+    assert f"{test:.2f}" == f"{test.statistic:.2f} (p = 0.005)"
+    assert f"{result}" == str(result)
+    with pytest.raises(TypeError, match="table"):
+        format(df.resample.auc_ci("y", ["a"], **FEW), ".2f")
+
+
+def test_dicts_are_plain_json(df):
+    day = pd.Timestamp("2024-01-01") + pd.to_timedelta(df.fold, "D")
+    report = df.resample.compare("y", "a", "b", by=day.rename("day"), cluster="patient", **FEW)
+    found = json.loads(json.dumps(report.to_dict(), allow_nan=False))
+    assert found == report.to_dict()
+    assert (found["seed"], found["version"], len(found["rows"])) == (0, bs.__version__, len(report))
+    row = found["rows"][0]
+    assert (row["a"]["name"], row["b"]["low"], row["low"]) == ("a", report[0].b.low, report[0].low)
+    assert (row["group"], row["resampled"]["cluster"]) == ({"day": str(day.min())}, "patient")
+
+    assert bs.ci(None, df.a[:50], m.quantile(0.999), **FEW).to_dict()["high"] == "inf"
+    assert df.resample.auc_ci("y", "a", by="y", **FEW).to_dict()["rows"][0]["estimate"] is None
+    band = df.resample.curve("y", "a", points=3, **FEW)
+    assert band.to_dict()["low"] == band.low.tolist()
+
+
+def test_a_table_has_a_column_for_each_model(df):
+    report = df.resample.ci("y", ["a", "b"], ["brier", m.net_benefit(0.2)], by="site", **FEW)
+    table, rows = report.table(2), df[df.site == "east"]
+    assert list(table) == ["Metric", "a", "b", "Rows", "Events"]
+    assert table.loc["east"].to_numpy().tolist() == [
+        [name, f"{report[at]:.2f}", f"{report[at + 2]:.2f}", str(len(rows)), str(rows.y.sum())]
+        for at, name in enumerate(["Brier score", "Net benefit at 0.2"])
+    ]
+    for _, cells in report.table().groupby("Metric"):
+        assert len(set(map(len, re.findall(r"\.\d+", " ".join([*cells.a, *cells.b]))))) == 1
+    with pytest.raises(ValueError, match="digits"):
+        report.table(-1)
+
+
+def test_a_model_may_be_named_like_a_column_of_the_table(df):
+    report = bs.auc_ci(df.y, {"Rows": df.a, "Metric": df.b}, **FEW)
+    assert report.table(2).iloc[0].tolist()[:3] == [f"{report[0]:.2f}", f"{report[1]:.2f}", "600"]
+
+
+@pytest.mark.parametrize("options", [{"b": "b"}, {"between": "site"}])
+def test_comparisons_show_both_sides(df, options):
+    report = df.resample.compare("y", "a", metric=["auc"], **options, **FEW)
+    frame, cells = report.to_frame(), report.table(3).loc["AUC"].tolist()
+    assert frame.a_estimate.tolist() == [one.a.estimate for one in report]
+    assert frame.b_high.tolist() == [one.b.high for one in report]
+    assert frame.n_events.tolist() == [
+        df.y[df.site.isin(one.names) | ("b" in options)].sum() for one in report
+    ]
+    assert {f"{side:.3f}" for one in report for side in (one, one.a, one.b)} <= set(cells)
+
+
+def test_events_count_the_positive_class_and_its_copies(df):
+    labels, copies = df.y.map({0: "well", 1: "ill"}), 1 + df.patient % 3
+    result = bs.auc_ci(labels, df.a, pos_label="ill", frequency=copies, **FEW)
+    assert result.n_events == copies[df.y == 1].sum()
+    assert bs.ci(labels, labels, "accuracy", **FEW).n_events is None
+
+
+def test_favours_is_empty_while_the_interval_includes_the_null(df):
+    models = {"good": df.a, "twin": df.a.where(df.patient > 5, df.b), "noise": df.w / df.w.max()}
+    report = bs.compare(df.y, models, metric=["brier"], **FEW)
+    header, *lines = str(report).splitlines()[1:5]
+    place = header.index("Favours")
+    assert [line[place : place + 7].strip() for line in lines] == ["", "good", "twin"]
+
+
+def test_numbers_line_up(df):
+    values = {"small": df.a - 0.9, "large": 1000 * df.b}
+    lines = str(bs.ci(None, values, ["mean"], **FEW)).splitlines()[2:4]
+    assert len({(line.index("."), line.index(" to ")) for line in lines}) == 1
+
+
+@pytest.mark.parametrize(
+    ("metric", "words"),
+    [
+        (m.fbeta(2, threshold=0.3), "F2 at 0.3"),
+        (m.ppv(threshold=0.3, prevalence=0.1), "Positive predictive value (prevalence 0.1) at 0.3"),
+        (m.partial_auc(0.2), "Partial AUC to a false positive rate of 0.2"),
+        (lambda y, p: p.mean(), "Custom score"),
+        (m.custom(lambda y, p: p.mean(), name="mean (mine)"), "mean (mine)"),
+    ],
+)
+def test_metrics_are_named_in_words(df, metric, words):
+    assert str(df.resample.ci("y", "a", metric, **FEW)).startswith(f"{words} of a: ")
+
+
+def test_every_metric_has_words():
+    assert set(CATALOGUE) <= set(WORDS)
+
+
+def test_unnamed_columns_are_not_called_by_their_arguments(df):
+    y, a, w, site, fold = (df[name].to_numpy() for name in ("y", "a", "w", "site", "fold"))
+    summaries = [
+        bs.auc_ci(y, a, average_over=site, sample_weight=w, strata=fold, **FEW),
+        bs.auc_ci(y, a, average_over=bs.Groups(site, weight=w), frequency=1 + fold, **FEW),
+        bs.auc_ci(y, a, cluster=bs.Blocks(df.patient.to_numpy()), by=site, **FEW),
+        bs.auc_ci(y, a, cluster=bs.Crossed(df.patient.to_numpy(), fold), **FEW),
+        bs.bootstrap_validate(GaussianNB(), a[:, None], y, n_resamples=3),
+    ]
+    assert re.findall(r"\w+_\w+|Groups|Blocks|of first|by frequency", str(summaries)) == []
+
+
+def test_a_report_has_a_panel_for_each_metric_with_its_line_and_values(df):
+    report = df.resample.ci("y", ["a", "b"], ["auc", "brier", "calibration_slope"], **FEW)
+    axes, share = report.plot().figure.axes, df.y.mean()
+    assert [ax.get_title() for ax in axes] == ["AUC", "Brier score", "Calibration slope"]
+    lines = [dotted(ax)[0].get_xdata()[0] for ax in axes]
+    assert lines == pytest.approx([0.5, share * (1 - share), 1])
+    assert {f"{report[0]:.3f}", f"{df.y.sum()} / 600"} <= {one.get_text() for one in axes[0].texts}
+    own = plt.subplots(1, 2)[1][0]
+    assert report.plot(own) is own
+    assert len(own.figure.axes) == 4
+
+
+@pytest.mark.parametrize(
+    ("kind", "metric", "oracle"),
+    [
+        ("roc", "auc", roc_auc_score),
+        ("precision_recall", "average_precision", average_precision_score),
+    ],
+)
+def test_a_legend_gives_the_area_as_ci_does(df, kind, metric, oracle):
+    options = {"by": "site", "cluster": "patient", **FEW}
+    bands = df.resample.curve("y", ["a", "b"], kind, **options)
+    for band, area in zip(bands, df.resample.ci("y", ["a", "b"], metric, **options), strict=True):
+        assert (band.area, band.area_low, band.area_high) == (area.estimate, area.low, area.high)
+        assert any(f"{area:.3f}" in text for text in legend(band.plot()))
+    difference = df.resample.curve("y", "a", kind, b="b", **FEW)
+    assert difference.area == pytest.approx(oracle(df.y, df.a) - oracle(df.y, df.b))
+
+
+def test_calibration_has_its_slope_and_the_spread_of_its_risks(df):
+    bands = df.resample.curve("y", ["a", "b"], "calibration", by="site", **FEW)
+    rows, band = df[df.site == "east"], bands[1]
+    line = rows.resample.ci("y", "b", ["calibration_slope", "calibration_intercept"], **FEW)
+    assert [band.slope, band.intercept] == pytest.approx(list(map(float, line)))
+    assert (band.risk_counts == np.histogram(rows.b, 50, (0, band.largest_risk))[0]).all()
+    assert any(f"slope {band.slope:.2f}" in text for text in legend(band.plot()))
+    sure = bs.curve(df.y, {"sure": df.a.round(), "a": df.a}, "calibration", **FEW)
+    assert [np.isnan(one.slope) for one in sure] == [True, False]
+
+
+def test_a_decision_curve_keeps_to_its_prevalence_and_treats_all_in_each_group(df):
+    rare = df[(df.y == 0) | (df.patient % 6 == 0)]
+    ax = rare.resample.curve("y", "a", "net_benefit", by="site", **FEW).plot()
+    shares = rare.groupby("site").y.mean()
+    assert [line.get_ydata()[0] for line in dotted(ax)] == pytest.approx(shares.tolist())
+    assert shares.max() < ax.get_xlim()[1] < 0.7
+
+
+def test_scores_over_horizons_have_the_null_model():
+    time, status, risk = censored_sample(600)
+    outcome = bs.Survival(time, status, horizon=[3, 6])
+    report = bs.ci(outcome, np.c_[risk, risk], ["brier", "brier_skill"], **FEW)
+    null = [report[at].estimate / (1 - report[at + 2].estimate) for at in (0, 1)]
+    assert dotted(report.plot())[0].get_ydata() == pytest.approx(null)
