@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SOURCES := pyproject.toml Cargo.toml Cargo.lock $(shell find rust -name '*.rs' -o -name Cargo.toml)
 
-.PHONY: demo test test-oldest test-newest lint bench coverage nightly reference
+.PHONY: demo test test-oldest test-newest lint bench coverage nightly reference wheel
 
 demo: $(VENV)/.built
 	$(BIN)/python docs/examples/diabetes.py
@@ -40,6 +40,11 @@ nightly: $(VENV)/.built $(VENV)/.group-test
 
 reference: $(VENV)/.built
 	$(BIN)/python docs/make_reference.py
+
+# Zig links against an old glibc, so the wheel runs on any Linux since 2014, without Rust.
+wheel: $(VENV)/.group-wheel
+	PATH="$(abspath $(BIN)):$$PATH" maturin build -q --release --locked --zig --compatibility manylinux2014 --out dist
+	$(BIN)/maturin sdist --out dist
 
 $(VENV)/.tools:
 	$(PYTHON) -m venv $(VENV)
