@@ -33,7 +33,8 @@ LEARNERS = {
     "regression tree": DecisionTreeRegressor(random_state=0),
 }
 SIGNALS = {"none": 0.0, "weak": 0.6, "strong": 2.5}
-N_NEW = 4000
+#: New rows for each one fitted on, so that the truth is far surer than any interval.
+NEW_PER_ROW = 40
 
 
 @cache
@@ -47,8 +48,9 @@ def real(name):
 
 def sample(rng, source, n, is_regression):
     """The rows to fit on, and then new ones."""
+    size = n * (1 + NEW_PER_ROW)
     if source in SIGNALS:
-        X = rng.normal(size=(n + N_NEW, 8))
+        X = rng.normal(size=(size, 8))
         odds = SIGNALS[source] * X[:, :4].sum(axis=1) / 2
         y = (
             odds + rng.normal(size=len(X))
@@ -57,7 +59,7 @@ def sample(rng, source, n, is_regression):
         )
     else:
         X, y = real(source)
-        order = rng.permutation(len(y))[: n + N_NEW]
+        order = rng.permutation(len(y))[:size]
         X, y = X[order], y[order]
     return X[:n], y[:n] * 1, X[n:], y[n:] * 1
 

@@ -23,11 +23,16 @@ def code_of(page):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if code_of(page)], ids=lambda page: page.name
 )
-def test_pages_run_without_cautions(page, tmp_path):
+def test_pages_run_without_cautions_and_print_what_they_show(page, tmp_path):
+    if "sksurv" in code_of(page):
+        pytest.importorskip("sksurv")
     (tmp_path / "page.py").write_text(code_of(page), encoding="utf-8")
-    assert python(
+    printed = python(
         f"{STRICT}; runpy.run_path('page.py', run_name='__main__'); print('ran')", cwd=tmp_path
-    ).endswith("ran\n")
+    )
+    assert printed.endswith("ran\n")
+    for shown in re.findall(r"```text\n(.*?)```", page.read_text(encoding="utf-8"), re.S):
+        assert shown in re.sub(" +\n", "\n", printed)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -59,8 +64,6 @@ def test_the_demo_gives_the_published_figures(monkeypatch, tmp_path, capsys):
     printed = capsys.readouterr().out
     assert "AUC 0.843; shuffled, mean 0.499 and largest 0.572; p = 0.0099" in printed
     assert (tmp_path / "plots.png").exists()
-    shown = re.search(r"```text\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.S)[1]
-    assert shown in printed
 
     resamples = np.random.default_rng(0).integers(0, 133, size=(2000, 133))
     result = df.resample.compare(
