@@ -8,10 +8,17 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import make_classification
-from sklearn.ensemble import StackingClassifier
+from sklearn.ensemble import BaggingClassifier, StackingClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import GridSearchCV, GroupKFold, PredefinedSplit, cross_val_predict
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
+    KFold,
+    PredefinedSplit,
+    cross_val_predict,
+)
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
@@ -101,6 +108,46 @@ def test_clusters_stay_on_one_side_of_nested_splits(cv):
     assert bs.auc_ci(Y, fit, **FEW).n_units == 30
 
 
+def test_listed_splits_keep_clusters_together_and_unreachable_ones_are_refused():
+    cluster, shared = np.arange(150) % 30, {"n_folds": 3, "n_repeats": 1, "n_jobs": 1, "seed": 0}
+    splits = list(KFold(2, shuffle=True, random_state=0).split(X))
+    Spy.leaks.clear()
+    bs.cross_fit(
+        GridSearchCV(Spy(), {}, cv=splits), np.c_[cluster, X], Y, cluster=cluster, **shared
+    )
+    assert Spy.leaks == [False] * 9
+    inner = GridSearchCV(GaussianNB(), {}, cv=2)
+    for hidden in (GridSearchCV(inner, {"cv": [3]}), BaggingClassifier(inner)):
+        with pytest.raises(ValueError, match="would split clusters"):
+            bs.cross_fit(hidden, X, Y, cluster=cluster, **shared)
+    a, b = (
+        bs.cross_fit(GaussianNB(), X, Y, cluster=one, **shared) for one in (cluster, cluster // 2)
+    )
+    with pytest.raises(ValueError, match="different clusters"):
+        bs.compare(Y, a, b)
+
+
+def test_dropped_rows_give_no_values_to_importance():
+    fitted, kept = LogisticRegression().fit(X, Y), np.abs(X[:, 0]) < 1
+    reports = [
+        bs.importance(fitted, X[kept], Y[kept], "brier", **FEW),
+        bs.importance(fitted, X, np.where(kept, Y, np.nan), "brier", nan_policy="omit", **FEW),
+        bs.importance(fitted, X, Y, "brier", sample_weight=kept * 1.0, **FEW),
+    ]
+    for report in reports[1:]:
+        assert_allclose(report.to_frame().estimate, reports[0].to_frame().estimate, atol=1e-12)
+
+
+def test_competing_events_allow_a_ranking_but_no_risks():
+    cox = sksurv("linear_model").CoxPHSurvivalAnalysis()
+    time, status, risk = censored_sample(150)
+    outcome = bs.Survival(time, np.where(np.arange(150) % 4, status > 0, 2), cause=1, horizon=3)
+    fit = bs.cross_fit(cox, risk[:, None], outcome, n_repeats=1, seed=0)
+    assert bs.auc_ci(outcome, fit, **FEW).estimate > 0.5
+    with pytest.raises(ValueError, match="no competing events"):
+        bs.ci(outcome, fit, "brier")
+
+
 class Fussy(GaussianNB):
     def fit(self, X_train, y):
         if not np.isin(X[:2, 0], X_train[:, 0]).any():
@@ -123,6 +170,14 @@ def test_refusals(verb):
         verb(search, X, Y)
     with pytest.raises(ValueError, match="several columns named 'a'"):
         verb(GaussianNB(), pd.DataFrame(X, columns=list("abcdea")), Y)
+    with pytest.raises(TypeError, match="never fitted again"):
+        verb(FrozenEstimator(GaussianNB().fit(X, Y)), X, Y)
+    with pytest.raises(TypeError, match="not a dict"):
+        verb(GaussianNB(), {"a": X[:, 0]}, Y)
+    with pytest.raises(TypeError, match="needs a survival estimator"):
+        verb(GaussianNB(), X, bs.Survival(np.arange(1, 151), Y))
+    with pytest.raises(ValueError, match=r"1 missing value; .* from both X and y"):
+        verb(GaussianNB(), X, np.r_[np.nan, Y[1:]])
     with pytest.raises(ValueError, match="resamples of Blocks"):
         verb(GaussianNB(), X, Y, cluster=bs.Blocks(np.arange(150)))
 

@@ -64,7 +64,7 @@ def test_dicts_are_plain_json(df):
 
 
 def test_a_table_has_a_column_for_each_model(df):
-    report = df.resample.ci("y", ["a", "b"], ["brier", m.net_benefit(0.2)], by="site", **FEW)
+    report = df.resample.ci("y", ["a", "b"], ["brier", m.net_benefit(0.2)], by="site", seed=0)
     table, rows = report.table(2), df[df.site == "east"]
     assert list(table) == ["Metric", "a", "b", "Rows", "Events"]
     assert table.loc["east"].to_numpy().tolist() == [
@@ -199,3 +199,34 @@ def test_scores_over_horizons_have_the_null_model():
     report = bs.ci(outcome, np.c_[risk, risk], ["brier", "brier_skill"], **FEW)
     null = [report[at].estimate / (1 - report[at + 2].estimate) for at in (0, 1)]
     assert dotted(report.plot())[0].get_ydata() == pytest.approx(null)
+
+
+def test_a_mask_picks_the_rows_that_fail_a_gate(df):
+    report = bs.compare(df.y, {"same": df.a + 0.001, "noise": df.w}, df.a.rename("prod"), **FEW)
+    failed = report[[not row.no_worse(0.02) for row in report]]
+    assert list(failed.table())[:3] == ["noise", "prod", "noise - prod"]
+    assert list(report.table())[:3] == ["same", "noise", "prod"]
+    assert (report[[1]], len(report[[]])) == (failed, 0)
+
+
+def test_keys_and_undefined_rows_are_words(df):
+    day = pd.Series(pd.to_datetime(np.where(df.y, None, "2024-01-01")), df.index, name="day")
+    report = df.resample.compare("y", "a", "b", by=day, **FEW)
+    assert report.table().index.tolist() == ["2024-01-01", "missing"]
+    assert "nan" not in str(report) + report.table().to_string()
+
+
+@pytest.mark.parametrize("verb", [bs.curve, bs.compare])
+def test_long_names_stay_on_the_figure(df, verb):
+    models = {f"some-laboratory/Model-{n}.1-70B-Instruct-v0.1": df.a + n * df.b for n in range(3)}
+    ax = verb(df.y, models, by=df.site, **FEW).plot()
+    ax.figure.draw_without_rendering()
+    assert all(ax.figure.bbox.padded(1).contains(*end) for end in ax.get_tightbbox().get_points())
+    assert ax.bbox.width > 2.5 * ax.figure.dpi
+
+
+def test_a_difference_of_decision_curves_fills_its_axes(df):
+    band = df.resample.curve("y", "a", "net_benefit", b="b", **FEW)
+    ax = band.plot()
+    shown = np.abs([band.low, band.high])[:, band.x <= ax.get_xlim()[1]].max()
+    assert shown < ax.get_ylim()[1] < 1.2 * shown

@@ -1,8 +1,7 @@
 """What all plots share. Series differ in line style and marker, so that they read in greyscale."""
 
-import itertools
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,12 +14,19 @@ if TYPE_CHECKING:
 REFERENCE: dict[str, Any] = {"color": "0.45", "linestyle": ":", "linewidth": 1.3}
 #: A handle, and what it stands for.
 Legend = list[tuple[Any, str]]
-#: More entries than this would hide the data.
-_MOST_INSIDE = 7
+#: A legend with more entries, or longer ones, would hide the data, so it goes below the axes.
+_MOST_INSIDE, _LONGEST_INSIDE = 6, 58
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#777777"]
+_LINES = ["-", "--", "-.", (0, (3, 1)), (0, (6, 1, 1, 1, 1, 1))]
+_MARKERS = "os^Dv<>P"
 
 
-def panels(ax: "Axes | None", heights: Sequence[float], width: float = 6.4) -> list["Axes"]:
-    """One above the other, in a new figure or in the place of `ax`. Sizes are in inches."""
+def panels(
+    ax: "Axes | None", heights: Sequence[float], width: float = 6.4, needs_room: bool = True
+) -> list["Axes"]:
+    """One above the other, in a new figure or in the place of `ax`. Sizes are in inches. Text
+    beside the axes `needs_room`, which only a layout engine makes."""
     if ax is None:
         try:
             from matplotlib import pyplot
@@ -33,6 +39,9 @@ def panels(ax: "Axes | None", heights: Sequence[float], width: float = 6.4) -> l
             len(heights), height_ratios=heights, hspace=0.25 / np.mean(heights) / len(heights)
         )
         return [figure.add_subplot(place) for place in grid]  # type: ignore[attr-defined]
+    root = ax.figure.figure
+    if root.get_layout_engine() is None and needs_room:
+        root.set_layout_engine("constrained")
     if len(heights) == 1:
         return [ax]
     if (whole := ax.get_subplotspec()) is None:
@@ -43,7 +52,7 @@ def panels(ax: "Axes | None", heights: Sequence[float], width: float = 6.4) -> l
 
 
 def axes_or_new(ax: "Axes | None", height: float = 3.2, width: float = 6.4) -> "Axes":
-    return panels(ax, [height], width)[0]
+    return panels(ax, [height], width, needs_room=False)[0]
 
 
 def ink(ax: "Axes") -> Any:
@@ -56,20 +65,20 @@ def finish(
 ) -> "Axes":
     """Label the axes. Users' names stay text: no maths, and no hiding for a leading underscore."""
     texts = [
-        ax.set_title(textwrap.fill(heading, 72), fontsize="medium", wrap=False),
+        ax.set_title(textwrap.fill(heading, 64), fontsize="medium", pad=16 if ax.texts else 6),
         ax.set_xlabel(x),
         ax.set_ylabel(y),
     ]
     if legend:
         place: dict[str, Any] = {"loc": corner}
-        if len(legend) > _MOST_INSIDE:
-            place = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.16), "frameon": False}
+        if lines_below(legend):
+            place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4.5}
         handles = [handle for handle, _ in legend]
         entries = ax.legend(
             handles, ["-"] * len(legend), fontsize="small", edgecolor="none", **place
         ).get_texts()
         for entry, (_, label) in zip(entries, legend):
-            entry.set_text(label)
+            entry.set_text(textwrap.fill(label, 80))
         texts += entries
     for text in texts:
         text.set_parse_math(False)
@@ -77,12 +86,26 @@ def finish(
     return ax
 
 
-def styles() -> Iterator[dict[str, Any]]:
-    # Okabe and Ito's colours, which colour-blind readers can tell apart.
-    colours = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#777777"]
-    lines = ["-", "--", "-.", (0, (3, 1)), (0, (6, 1, 1, 1, 1, 1))]
-    for colour, line, marker in zip(*map(itertools.cycle, (colours, lines, "os^Dv<>P"))):  # type: ignore[arg-type]
-        yield {"color": colour, "linestyle": line, "marker": marker, "markersize": 4.5}
+def lines_below(legend: Legend) -> int:
+    """The lines of text that it takes below the axes; 0 if it fits inside."""
+    if len(legend) <= _MOST_INSIDE and all(len(text) <= _LONGEST_INSIDE for _, text in legend):
+        return 0
+    return sum(len(textwrap.wrap(text, 80)) for _, text in legend)
+
+
+def make_room(ax: "Axes", legend: Legend) -> None:
+    """Lengthen a figure of ours by what the legend takes."""
+    figure = ax.figure.figure
+    figure.set_figheight(figure.get_figheight() + 0.19 * lines_below(legend))
+
+
+def style(colour: int, line: int) -> dict[str, Any]:
+    return {
+        "color": _COLOURS[colour % len(_COLOURS)],
+        "linestyle": _LINES[line % len(_LINES)],
+        "marker": _MARKERS[line % len(_MARKERS)],
+        "markersize": 4.5,
+    }
 
 
 def line_with_band(
@@ -95,6 +118,7 @@ def line_with_band(
 def label_rows(ax: "Axes", names: Sequence[str]) -> None:
     ax.set_yticks(range(len(names)), names, parse_math=False)
     ax.tick_params(axis="y", length=0)
+    ax.locator_params(axis="x", nbins=5)
     ax.set_ylim(len(names) - 0.4, -0.6)
 
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from .._results.band import Band
 from .._results.base import draw
-from .canvas import REFERENCE, Legend, axes_or_new, finish, line_with_band, styles
+from .canvas import REFERENCE, Legend, axes_or_new, finish, line_with_band, make_room
 from .numbers import level
-from .series import names_and_common
+from .series import names_and_common, styles
 from .titles import capitalised, metric_name
 from .words import axis_titles, band_kind, curve_summary, listing
 
@@ -29,10 +29,9 @@ def _band(result: Band, ax: "Axes | None") -> "Axes":
 
 def draw_bands(bands: Sequence[Band], ax: "Axes | None") -> "Axes":
     first, (names, common) = bands[0], names_and_common(bands)
-    # Room for a long legend under the axes.
-    ax = axes_or_new(ax, 4.6 + 0.2 * len(bands) * (len(bands) > 5), 5.6)
+    is_ours, ax = ax is None, axes_or_new(ax, 4.6, 5.8)
     legend: Legend = []
-    for band, name, style in zip(bands, names, styles()):
+    for band, name, style in zip(bands, names, styles(bands)):
         if len(band.x) > _MOST_MARKED:
             style["marker"] = ""
         line = line_with_band(ax, band.x, band.estimate, band.low, band.high, style)
@@ -53,11 +52,13 @@ def draw_bands(bands: Sequence[Band], ax: "Axes | None") -> "Axes":
         f"{band_kind(first)} "
         f"{level(first.confidence_level)} band{plural}"
     )
+    if is_ours:
+        make_room(ax, legend)
     return finish(ax, heading, *axis_titles(first), legend, corner)
 
 
 def _roc(ax: "Axes", bands: Sequence[Band]) -> Legend:
-    ax.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01), aspect="equal")
+    ax.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
     return [(ax.plot([0, 1], [0, 1], **REFERENCE)[0], "Chance")]
 
 
@@ -81,7 +82,7 @@ def _baselines(
 ) -> Legend:
     """One for each group and horizon, since each has its own prevalence; in its curve's colour."""
     firsts: dict[str, tuple[Band, dict[str, Any]]] = {}
-    for band, style in zip(bands, styles()):
+    for band, style in zip(bands, styles(bands)):
         firsts.setdefault(f"{listing(band.group)} {band.horizon}", (band, style))
     if len(firsts) == 1:
         return [(line(bands[0], REFERENCE), name)]
@@ -98,6 +99,10 @@ def _keep_to_useful_thresholds(ax: "Axes", bands: Sequence[Band]) -> None:
     if len(x) > 5 and x[-1] >= 0.99:
         last = max(_ODDS_SHOWN * share / (1 - share + _ODDS_SHOWN * share), x[5])
         ax.set_xlim(x[0], last)
+        if bands[0].provenance.contrast is not None:
+            shown = np.array([(band.low, band.high) for band in bands])[..., x <= last]
+            reach = 1.1 * np.abs(shown[np.isfinite(shown)]).max(initial=0) or 0.01
+            ax.set_ylim(-reach, reach)
 
 
 def _calibration(ax: "Axes", bands: Sequence[Band]) -> Legend:
@@ -107,7 +112,7 @@ def _calibration(ax: "Axes", bands: Sequence[Band]) -> Legend:
     )
     legend = [(ax.plot([0, top], [0, top], **REFERENCE)[0], "Ideal")]
     floor, strip = 0.0, []
-    for band, style in zip(bands, styles()):
+    for band, style in zip(bands, styles(bands)):
         if band.risk_counts is not None and band.risk_counts.any():
             floor, edges = (
                 -0.14 * top,

@@ -5,12 +5,14 @@ import statistics
 from collections.abc import Iterable, Sequence
 
 from .._results.base import as_cell
-from .._results.estimate import Estimate
+from .._results.estimate import Comparison, Estimate
 from .._results.permutation import PermutationResult
 from .._results.validation import Validation
 from .titles import metric_name
+from .words import contrast_of
 
 Scalar = Estimate | PermutationResult | Validation
+_WORDS = ("undefined", "none")
 
 
 def spec_for(results: Iterable[Scalar]) -> str:
@@ -34,6 +36,14 @@ def specs_by_metric(results: Sequence[Scalar]) -> dict[str, str]:
     return {label: specs[metric_name(label)] for label in {one.metric for one in results}}
 
 
+def specs_of_sides(results: Sequence[Scalar]) -> dict[str, str]:
+    """A difference is on the scale of its sides, so they share its format. A ratio is not."""
+    ratios = [
+        one for one in results if isinstance(one, Comparison) and contrast_of(one).is_quotient
+    ]
+    return specs_by_metric([side for one in ratios for side in (one.a, one.b)] or results)
+
+
 def _precision(result: Scalar) -> float:
     if isinstance(result, Validation):
         return (result.high - result.low) / 4
@@ -41,10 +51,22 @@ def _precision(result: Scalar) -> float:
 
 
 def limits(result: Estimate | Validation, spec: str) -> str:
+    if math.isnan(result.low) and math.isnan(result.high):
+        return "none"
     return f"{result.low:{spec}} to {result.high:{spec}}"
 
 
+def number(value: float, spec: str) -> str:
+    return "undefined" if math.isnan(value) else format(value, spec)
+
+
+def cell(result: Scalar, spec: str) -> str:
+    return "undefined" if math.isnan(float(result)) else format(result, spec)
+
+
 def p_text(p_value: float) -> str:
+    if math.isnan(p_value):
+        return ""
     return f"{p_value:.2g}" if p_value < 0.01 else f"{p_value:.3f}"
 
 
@@ -64,7 +86,8 @@ def _(result: PermutationResult, spec: str) -> str:
 
 def aligned(cells: Sequence[str], mark: str) -> list[str]:
     """Padded so that the first `mark` of each, or else its end, stands in one place."""
-    parts = [cell.partition(mark) for cell in cells]
+    parts = [one.partition(mark) for one in cells if one not in _WORDS]
     before = max((len(head) for head, _, _ in parts), default=0)
     after = max((len(found + tail) for _, found, tail in parts), default=0)
-    return [head.rjust(before) + (found + tail).ljust(after) for head, found, tail in parts]
+    padded = (head.rjust(before) + (found + tail).ljust(after) for head, found, tail in parts)
+    return [one if one in _WORDS else next(padded) for one in cells]

@@ -10,7 +10,16 @@ from .._results.estimate import Comparison, Estimate
 from .._results.permutation import PermutationResult
 from .._results.validation import Validation
 from .._types import Floats
-from .canvas import REFERENCE, axes_or_new, draw_intervals, finish, ink, label_rows, write_beside
+from .canvas import (
+    REFERENCE,
+    axes_or_new,
+    draw_intervals,
+    finish,
+    ink,
+    label_rows,
+    panels,
+    write_beside,
+)
 from .numbers import level, limits, p_text, spec_for
 from .titles import metric_phrase, metric_title
 from .words import VALIDATION, contrast_of, sides, title, value_title
@@ -134,7 +143,7 @@ def _permutation(result: PermutationResult, ax: "Axes | None") -> "Axes":
 
 @draw.register(Validation)
 def _validation(result: Validation, ax: "Axes | None") -> "Axes":
-    ax, spec = axes_or_new(ax, 1.3), spec_for([result])
+    ax, spec = panels(ax, [1.3])[0], spec_for([result])
     others = {
         words: getattr(result, field) for field, words in VALIDATION.items() if field != "optimism"
     }

@@ -8,17 +8,18 @@ from .._results.estimate import Comparison, Estimate
 from .._results.permutation import PermutationResult
 from .._results.report import Report
 from .._results.validation import Validation
-from .numbers import p_text, specs_by_metric
+from .numbers import number, p_text, specs_by_metric, specs_of_sides
 from .outline import Column, Outline, interval_columns, numeric, outline, validation_columns
 from .titles import metric_title
 from .words import (
     ADJUSTMENTS,
-    called,
     contrast_of,
     curve_summary,
     favoured,
     heading,
+    key_text,
     method_notes,
+    model_name,
     n_shared,
     validation_notes,
 )
@@ -56,12 +57,12 @@ def _(report: Report[Any]) -> Outline:
 def _subjects(rows: Sequence[Any]) -> Iterator[Column]:
     first = rows[0]
     for at, (name, _) in enumerate(first.group):
-        yield Column(heading(name), [str(row.group[at][1]) for row in rows])
+        yield Column(heading(name), [key_text(row.group[at][1]) for row in rows])
     is_pair = getattr(first, "names", None) is not None
     if not is_pair or first.provenance.between is not None:
-        yield Column("Model", [called(row.model) for row in rows])
+        yield Column("Model", [model_name(row.model) for row in rows])
     for at, name in enumerate("AB" * is_pair):
-        yield Column(name, [str(row.names[at]) for row in rows])
+        yield Column(name, [key_text(row.names[at]) for row in rows])
 
 
 def _figures(rows: Sequence[Any]) -> Iterator[Column]:
@@ -72,12 +73,12 @@ def _figures(rows: Sequence[Any]) -> Iterator[Column]:
     by_metric = specs_by_metric(rows)
     specs = [by_metric[row.metric] for row in rows]
     if isinstance(first, Comparison):
-        of_sides = specs_by_metric([side for row in rows for side in (row.a, row.b)])
-        yield numeric("Score of A", (f"{row.a.estimate:{of_sides[row.metric]}}" for row in rows))
-        yield numeric("Score of B", (f"{row.b.estimate:{of_sides[row.metric]}}" for row in rows))
+        of_sides = specs_of_sides(rows)
+        yield numeric("Score of A", (number(row.a.estimate, of_sides[row.metric]) for row in rows))
+        yield numeric("Score of B", (number(row.b.estimate, of_sides[row.metric]) for row in rows))
         yield from interval_columns(contrast_of(first).name.capitalize(), rows, specs)
     elif isinstance(first, PermutationResult):
-        yield numeric("Statistic", (f"{row.statistic:{spec}}" for row, spec in zip(rows, specs)))
+        yield numeric("Statistic", (number(row.statistic, spec) for row, spec in zip(rows, specs)))
     else:
         yield from interval_columns("Estimate", rows, specs)
     if isinstance(first, Validation):

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._results.band import Band
 from .._results.base import draw
-from .._results.estimate import Estimate
+from .._results.estimate import Comparison, Estimate
 from .._results.permutation import PermutationResult
 from .._results.report import Report
 from .._results.validation import Validation
@@ -20,15 +20,15 @@ from .canvas import (
     ink,
     label_rows,
     line_with_band,
+    make_room,
     panels,
-    styles,
     write_beside,
 )
 from .curve_plots import draw_bands
-from .numbers import level, p_text, spec_for
-from .series import names_and_common
+from .numbers import cell, level, p_text, spec_for
+from .series import names_and_common, styles
 from .titles import chance, metric_name
-from .words import band_kind, value_title
+from .words import band_kind, listing, value_title
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -54,10 +54,15 @@ def _report(report: Report[Any], ax: "Axes | None") -> "Axes":
     by_metric: dict[str, list[Any]] = {}
     for row in rows:
         by_metric.setdefault(metric_name(row.metric), []).append(row)
-    heights = [2.6 if _is_over_time(own) else 0.1 + 0.26 * len(own) for own in by_metric.values()]
-    axes = panels(ax, heights, 6.4 if all(map(_is_over_time, by_metric.values())) else 8.2)
+    heights = [2.6 if _is_over_time(own) else 0.25 + 0.26 * len(own) for own in by_metric.values()]
+    forests = [own for own in by_metric.values() if not _is_over_time(own)]
+    longest = max((len(name) for own in forests for name in names_and_common(own)[0]), default=0)
+    axes = panels(ax, heights, 7.2 + 0.085 * longest if forests else 6.4)
     for panel, own in zip(axes, by_metric.values()):
-        (_over_horizons if _is_over_time(own) else _forest)(own, panel)
+        if not _is_over_time(own):
+            _forest(own, panel)
+        elif (legend := _over_horizons(own, panel)) and ax is None:
+            make_room(panel, legend)
     return axes[0]
 
 
@@ -67,23 +72,16 @@ def _is_over_time(rows: Sequence[Any]) -> bool:
 
 def _forest(rows: Sequence[Any], ax: "Axes") -> None:
     first, (names, common), spec = rows[0], names_and_common(rows), spec_for(rows)
-    cells = ["undefined" if math.isnan(float(row)) else format(row, spec) for row in rows]
+    cells, is_adjusted = [cell(row, spec) for row in rows], bool(first.provenance.adjust)
     if isinstance(first, PermutationResult):
         _against_null(rows, ax)
-        columns, line = (
-            {f"Score ({'adjusted ' * bool(first.provenance.adjust)}p)": cells},
-            "grey: null mean ± 2 SD",
-        )
+        line, columns = "grey: null mean ± 2 SD", {f"Score ({'adjusted ' * is_adjusted}p)": cells}
     else:
         draw_intervals(ax, *np.array([(row.estimate, row.low, row.high) for row in rows]).T)
-        columns, line = (
-            {f"Estimate ({level(first.confidence_level)} interval)": cells},
-            _mark_reference(rows, ax),
-        )
-        if hasattr(first, "p_adjusted"):
-            columns["Adjusted p" if first.provenance.adjust else "p"] = [
-                p_text(row.p_adjusted) for row in rows
-            ]
+        line = _mark_reference(rows, ax)
+        columns = {f"Estimate ({level(first.confidence_level)} interval)": cells}
+    if isinstance(first, Comparison):
+        columns["Adjusted p" if is_adjusted else "p"] = [p_text(row.p_adjusted) for row in rows]
     if first.n_events is None:
         columns["Rows"] = [f"{row.n_rows:,}" for row in rows]
     else:
@@ -95,11 +93,8 @@ def _forest(rows: Sequence[Any], ax: "Axes") -> None:
 
 
 def _heading(metric: str, common: str) -> str:
-    return (
-        f"{metric} {common}"
-        if common.startswith(("at ", "for "))
-        else metric + f": {common}" * bool(common)
-    )
+    joint = " " if common.startswith(("at ", "for ")) else ": "
+    return joint.join(filter(None, [metric, common]))
 
 
 def _against_null(rows: Sequence[PermutationResult], ax: "Axes") -> None:
@@ -134,30 +129,24 @@ def _mark_reference(rows: Sequence[Estimate], ax: "Axes") -> str:
     return f"dotted: {_reference(rows[0])[1]}"
 
 
-def _over_horizons(rows: Sequence[Estimate], ax: "Axes") -> None:
+def _over_horizons(rows: Sequence[Estimate], ax: "Axes") -> Legend:
     names, common = names_and_common(rows, with_horizon=False)
-    series: dict[str, list[Estimate]] = {}
-    for name, row in zip(names, rows):
-        series.setdefault(name, []).append(row)
     legend: Legend = []
-    references: dict[bytes, tuple[Any, ...]] = {}
-    for (name, own), style in zip(series.items(), styles()):
-        points = sorted(
-            (row.horizon, row.estimate, row.low, row.high, _reference(row)[0]) for row in own
-        )
-        horizon, estimate, low, high, reference = np.array(points).T
+    references: dict[bytes, tuple[Any, str]] = {}
+    for name, style in dict(zip(names, styles(rows, with_horizon=False))).items():
+        own = [row for row, its in zip(rows, names) if its == name]
+        points = [(row.horizon, row.estimate, row.low, row.high, _reference(row)[0]) for row in own]
+        horizon, estimate, low, high, values = np.array(sorted(points)).T
         legend.append((line_with_band(ax, horizon, estimate, low, high, style), name))
-        if not np.isnan(reference).all():
-            references.setdefault(
-                reference.round(12).tobytes(), (horizon, reference, style["color"])
-            )
-    lines = [
-        ax.plot(horizon, values, **REFERENCE | ({"color": colour} if len(references) > 1 else {}))[
-            0
-        ]
-        for horizon, values, colour in references.values()
-    ]
-    legend += [(line, _reference(rows[0])[1].capitalize()) for line in lines[:1]]
+        if not np.isnan(values).all() and (key := values.round(12).tobytes()) not in references:
+            (line,) = ax.plot(horizon, values, **REFERENCE | {"color": style["color"]})
+            references[key] = line, listing(own[0].group)
     first, metric = rows[0], value_title(rows[0], metric_name(rows[0].metric))
+    reference_name = _reference(first)[1].capitalize()
+    for line, group in references.values():
+        if len(references) == 1:
+            line.set_color(REFERENCE["color"])
+        legend.append((line, reference_name + f", {group}" * (len(references) > 1)))
     bands = f", with {band_kind(first)} {level(first.confidence_level)} intervals"
     finish(ax, _heading(metric, common) + bands, "Horizon", metric, legend)
+    return legend

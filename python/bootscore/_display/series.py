@@ -1,16 +1,18 @@
 """What tells the rows of a plot apart, and what they have in common."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from .._results.base import Row
 from .._results.estimate import Comparison
+from .canvas import style
 from .titles import detail
-from .words import called, contrast_of, listing, sides
+from .words import contrast_of, key_text, listing, model_name, sides
 
 
 def names_and_common(rows: Sequence[Row], with_horizon: bool = True) -> tuple[list[str], str]:
     """Each row by what sets it apart, or else by its model; and the rest, for a heading."""
-    models = [called(row.model) for row in rows]
+    models = [model_name(row.model) for row in rows]
     if len(set(models)) < len({str(row.model) for row in rows}):
         models = [str(row.model) for row in rows]
     parts = [
@@ -21,11 +23,26 @@ def names_and_common(rows: Sequence[Row], with_horizon: bool = True) -> tuple[li
     ]
     varying = [part for part in parts if len(set(part)) > 1] or [models]
     common = [part[0] for part in parts if not any(part is one for one in varying)]
-    names = [", ".join(filter(None, pieces)) for pieces in zip(*varying)]
-    return names, ", ".join(one for one in common if one and one != called("y_pred"))
+    names = [", ".join(filter(None, pieces)).removeprefix("for ") for pieces in zip(*varying)]
+    return names, ", ".join(one for one in common if one and one != model_name("y_pred"))
+
+
+def styles(rows: Sequence[Row], with_horizon: bool = True) -> list[dict[str, Any]]:
+    """If there are several models in each of several settings, colour tells the settings apart and
+    the line the models."""
+    models = _numbered([str(row.model) for row in rows])
+    settings = _numbered([f"{row.group} {_gap(row)} {detail(row, with_horizon)}" for row in rows])
+    if any(models) and any(settings):
+        return list(map(style, settings, models))
+    return [style(number, number) for number in map(max, models, settings)]
+
+
+def _numbered(names: list[str]) -> list[int]:
+    distinct = list(dict.fromkeys(names))
+    return list(map(distinct.index, names))
 
 
 def _gap(row: Row) -> str:
     if not isinstance(row, Comparison) or row.provenance.between is None:
         return ""
-    return f"{sides(row)[0]} {contrast_of(row).sign_in_words} {row.names[1]}"
+    return f"{sides(row)[0]} {contrast_of(row).sign_in_words} {key_text(row.names[1])}"

@@ -1,6 +1,5 @@
 """A report as a table for a paper."""
 
-import math
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -11,11 +10,12 @@ from .._inputs.options import is_integer
 from .._results.band import Band
 from .._results.base import as_table
 from .._results.estimate import Comparison
+from .._results.permutation import PermutationResult
 from .._results.report import Report
 from .._results.validation import Validation
-from .numbers import Scalar, p_text, specs_by_metric
+from .numbers import cell, level, p_text, specs_by_metric, specs_of_sides
 from .titles import metric_title
-from .words import VALIDATION, called, contrast_of, heading, sides
+from .words import VALIDATION, contrast_of, heading, key_text, model_name, sides
 
 _MOST_DIGITS = 15
 
@@ -23,7 +23,7 @@ _MOST_DIGITS = 15
 class _Block(IntEnum):
     """Columns stand in this order. A model may share its name with a column of another block."""
 
-    LABELS, SCORES, CONTRASTS, COUNTS = range(4)
+    LABELS, SCORES, CONTRASTS, COUNTS, NOTES = range(5)
 
 
 _Line = dict[tuple[_Block, str], str]
@@ -58,51 +58,59 @@ def _(report: Report[Any], digits: int | None) -> pd.DataFrame:
     )
     # One flat index prints well in Markdown, LaTeX and Excel alike.
     index = pd.Index([row[0] for row in cells], name=names[0])
-    return pd.DataFrame([row[1:] for row in cells], index, names[1:])
+    return pd.DataFrame(
+        [row[1:] for row in cells], index, pd.Index(names[1:], name=_caption(results[0]))
+    )
 
 
 def _specs(results: list[Any], digits: int | None) -> _Specs:
     if digits is not None:
         fixed = {one.metric: f"z.{digits}f" for one in results}
         return _Specs(fixed, fixed)
-    own = specs_by_metric(results)
-    # A ratio is not on the scale of its sides.
-    if not isinstance(results[0], Comparison) or not contrast_of(results[0]).is_quotient:
-        return _Specs(own, own)
-    return _Specs(specs_by_metric([side for one in results for side in (one.a, one.b)]), own)
+    return _Specs(specs_of_sides(results), specs_by_metric(results))
+
+
+def _caption(result: Any) -> str:
+    if isinstance(result, PermutationResult):
+        return "Adjusted p-values" if result.provenance.adjust else "P-values"
+    is_joint = not isinstance(result, Validation) and result.provenance.simultaneous
+    return f"{level(result.confidence_level)}{' simultaneous' * is_joint} intervals"
 
 
 def _line(members: Sequence[Any], specs: _Specs, is_alone: bool) -> _Line:
-    first = members[0]
-    line = {(_Block.LABELS, heading(name)): str(key) for name, key in getattr(first, "group", ())}
+    first, spec = members[0], specs.of_scores[members[0].metric]
+    if isinstance(first, Validation):
+        scores = {words: format(getattr(first, name), spec) for name, words in VALIDATION.items()}
+        scores = {"On new rows": cell(first, spec)} | scores
+    elif isinstance(first, Comparison):
+        # So that a baseline comes last.
+        named = [(sides(one)[at], (one.a, one.b)[at]) for at in (0, 1) for one in members]
+        scores = {name: cell(side, spec) for name, side in named}
+    elif is_alone and model_name(first.model) != str(first.model):
+        scores = {"Estimate": cell(first, spec)}
+    else:
+        scores = {str(one.model): cell(one, spec) for one in members}
+    line = {
+        (_Block.LABELS, heading(name)): key_text(key) for name, key in getattr(first, "group", ())
+    }
     line[_Block.LABELS, "Metric"] = metric_title(first)
-    spec = specs.of_scores[first.metric]
-    for result in members:
-        if isinstance(result, Validation):
-            line[_Block.SCORES, "On new rows"] = _cell(result, spec)
-            for field, words in VALIDATION.items():
-                line[_Block.SCORES, words] = format(getattr(result, field), spec)
-        elif isinstance(result, Comparison):
-            line |= _of_comparison(result, specs, is_alone)
-        else:
-            is_unnamed = is_alone and called(result.model) != str(result.model)
-            line[_Block.SCORES, "Estimate" if is_unnamed else str(result.model)] = _cell(
-                result, spec
-            )
-    return line | _counts(members)
+    line |= {(_Block.SCORES, name): text for name, text in scores.items()}
+    for result in members if isinstance(first, Comparison) else ():
+        line |= _contrast(result, specs.of_contrasts[first.metric], is_alone)
+    warnings = dict.fromkeys(filter(None, (getattr(one, "warning", "") for one in members)))
+    return (
+        line
+        | _counts(members)
+        | ({(_Block.NOTES, "Warning"): "; ".join(warnings)} if warnings else {})
+    )
 
 
-def _of_comparison(result: Comparison, specs: _Specs, is_alone: bool) -> _Line:
-    (a, b), spec = sides(result), specs.of_scores[result.metric]
-    pair = " ".join([str(result.names[0]), contrast_of(result).sign, str(result.names[1])])
+def _contrast(result: Comparison, spec: str, is_alone: bool) -> _Line:
+    pair = f" {contrast_of(result).sign} ".join(map(key_text, result.names))
     p_name = ("Adjusted p" if result.provenance.adjust else "p") + f" ({pair})" * (not is_alone)
     return {
-        (_Block.SCORES, a): _cell(result.a, spec),
-        (_Block.SCORES, b): _cell(result.b, spec),
-        (_Block.CONTRASTS, pair): _cell(result, specs.of_contrasts[result.metric]),
-        (_Block.CONTRASTS, p_name): ""
-        if math.isnan(result.p_adjusted)
-        else p_text(result.p_adjusted),
+        (_Block.CONTRASTS, pair): cell(result, spec),
+        (_Block.CONTRASTS, p_name): p_text(result.p_adjusted),
     }
 
 
@@ -110,16 +118,11 @@ def _counts(members: Sequence[Any]) -> _Line:
     """Models share their rows, but each side of a gap has its own."""
     counted = {"": members[0]}
     if isinstance(members[0], Comparison) and members[0].provenance.between is not None:
-        counted = {
-            f" ({name})": side for one in members for name, side in zip(one.names, (one.a, one.b))
-        }
+        named = [(one.names[at], (one.a, one.b)[at]) for at in (0, 1) for one in members]
+        counted = {f" ({key_text(name)})": side for name, side in named}
     return {
         (_Block.COUNTS, noun + suffix): f"{count:,}"
         for suffix, one in counted.items()
         for noun, count in [("Rows", one.n_rows), ("Events", getattr(one, "n_events", None))]
         if count is not None
     }
-
-
-def _cell(result: Scalar, spec: str) -> str:
-    return "undefined" if math.isnan(float(result)) else format(result, spec)

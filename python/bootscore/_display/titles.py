@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from .._results.band import Band
 from .._results.base import Row
 from .._results.validation import Validation
 
@@ -126,7 +127,9 @@ def detail(result: Row | Validation, with_horizon: bool = True) -> str:
     parts = [f"at {settings['threshold']}"] if words and "threshold" in settings else []
     parts += [] if result.label is None else [f"for {result.label}"]
     if with_horizon and result.horizon is not None:
-        parts.append(f"{'by time' if parts else 'at'} {result.horizon:g}")
+        # "Net benefit at 5" would read as a threshold.
+        is_plain = not parts and not isinstance(result, Band)
+        parts.append(f"{'at' if is_plain else 'by time'} {result.horizon:g}")
     return " ".join(parts)
 
 

@@ -4,6 +4,8 @@ import math
 from collections.abc import Hashable, Iterable
 from typing import Any
 
+import pandas as pd
+
 from .._contrasts.base import Contrast
 from .._plan.class_counts import RARE
 from .._results.band import Band
@@ -23,8 +25,6 @@ _UNNAMED = {
     "sample_weight": "the given weights",
     "second": "the second factor",
     "strata": "the given strata",
-    "y_pred": "the model",
-    "y_score": "the model",
 }
 ADJUSTMENTS = {
     "holm": "Holm's method",
@@ -55,6 +55,21 @@ def called(name: Hashable) -> str:
     return _UNNAMED.get(str(name), str(name))
 
 
+def model_name(model: Hashable) -> str:
+    return "the model" if model in ("y_pred", "y_score") else str(model)
+
+
+def key_text(key: Any) -> str:
+    """A value of a grouping column."""
+    if isinstance(key, tuple):
+        return ", ".join(map(key_text, key))
+    if pd.isna(key):
+        return "missing"
+    if isinstance(key, float):
+        return str(key).removesuffix(".0")
+    return key if isinstance(key, str) else str(key).removesuffix(" 00:00:00")
+
+
 def heading(name: Hashable) -> str:
     """A column of `by`, over its values."""
     return "Group" if name == "by" else str(name)
@@ -65,7 +80,7 @@ def band_kind(result: Row) -> str:
 
 
 def listing(pairs: Iterable[tuple[Any, Any]], sign: str = " = ") -> str:
-    return ", ".join(f"{called(name)}{sign}{value}" for name, value in pairs)
+    return ", ".join(f"{called(name)}{sign}{key_text(value)}" for name, value in pairs)
 
 
 def contrast_of(result: Row) -> Contrast:
@@ -98,11 +113,11 @@ def curve_summary(band: Band) -> str:
 def sides(result: Comparison) -> tuple[str, str]:
     between = result.provenance.between
     prefix = "" if between is None else f"{called(between)} = "
-    return f"{prefix}{result.names[0]}", f"{prefix}{result.names[1]}"
+    return prefix + key_text(result.names[0]), prefix + key_text(result.names[1])
 
 
 def title(result: Row) -> str:
-    subject = called(result.model)
+    subject = model_name(result.model)
     if isinstance(result, Comparison) and result.provenance.between is not None:
         a, b = sides(result)
         subject = f"{subject}, {a} {contrast_of(result).sign_in_words} {b}"
@@ -115,7 +130,7 @@ def favoured(result: Comparison) -> str:
     null = contrast_of(result).null
     if result.scale.higher_is_better is None or not (result.low > null or result.high < null):
         return ""
-    return str(result.names[(result.low > null) != result.scale.higher_is_better])
+    return key_text(result.names[(result.low > null) != result.scale.higher_is_better])
 
 
 def verdict(result: Comparison) -> str:

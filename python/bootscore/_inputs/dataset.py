@@ -143,10 +143,15 @@ class Dataset:
         is_fitted = any(model.kind in ("refits", "cross fits") for model in models)
         if is_fitted and self.survival is not None and self.survival.landmark is not None:
             raise ValueError("an estimator's risks count from time 0, so they take no landmark")
-        for fit in filter(None, (model.cross_fit for model in models)):
-            if fit.cluster is not None and not self.cluster:
-                # Rows that had to stay together in the folds must do so in the resamples too.
-                self.cluster = [reader.column(fit.cluster, "cross_fit's cluster")]
+        fits = filter(None, (model.cross_fit for model in models))
+        clusters = [fit.cluster for fit in fits if fit.cluster is not None]
+        if clusters and not self.cluster:
+            if not all(np.array_equal(one, clusters[0]) for one in clusters):
+                raise ValueError(
+                    "the cross fits have different clusters; pass those to draw as cluster="
+                )
+            # Rows that had to stay together in the folds must do so in the resamples too.
+            self.cluster = [reader.column(clusters[0], "cluster")]
 
     def _draw_queries(self, metrics: list[Metric], options: Options) -> None:
         label = next(one.label for one in metrics if one.takes == "relevance")
@@ -160,14 +165,15 @@ class Dataset:
         if not self.cluster and not options.is_shuffle:
             self.cluster = self.average_over
 
+    def rows_used(self) -> Array:
+        """Their numbers as they came."""
+        return np.arange(self.n_rows) if self._kept is None else self._kept
+
     def renumbered(self, links: Array) -> Array:
-        """For a row number in each row as they came. A link to a dropped row leads to its own."""
-        if self._kept is None:
-            return links.astype(np.uint32)
-        place = np.full(len(links), -1)
-        place[self._kept] = own = np.arange(self.n_rows)
-        linked = place[links[self._kept]]
-        return np.where(linked < 0, own, linked).astype(np.uint32)
+        """From a row number in each row as they came, to the same among the rows used."""
+        place = np.zeros(len(links), np.uint32)
+        place[self.rows_used()] = np.arange(self.n_rows)
+        return place[links[self.rows_used()]]
 
     @property
     def has_several_results(self) -> bool:

@@ -88,7 +88,7 @@ def title_of(columns: Sequence[Column]) -> str:
 
 
 def names_of(columns: Sequence[Column]) -> str:
-    return " with ".join(str(column.name) for column in columns)
+    return " and ".join(str(column.name) for column in columns)
 
 
 def key_at(columns: Sequence[Column], row: int) -> str:

@@ -75,8 +75,9 @@ class Responses:
             if not all(part.uses_only_order for part in needs):
                 raise ValueError(
                     f"{metric.label} needs risks by the horizon, which this estimator did not "
-                    f"give; "
-                    "use one with predict_survival_function, and pass it a Survival with horizon="
+                    f"give. "
+                    "It needs predict_survival_function (for Coxnet, fit_baseline_model=True), and "
+                    "a Survival with horizon= and no competing events; or choose a ranking metric"
                 )
         if (
             len({part.response == "labels" for part in metric.leaves}) > 1

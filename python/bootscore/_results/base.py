@@ -29,7 +29,7 @@ def as_html(result: Any) -> str:
 def as_cell(result: Any, spec: str) -> str:
     raise TypeError(
         f"a {type(result).__name__} has many values, so it takes no format such as {spec!r}; "
-        "use to_frame(), or a report's table()"
+        "use to_frame(), or for a report of scores table()"
     )
 
 

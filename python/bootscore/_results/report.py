@@ -29,6 +29,7 @@ class Report(Result, Gates, Sequence[Kind]):
     """A sequence of results: by group, then model (or pair), metric and horizon.
 
     A group in which the metric is undefined keeps its row, with NaN and the reason in `warning`.
+    A slice, a list of positions or a mask gives a smaller report.
     """
 
     provenance: Provenance
@@ -59,11 +60,16 @@ class Report(Result, Gates, Sequence[Kind]):
     def __getitem__(self, index: int) -> Kind: ...
 
     @overload
-    def __getitem__(self, index: slice) -> "Report[Kind]": ...
+    def __getitem__(self, index: slice | Sequence[int] | Array) -> "Report[Kind]": ...
 
-    def __getitem__(self, index: int | slice) -> "Kind | Report[Kind]":
-        if isinstance(index, slice):
-            return dataclasses.replace(self, _rows=self._rows.take(index))
+    def __getitem__(self, index: Any) -> "Kind | Report[Kind]":
+        if isinstance(index, slice) or np.ndim(index) == 1:
+            rows = (
+                index
+                if isinstance(index, slice)
+                else np.asarray(index, None if len(index) else int)
+            )
+            return dataclasses.replace(self, _rows=self._rows.take(rows))
         if not -len(self) <= (index := operator.index(index)) < len(self):
             raise IndexError(f"there is no row {index}: this report has {len(self):,}")
         return self._rows.result(index, self._context)
@@ -87,7 +93,7 @@ class Report(Result, Gates, Sequence[Kind]):
         """Whether `Comparison.no_worse` holds in every row. An undefined row fails."""
         rows = self._rows
         if not isinstance(rows, ComparisonRows) or not len(self):
-            raise TypeError("no_worse needs a report of comparisons, from compare()")
+            raise TypeError("no_worse needs a report of one or more comparisons, from compare()")
         return self._no_worse(rows.scale.tolist(), margin)
 
     def ranking(self) -> pd.DataFrame:

@@ -28,6 +28,13 @@ class Training:
     #: As `Outcome.times_to_keep` gives them.
     times: tuple[Floats, bool] | None = None
 
+    def __post_init__(self) -> None:
+        from sklearn.base import is_classifier
+
+        is_tagged = hasattr(self.estimator, "__sklearn_tags__")
+        if self.outcome.survival is not None and is_tagged and is_classifier(self.estimator):
+            raise TypeError("y is censored, so it needs a survival estimator, not a classifier")
+
     def on_all_rows(self, X_test: Any) -> Responses:
         rows = np.arange(self.design.n_rows)
         return self.responses(self.fitted(rows, self.design.cluster, "all"), rows, X_test)

@@ -19,7 +19,7 @@ from .._records import objects
 from .._results.estimate import Comparison
 from .._results.report import Report
 from .._results.rows import Names
-from .._study import Call, Study
+from .._study import Call, Study, read
 from .._types import Array, ColumnLike, Floats, Seed
 from ..metrics._lookup import to_metric
 from ..metrics._metric import Metric
@@ -84,8 +84,9 @@ def importance(
         )
     with progress_bar(progress) as bar:
         intact = asked.of(X)
+        givers = _rows_that_count(read(Call(y, {"the prediction": intact}, metric, options)))
         shuffled = Workers.of(n_jobs).spread(
-            _shuffled, (asked, X, n_repeats, seed), range(len(names)), bar
+            _shuffled, (asked, X, givers, n_repeats, seed), range(len(names)), bar
         )
     repeats = [Repeats(*one, intact, f"{name} shuffled") for one, name in zip(shuffled, names)]
     predictions = dict(zip([_INTACT, *range(len(names))], [intact, *repeats]))
@@ -117,10 +118,18 @@ class _Asked(NamedTuple):
         return responses.for_metric(self.metric, self.horizons)
 
 
+def _rows_that_count(study: Study) -> Array:
+    """Only these trade values: the others are omitted, or have no weight."""
+    rows, weight = study.dataset.rows_used(), study.design.weight
+    return rows if weight is None else rows[weight > 0]
+
+
 def _shuffled(
-    shared: tuple[_Asked, Any, int, int], column: int
+    shared: tuple[_Asked, Any, Array, int, int], column: int
 ) -> tuple[list[Array | ByClass], list[Array]]:
-    asked, X, n_repeats, seed = shared
+    asked, X, givers, n_repeats, seed = shared
     rng = np.random.default_rng(derive_seed(seed, "importance", column))
-    orders = [rng.permutation(n_rows(X)) for _ in range(n_repeats)]
+    orders = [np.arange(n_rows(X)) for _ in range(n_repeats)]
+    for order in orders:
+        order[givers] = rng.permutation(givers)
     return [asked.of(with_shuffled(X, {column: order})) for order in orders], orders

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import clone, is_classifier
+from sklearn.ensemble import BaggingClassifier, BaggingRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import RidgeClassifierCV, RidgeCV
 from sklearn.model_selection import (
@@ -28,6 +29,11 @@ class Template:
     """An estimator from which fresh ones are made, with its parts looked up once."""
 
     def __init__(self, estimator: Any) -> None:
+        if isinstance(estimator, FrozenEstimator):
+            raise TypeError(
+                "a FrozenEstimator is never fitted again; pass the estimator inside it, or score "
+                "its predictions on a test set with ci"
+            )
         self._estimator = clone(estimator)
         self._parts = list(parts_of(self._estimator))
 
@@ -49,6 +55,8 @@ def prepared(
     known = _KnownRows() if are_clusters else None
     for part, settings in parts:
         seed_part(part, settings, rng)
+        if are_clusters:
+            _check_reachable(part, settings)
         if "cv" not in settings or isinstance(settings["cv"], str) or not _takes_splitters(part):
             continue
         cv = _explicit_cv(part, copy.deepcopy(settings["cv"]), units is not None)
@@ -63,6 +71,17 @@ def prepared(
             cv = TogetherSplit(cv, rows, rows if units is None else units, stratify, known)
         part.set_params(cv=cv)
     return estimator
+
+
+def _check_reachable(part: Any, settings: Mapping[str, Any]) -> None:
+    """Refuse the splits in which clusters could not be kept together."""
+    grid = settings.get("param_grid") or settings.get("param_distributions") or []
+    names = [name for one in ([grid] if isinstance(grid, Mapping) else grid) for name in one]
+    if any(name.rpartition("__")[2] == "cv" for name in names):
+        raise ValueError("a cv in a search's grid would split clusters; set it on the estimator")
+    is_bagged = isinstance(part, BaggingClassifier | BaggingRegressor)
+    if is_bagged and any("cv" in own for _, own in parts_of(part.estimator)):
+        raise ValueError("splits inside bagging would split clusters; put the search outside it")
 
 
 def _inner(part: Any) -> Any:
@@ -142,7 +161,8 @@ class TogetherSplit:
         if is_whole and self.known is not None:
             self.known.note(X, y, self.units)
         if is_whole and _names_rows(self.cv):
-            unit, splits = self.rows, check_cv(self.cv).split()
+            _, first, unit = np.unique(self.units, True, True)
+            unit, splits = self.rows[first][unit], check_cv(self.cv).split()
         else:
             find = _runs_of_copies if self.known is None else self.known.units
             _, first, unit = np.unique(self.units if is_whole else find(X, y), True, True)

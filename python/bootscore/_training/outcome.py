@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._inputs.column import Column, check_complete
+from .._inputs.column import Column
 from .._inputs.reader import Reader
-from .._inputs.status import CASE, CENSORED
+from .._inputs.status import CASE, CENSORED, COMPETING
 from .._inputs.survival import Survival, SurvivalColumns, is_record_array
 from .._types import Array, Floats
-from .rows import take
+from .rows import incomplete, take
 
 #: Without horizons, whole curves are kept only up to this many values.
 _MOST_RISKS = 50_000_000
@@ -38,9 +38,8 @@ class Outcome:
         reader = Reader()
         columns = SurvivalColumns(given, reader)
         for column in reader.columns:
-            check_complete(
-                column, 0 if column.missing is None else int(column.missing.sum()), "raise"
-            )
+            if column.missing is not None and column.missing.any():
+                raise incomplete(column.name, int(column.missing.sum()))
         time, status = columns.times(), columns.status
         # As scikit-survival takes it. A competing event ends the time at risk of this one.
         for_fit = np.empty(len(time), [("event", bool), ("time", np.float64)])
@@ -83,7 +82,8 @@ class Outcome:
 
     def times_to_keep(self, n_predictions: int) -> tuple[Floats, bool] | None:
         """At which to keep so many risks, and whether those are all at which they rise."""
-        if self.survival is None:
+        # With competing events, one minus the survival of a cause overstates its risk.
+        if self.survival is None or (self.survival.event == COMPETING).any():
             return None
         if np.isfinite(self.horizons).all():
             return np.sort(self.horizons), False

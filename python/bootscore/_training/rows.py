@@ -1,5 +1,6 @@
 """Rows and columns of a feature table of any kind, and resamples of its rows."""
 
+from collections.abc import Hashable, Mapping, Sized
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,22 @@ from .._types import Array
 
 
 def n_rows(X: Any) -> int:
-    return int(X.shape[0]) if hasattr(X, "shape") else len(X)
+    if hasattr(X, "shape"):
+        return int(X.shape[0])
+    if isinstance(X, Mapping) or not isinstance(X, Sized):
+        raise TypeError(
+            f"X and y must be arrays, lists or frames in memory, not a {type(X).__name__}; convert "
+            "or collect it first"
+        )
+    return len(X)
+
+
+def incomplete(name: Hashable, count: int) -> ValueError:
+    return ValueError(
+        f"{name!r} has {count:,} missing value{'s' * (count > 1)}; fill them in, or drop those "
+        f"rows "
+        "from both X and y"
+    )
 
 
 def take(X: Any, rows: Array, columns: Array | None = None) -> Any:
@@ -93,10 +109,14 @@ def training_design(X: Any, y: Any, cluster: Any, strata: Any, seed: int) -> Des
             f"cluster= "
             "a column of long periods, or of the factor whose new values matter"
         )
-    options = Options(data=X if hasattr(X, "columns") else None, cluster=cluster, strata=strata)
+    options = Options(
+        data=X if hasattr(X, "columns") else None, cluster=cluster, strata=strata, nan_policy="omit"
+    )
     # A structured outcome, such as scikit-survival's, is the estimator's to check.
     outcome = np.zeros(n_rows(y)) if getattr(getattr(y, "dtype", None), "names", None) else y
     dataset = Dataset(None, {"y": outcome}, [], options)
+    if omitted := dataset.omitted_by_column:
+        raise incomplete(*next(iter(omitted.items())))
     # Not the seed itself, which may also draw the test rows.
     return build_design(dataset, derive_seed(seed, "training"))[0]
 

@@ -51,7 +51,7 @@ impl Analysis {
         analysis.folds = folds.into_iter().map(|rows| analysis.fold(job, rows)).collect();
         if let [Fold { kept: Some((rows, predictions)), .. }] = &analysis.folds[..] {
             let moved = alone(rows, rows, predictions, |seating| Scorer::moved(job, seating));
-            analysis.moved = moved.map(|scorer| Fold::whole(scorer));
+            analysis.moved = moved.map(Fold::whole);
         }
         analysis
     }
