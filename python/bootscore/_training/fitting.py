@@ -30,7 +30,13 @@ class Training:
 
     def __post_init__(self) -> None:
         from sklearn.base import is_classifier
+        from sklearn.frozen import FrozenEstimator
 
+        if isinstance(self.estimator, FrozenEstimator):
+            raise TypeError(
+                "a FrozenEstimator is never fitted again; pass the estimator inside it, or score "
+                "its predictions on a test set with ci"
+            )
         is_tagged = hasattr(self.estimator, "__sklearn_tags__")
         if self.outcome.survival is not None and is_tagged and is_classifier(self.estimator):
             raise TypeError("y is censored, so it needs a survival estimator, not a classifier")

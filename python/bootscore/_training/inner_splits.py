@@ -29,11 +29,6 @@ class Template:
     """An estimator from which fresh ones are made, with its parts looked up once."""
 
     def __init__(self, estimator: Any) -> None:
-        if isinstance(estimator, FrozenEstimator):
-            raise TypeError(
-                "a FrozenEstimator is never fitted again; pass the estimator inside it, or score "
-                "its predictions on a test set with ci"
-            )
         self._estimator = clone(estimator)
         self._parts = list(parts_of(self._estimator))
 
