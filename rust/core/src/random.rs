@@ -154,6 +154,15 @@ impl<S: Simd> Streams<S> {
         sfc64(&mut self.state, self.counter, u32::from)
     }
 
+    /// Runs a loop on a local copy. The compiler would otherwise store the state at every step,
+    /// since it cannot tell that the loop's own writes miss it.
+    #[inline(always)]
+    pub fn in_registers(&mut self, steps: impl FnOnce(&mut Self)) {
+        let mut local = *self;
+        steps(&mut local);
+        *self = local;
+    }
+
     /// Signed, because x86 compares signed bytes only.
     #[inline(always)]
     pub fn bytes(&mut self) -> i8x64<S> {
@@ -163,9 +172,14 @@ impl<S: Simd> Streams<S> {
     #[inline(always)]
     pub fn uniforms<const N: usize>(&mut self) -> [f64; N] {
         let (mut words, mut values) = ([0u64; N], [0.0; N]);
-        for words in words.as_chunks_mut().0 {
-            *words = self.step().into();
-        }
+        self.in_registers(
+            #[inline(always)]
+            |streams| {
+                for words in words.as_chunks_mut().0 {
+                    *words = streams.step().into();
+                }
+            },
+        );
         for k in 0..N {
             values[k] = uniform(words[k]);
         }
@@ -179,9 +193,14 @@ impl<S: Simd> Streams<S> {
         if buffer.len() < steps {
             buffer.resize(steps, [0; 16]);
         }
-        for words in &mut buffer[..steps] {
-            *words = self.step().bitcast::<u32x16<S>>().into();
-        }
+        self.in_registers(
+            #[inline(always)]
+            |streams| {
+                for words in &mut buffer[..steps] {
+                    *words = streams.step().bitcast::<u32x16<S>>().into();
+                }
+            },
+        );
         &buffer.as_flattened()[..len]
     }
 }

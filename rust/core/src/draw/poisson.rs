@@ -116,12 +116,15 @@ impl Poisson {
         match self.coarse {
             Coarse::Table(table) => {
                 let table = u8x64::block_splat(u8x16::load_array(simd, table));
-                for pair in block.chunks_mut(2) {
+                let (pairs, odd) = block.as_chunks_mut();
+                for [first, second] in pairs {
                     let bytes: u8x64<S> = streams.bytes().bitcast();
-                    pair[0] = Lanes(table.swizzle_dyn_within_blocks(bytes & 15).to_array());
-                    if let Some(second) = pair.get_mut(1) {
-                        *second = Lanes(table.swizzle_dyn_within_blocks(bytes >> 4).to_array());
-                    }
+                    *first = Lanes(table.swizzle_dyn_within_blocks(bytes & 15).to_array());
+                    *second = Lanes(table.swizzle_dyn_within_blocks(bytes >> 4).to_array());
+                }
+                if let [last] = odd {
+                    let bytes: u8x64<S> = streams.bytes().bitcast();
+                    *last = Lanes(table.swizzle_dyn_within_blocks(bytes & 15).to_array());
                 }
             }
             Coarse::Cuts(cuts) => {
@@ -146,7 +149,10 @@ impl Poisson {
         buffer: &mut Vec<[u32; 16]>,
         bound: u8,
     ) -> u8 {
-        self.fill_coarse(block, streams);
+        streams.in_registers(
+            #[inline(always)]
+            |streams| self.fill_coarse(block, streams),
+        );
         let hits = self.hits[block.len().ilog2() as usize].get_or_init(|| {
             let mean = self.hits_per_line * block.len() as f64;
             Table::new(probabilities(mean, (mean + 10.0 * mean.sqrt()) as usize + LARGEST_COUNT))
