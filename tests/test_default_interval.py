@@ -210,10 +210,9 @@ def test_importance_has_the_error_of_a_sum_over_pairs(metric):
 def test_importance_with_omitted_rows():
     X = np.random.default_rng(0).normal(size=(300, 1))
     model, y = LinearRegression().fit(X, X[:, 0]), np.where(np.arange(300) < 5, np.nan, X[:, 0])
-    omitted, whole = (
-        bs.importance(model, X, one, "mse", nan_policy="omit", **QUICK)[0] for one in (y, X[:, 0])
-    )
-    assert omitted.standard_error == pytest.approx(whole.standard_error, rel=0.12)
+    omitted = bs.importance(model, X, y, "mse", nan_policy="omit", **QUICK)[0]
+    dropped = bs.importance(model, X[5:], y[5:], "mse", **QUICK)[0]
+    assert omitted.standard_error == pytest.approx(dropped.standard_error, rel=1e-9)
 
 
 def test_ranks_hold_among_near_ties_and_part_clear_winners():
