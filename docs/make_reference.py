@@ -23,8 +23,9 @@ SECTIONS = {
         "Diagnostics",
     ],
 }
-METHODS = ("counts", "no_worse", "sample_size", "ranking", "best", "to_frame", "plot")
-GATES = ("at_least", "at_most", "within")
+METHODS = ("counts", "no_worse", "sample_size", "ranking", "best", "table", "to_frame", "plot")
+#: Shown once, under `Estimate`.
+SHARED = ("at_least", "at_most", "within", "to_dict", "plot")
 
 
 def signature(name, thing):
@@ -50,7 +51,7 @@ def entry(name, thing, with_signature=True):
         )
     parts.append(prose(thing))
     own = [(method, vars(thing)[method]) for method in METHODS if method in vars(thing)]
-    own += [(gate, getattr(thing, gate)) for gate in GATES if thing is bs.Estimate]
+    own += [(method, getattr(thing, method)) for method in SHARED if thing is bs.Estimate]
     parts += [
         f"**`{signature(method, code)}`**: {prose(code)}" for method, code in own if code.__doc__
     ]

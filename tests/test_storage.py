@@ -1,11 +1,13 @@
 """What any release stored opens whole."""
 
+import json
 import pickle
 import pickletools
 import re
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import bootscore as bs
 import stored
@@ -69,3 +71,15 @@ def test_a_later_format_is_refused():
     result = bs.ci(None, [1.0, 2.0, 4.0], "mean", seed=0)
     with pytest.raises(ValueError, match="upgrade"):
         object.__new__(bs.Estimate).__setstate__(result.__getstate__() | {"format": FORMAT + 1})
+
+
+@quiet
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_stored_results_can_be_published(number):
+    for result, _ in load(f"format{number}.pickle"):
+        if isinstance(result, bs.Refits | bs.CrossFit):
+            continue
+        assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["version"]
+        assert result.plot(Figure().add_subplot()).get_title()
+        if isinstance(result, bs.Report) and result.kind is not bs.Band:
+            assert len(result.table())

@@ -85,7 +85,7 @@ def _of_queries(design: Design, dataset: Dataset) -> Design:
         return design
     if (row := first_straddler(fold, weight)) is not None:
         raise ValueError(
-            f"sample_weight weights whole queries, but differs within "
+            "sample_weight weights whole queries, but differs within "
             f"{key_at(dataset.average_over, row)} "
             f"of {title}; give each one weight"
         )

@@ -49,8 +49,7 @@ def draw_bands(bands: Sequence[Band], ax: "Axes | None") -> "Axes":
     plural = "s" * (len(bands) > 1)
     heading = (
         f"{capitalised(kind, first.kind)}{plural}{f' ({common})' * bool(common)} with "
-        f"{band_kind(first)} "
-        f"{level(first.confidence_level)} band{plural}"
+        f"{band_kind(first)} {level(first.confidence_level)} band{plural}"
     )
     if is_ours:
         make_room(ax, legend)

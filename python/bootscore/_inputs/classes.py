@@ -166,7 +166,7 @@ class ClassEncoder:
             if own != ranked[ranked.index(own[0]) :][: len(own)]:
                 raise ValueError(
                     f"only some models predict all of {listed(ranked)}, so their distances between "
-                    f"labels would differ; give the whole scale as metrics.kappa(labels=...)"
+                    "labels would differ; give the whole scale as metrics.kappa(labels=...)"
                 )
         return ranked
 

@@ -170,8 +170,7 @@ class MultilabelEncoder:
 def relevance_of(column: Column) -> Floats:
     if (relevance := column.finite()).min() < 0:
         raise ValueError(
-            f"{column.title} holds the negative relevance {relevance.min():g}; relevance starts at "
-            f"0"
+            f"{column.title} holds the negative relevance {relevance.min():g}; it must be 0 or more"
         )
     return relevance
 

@@ -74,8 +74,7 @@ class Responses:
                 return self.risks.by(horizons)[:, 0 if len(horizons) == 1 else slice(None)]
             if not all(part.uses_only_order for part in needs):
                 raise ValueError(
-                    f"{metric.label} needs risks by the horizon, which this estimator did not "
-                    f"give. "
+                    f"{metric.label} needs risks by the horizon, but this estimator gave none. "
                     "It needs predict_survival_function (for Coxnet, fit_baseline_model=True), and "
                     "a Survival with horizon= and no competing events; or choose a ranking metric"
                 )

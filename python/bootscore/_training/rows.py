@@ -29,8 +29,7 @@ def n_rows(X: Any) -> int:
 def incomplete(name: Hashable, count: int) -> ValueError:
     return ValueError(
         f"{name!r} has {count:,} missing value{'s' * (count > 1)}; fill them in, or drop those "
-        f"rows "
-        "from both X and y"
+        "rows from both X and y"
     )
 
 
@@ -106,8 +105,7 @@ def training_design(X: Any, y: Any, cluster: Any, strata: Any, seed: int) -> Des
     if isinstance(cluster, Blocks | Crossed):
         raise ValueError(
             f"an estimator cannot be fitted on resamples of {type(cluster).__name__}; pass "
-            f"cluster= "
-            "a column of long periods, or of the factor whose new values matter"
+            "cluster= a column of long periods, or of the factor whose new values matter"
         )
     options = Options(
         data=X if hasattr(X, "columns") else None, cluster=cluster, strata=strata, nan_policy="omit"
