@@ -61,6 +61,20 @@ def test_native_shuffles_are_those_of_functions(family, design):
             assert_allclose(ours, expected, atol=1e-8, err_msg=result.metric)
 
 
+@pytest.mark.parametrize("average", ["macro", "weighted"])
+def test_shuffled_rank_sums_of_unequal_classes(average):
+    y, scores = np.minimum(LABEL, 2), np.random.default_rng(0).dirichlet(np.ones(3), N)
+
+    def oracle(y, scores):
+        return roc_auc_score(y, scores, average=average, multi_class="ovr")
+
+    ours, theirs = (
+        bs.permutation_test(y, scores, metric=one, alternative="greater", n_resamples=20, seed=0)
+        for one in (bs.metrics.auc(average=average), oracle)
+    )
+    assert_allclose(ours.null_distribution, theirs.null_distribution)
+
+
 @pytest.mark.parametrize("n", [3, 4, 70, 300, 70_000])
 def test_numbers_land_anywhere_alike(n):
     first = np.arange(n) == 0
