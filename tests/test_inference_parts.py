@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
+from sklearn.tree import DecisionTreeClassifier
 
 import bootscore as bs
 from bootscore._inference import distribution
@@ -81,3 +82,19 @@ def test_a_difference_of_calibration_errors_allows_for_the_noise_in_either():
     gap, mirrored = (bs.compare(y, *pair, "ece", seed=0) for pair in ((risk, flat), (flat, risk)))
     assert gap.low < 0 < gap.estimate
     assert (gap.low, gap.high) == pytest.approx((-mirrored.high, -mirrored.low))
+
+
+def test_a_ratios_limits_follow_the_unit_of_its_numerator():
+    a, b = np.random.default_rng(0).uniform([[1], [1]], [[9], [3]], size=(2, 60))
+    plain, scaled = (bs.compare(None, k * a, b, "mean", contrast="ratio", seed=0) for k in (1, 8))
+    assert plain.low < plain.estimate < plain.high
+    assert (scaled.low, scaled.high) == pytest.approx((8 * plain.low, 8 * plain.high))
+
+
+def test_training_adds_at_most_the_variance_of_one_repeat():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(150, 4)), np.arange(150) % 2
+    fit = bs.cross_fit(DecisionTreeClassifier(), X, y, seed=0, n_jobs=1)
+    each = np.array([row.replicates for row in bs.auc_ci(y, dict(enumerate(fit.scores)), seed=0)])
+    expected = each.mean(axis=0).var() + each.var(axis=1).mean()
+    assert bs.auc_ci(y, fit, seed=0).standard_error == pytest.approx(np.sqrt(expected), rel=0.02)
