@@ -91,22 +91,22 @@ def by_cluster_totals(rng, losses, cluster):
     return limits(np.bincount(cluster, losses)[drawn].sum(1) / np.bincount(cluster)[drawn].sum(1))
 
 
-@job(3)
-def mse_by_cluster_totals(rng):
-    (y, a), site = columns(10**6, "target", "a"), rng.integers(300, size=10**6)
+def squared_errors_in_sites(rng, outcome, metric):
+    (y, a), site = columns(10**6, outcome, "a"), rng.integers(300, size=10**6)
     return (
-        lambda: bs.ci(y, a, "mse", cluster=site),
+        lambda: bs.ci(y, a, metric, cluster=site),
         lambda: by_cluster_totals(rng, (y - a) ** 2, site),
     )
+
+
+@job(3)
+def mse_by_cluster_totals(rng):
+    return squared_errors_in_sites(rng, "target", "mse")
 
 
 @job(3)
 def brier_by_cluster_totals(rng):
-    (y, a), site = columns(10**6, "y", "a"), rng.integers(300, size=10**6)
-    return (
-        lambda: bs.ci(y, a, "brier", cluster=site),
-        lambda: by_cluster_totals(rng, (y - a) ** 2, site),
-    )
+    return squared_errors_in_sites(rng, "y", "brier")
 
 
 @job(1.4)

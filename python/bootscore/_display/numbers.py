@@ -28,12 +28,19 @@ def spec_for(results: Iterable[Scalar]) -> str:
     return f"z.{max(decimals, 3 if precision < 0.5 else 0)}f"
 
 
-def specs_by_metric(results: Sequence[Scalar]) -> dict[str, str]:
+def by_metric(results: Sequence[Scalar]) -> list[list[Scalar]]:
+    """A metric's thresholds, classes and horizons stay together."""
     grouped: dict[str, list[Scalar]] = {}
     for result in results:
         grouped.setdefault(metric_name(result.metric), []).append(result)
-    specs = {name: spec_for(own) for name, own in grouped.items()}
-    return {label: specs[metric_name(label)] for label in {one.metric for one in results}}
+    return list(grouped.values())
+
+
+def specs_by_metric(results: Sequence[Scalar]) -> dict[str, str]:
+    specs: dict[str, str] = {}
+    for own in by_metric(results):
+        specs |= dict.fromkeys((one.metric for one in own), spec_for(own))
+    return specs
 
 
 def specs_of_sides(results: Sequence[Scalar]) -> dict[str, str]:
@@ -56,12 +63,8 @@ def limits(result: Estimate | Validation, spec: str) -> str:
     return f"{result.low:{spec}} to {result.high:{spec}}"
 
 
-def number(value: float, spec: str) -> str:
-    return "undefined" if math.isnan(value) else format(value, spec)
-
-
-def cell(result: Scalar, spec: str) -> str:
-    return "undefined" if math.isnan(float(result)) else format(result, spec)
+def cell(value: float | Scalar, spec: str) -> str:
+    return "undefined" if math.isnan(float(value)) else format(value, spec)
 
 
 def p_text(p_value: float) -> str:

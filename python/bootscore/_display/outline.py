@@ -10,7 +10,7 @@ from .._results.band import Band
 from .._results.estimate import Comparison, Estimate
 from .._results.permutation import PermutationResult
 from .._results.validation import Validation
-from .numbers import aligned, level, limits, number, p_text, spec_for
+from .numbers import aligned, cell, level, limits, p_text, spec_for
 from .titles import metric_title
 from .words import (
     VALIDATION,
@@ -40,7 +40,7 @@ def interval_columns(
     name: str, results: Sequence[Estimate | Validation], specs: Sequence[str]
 ) -> list[Column]:
     return [
-        numeric(name, (number(one.estimate, spec) for one, spec in zip(results, specs))),
+        numeric(name, (cell(one.estimate, spec) for one, spec in zip(results, specs))),
         numeric(
             f"{level(results[0].confidence_level)} interval", map(limits, results, specs), " to "
         ),

@@ -8,7 +8,7 @@ from .._results.estimate import Comparison, Estimate
 from .._results.permutation import PermutationResult
 from .._results.report import Report
 from .._results.validation import Validation
-from .numbers import number, p_text, specs_by_metric, specs_of_sides
+from .numbers import cell, p_text, specs_by_metric, specs_of_sides
 from .outline import Column, Outline, interval_columns, numeric, outline, validation_columns
 from .titles import metric_title
 from .words import (
@@ -74,11 +74,11 @@ def _figures(rows: Sequence[Any]) -> Iterator[Column]:
     specs = [by_metric[row.metric] for row in rows]
     if isinstance(first, Comparison):
         of_sides = specs_of_sides(rows)
-        yield numeric("Score of A", (number(row.a.estimate, of_sides[row.metric]) for row in rows))
-        yield numeric("Score of B", (number(row.b.estimate, of_sides[row.metric]) for row in rows))
+        yield numeric("Score of A", (cell(row.a.estimate, of_sides[row.metric]) for row in rows))
+        yield numeric("Score of B", (cell(row.b.estimate, of_sides[row.metric]) for row in rows))
         yield from interval_columns(contrast_of(first).name.capitalize(), rows, specs)
     elif isinstance(first, PermutationResult):
-        yield numeric("Statistic", (number(row.statistic, spec) for row, spec in zip(rows, specs)))
+        yield numeric("Statistic", (cell(row.statistic, spec) for row, spec in zip(rows, specs)))
     else:
         yield from interval_columns("Estimate", rows, specs)
     if isinstance(first, Validation):

@@ -25,7 +25,7 @@ from .canvas import (
     write_beside,
 )
 from .curve_plots import draw_bands
-from .numbers import cell, level, p_text, spec_for
+from .numbers import by_metric, cell, level, p_text, spec_for
 from .series import names_and_common, styles
 from .titles import chance, metric_name
 from .words import band_kind, listing, value_title
@@ -51,14 +51,12 @@ def _report(report: Report[Any], ax: "Axes | None") -> "Axes":
         for row, panel in zip(rows, axes):
             draw(row, panel)
         return axes[0]
-    by_metric: dict[str, list[Any]] = {}
-    for row in rows:
-        by_metric.setdefault(metric_name(row.metric), []).append(row)
-    heights = [2.6 if _is_over_time(own) else 0.25 + 0.26 * len(own) for own in by_metric.values()]
-    forests = [own for own in by_metric.values() if not _is_over_time(own)]
+    by_panel: list[Any] = by_metric(rows)
+    heights = [2.6 if _is_over_time(own) else 0.25 + 0.26 * len(own) for own in by_panel]
+    forests = [own for own in by_panel if not _is_over_time(own)]
     longest = max((len(name) for own in forests for name in names_and_common(own)[0]), default=0)
     axes = panels(ax, heights, 7.2 + 0.085 * longest if forests else 6.4)
-    for panel, own in zip(axes, by_metric.values()):
+    for panel, own in zip(axes, by_panel):
         if not _is_over_time(own):
             _forest(own, panel)
         elif (legend := _over_horizons(own, panel)) and ax is None:

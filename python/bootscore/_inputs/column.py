@@ -162,7 +162,10 @@ def _ranks(values: Array) -> Floats:
 
 def check_complete(column: Column, n_missing: int, nan_policy: str) -> None:
     if n_missing and nan_policy == "raise":
-        raise ValueError(
-            f"{column.title} has {n_missing:,} missing value{'s' * (n_missing > 1)}; fill them in, "
-            "or pass nan_policy='omit' to drop those rows"
-        )
+        raise incomplete(column.title, n_missing, "pass nan_policy='omit' to drop those rows")
+
+
+def incomplete(title: str, count: int, remedy: str) -> ValueError:
+    return ValueError(
+        f"{title} has {count:,} missing value{'s' * (count > 1)}; fill them in, or {remedy}"
+    )

@@ -12,7 +12,7 @@ from .._inputs.reader import Reader
 from .._inputs.status import CASE, CENSORED, COMPETING
 from .._inputs.survival import Survival, SurvivalColumns, is_record_array
 from .._types import Array, Floats
-from .rows import incomplete, take
+from .rows import take, unfit_for_training
 
 #: Without horizons, whole curves are kept only up to this many values.
 _MOST_RISKS = 50_000_000
@@ -39,7 +39,7 @@ class Outcome:
         columns = SurvivalColumns(given, reader)
         for column in reader.columns:
             if column.missing is not None and column.missing.any():
-                raise incomplete(column.name, int(column.missing.sum()))
+                raise unfit_for_training(column.name, int(column.missing.sum()))
         time, status = columns.times(), columns.status
         # As scikit-survival takes it. A competing event ends the time at risk of this one.
         for_fit = np.empty(len(time), [("event", bool), ("time", np.float64)])

@@ -8,6 +8,7 @@ import pandas as pd
 
 from .._design import Design, derive_seed
 from .._designing import build_design
+from .._inputs.column import incomplete
 from .._inputs.dataset import Dataset
 from .._inputs.dependence import Blocks, Crossed
 from .._inputs.options import Options
@@ -26,11 +27,8 @@ def n_rows(X: Any) -> int:
     return len(X)
 
 
-def incomplete(name: Hashable, count: int) -> ValueError:
-    return ValueError(
-        f"{name!r} has {count:,} missing value{'s' * (count > 1)}; fill them in, or drop those "
-        "rows from both X and y"
-    )
+def unfit_for_training(name: Hashable, n_missing: int) -> ValueError:
+    return incomplete(repr(name), n_missing, "drop those rows from both X and y")
 
 
 def take(X: Any, rows: Array, columns: Array | None = None) -> Any:
@@ -114,7 +112,7 @@ def training_design(X: Any, y: Any, cluster: Any, strata: Any, seed: int) -> Des
     outcome = np.zeros(n_rows(y)) if getattr(getattr(y, "dtype", None), "names", None) else y
     dataset = Dataset(None, {"y": outcome}, [], options)
     if omitted := dataset.omitted_by_column:
-        raise incomplete(*next(iter(omitted.items())))
+        raise unfit_for_training(*next(iter(omitted.items())))
     # Not the seed itself, which may also draw the test rows.
     return build_design(dataset, derive_seed(seed, "training"))[0]
 
