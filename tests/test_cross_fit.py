@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import spearmanr
 from sklearn.datasets import make_classification
 from sklearn.ensemble import BaggingClassifier, StackingClassifier
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.metrics import roc_auc_score
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import (
     GridSearchCV,
     GroupKFold,
@@ -256,3 +257,56 @@ class TestSurvival:
                 bs.cross_fit(self.cox, self.X, self.y),
                 "brier",
             )
+
+
+def within_folds(fit, y, score, answers):
+    """The score of one fit at a time, which no difference of scale can lower."""
+    repeats = zip(answers, fit.folds, strict=True)
+    return np.mean([score(y[f == k], one[f == k]) for one, f in repeats for k in range(5)])
+
+
+class TestFitsOnDifferentScales:
+    """Under a strong penalty the scores hardly vary, but each fit has its own prevalence."""
+
+    rng, site = np.random.default_rng(0), np.arange(400) % 10
+    X = rng.normal(size=(400, 2))
+    value = 1.5 * X[:, 0] + np.linspace(-1, 1, 10)[site] + rng.normal(size=400)
+
+    def fit(self, estimator, y):
+        return bs.cross_fit(estimator, self.X, y, cluster=self.site, seed=0, n_jobs=1)
+
+    @pytest.mark.parametrize("y", [np.where(value > 0, "yes", "no"), np.digitize(value, [-1, 1])])
+    def test_classes(self, y):
+        fit = self.fit(LogisticRegression(C=1e-4), y)
+
+        def auc(y, scores):
+            return np.mean([roc_auc_score(y == c, s) for c, s in zip(fit.classes, scores.T)])
+
+        metrics = [m.auc(average="macro"), "log_loss"]
+        ranking, loss = report = bs.ci(y, fit, metrics, **FEW)
+        expected = within_folds(fit, y, auc, fit.scores)
+        assert np.mean([auc(y, one) for one in fit.scores]) < expected - 0.2
+        assert ranking.estimate == pytest.approx(expected, abs=0.02)
+        assert loss.estimate == pytest.approx(np.mean([log_loss(y, one) for one in fit.scores]))
+        assert "rank within its fold" in repr(report)
+
+    def test_numbers(self):
+        fit = self.fit(Ridge(1e5), self.value)
+        expected = within_folds(fit, self.value, lambda *xy: spearmanr(*xy)[0], fit.predictions)
+        found = bs.ci(self.value, fit, "spearman", **FEW).estimate
+        assert found == pytest.approx(expected, abs=0.05)
+
+    def test_risks_by_a_horizon(self):
+        y = bs.Survival(np.exp(-self.value), np.arange(400) % 7 > 0, horizon=1)
+        fit = self.fit(sksurv("linear_model").CoxPHSurvivalAnalysis(alpha=1e5), y)
+        expected = bs.auc_ci(y, self.X[:, 0], **FEW).estimate
+        assert bs.auc_ci(y, fit, **FEW).estimate == pytest.approx(expected, abs=0.02)
+
+    def test_true_differences_between_folds_are_kept(self):
+        X = self.X + np.linspace(-3, 3, 10)[self.site, None]
+        y = X[:, 0] + self.value > 0
+        fit = bs.cross_fit(LogisticRegression(), X, y, cluster=self.site, seed=0, n_jobs=1)
+        result = bs.auc_ci(y, fit, **FEW)
+        pooled = np.mean([roc_auc_score(y, one[:, 1]) for one in fit.scores])
+        assert result.estimate == pytest.approx(pooled)
+        assert "rank within" not in repr(result)

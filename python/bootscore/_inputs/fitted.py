@@ -127,11 +127,13 @@ class CrossFit(Fitted):
 
     Attributes:
         folds: By repeat and row, the fold that held it out.
+        outcome: `y` as an array; if it is censored, each row's log-rank score.
         cluster: Each row's cluster as a number, if there were any.
         n_failed: The fits that failed. A repeat with one is left out.
     """
 
     folds: Array = field(repr=False)
+    outcome: Array = field(repr=False)
     cluster: Array | None = field(repr=False)
     n_failed: int
 

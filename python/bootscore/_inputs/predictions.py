@@ -7,10 +7,11 @@ from typing import Any, Literal, TypeAlias
 import pandas as pd
 
 from .._types import Array, ColumnLike
-from ..metrics._metric import Metric, Response
+from ..metrics._metric import Metric, Need
 from .column import Column
 from .fitted import CrossFit, Fitted
 from .fitted import Refits as Refits  # 0.1.0 pickled it under this path
+from .fold_ranks import ranks_if_better
 from .keys import find_key
 from .long import Long
 from .reader import Reader
@@ -79,12 +80,14 @@ Members: TypeAlias = list[list[Column] | None]
 class Model:
     name: Hashable
     kind: Kind
-    #: For each kind of response that the call's metrics need. Only refits have several.
-    members: dict[Response | None, Members]
+    #: For each need of the call's metrics. They differ only for an estimator's fits.
+    members: dict[Need, Members]
     #: Those of `Repeats`, in the rows as they came.
     donors: Sequence[Array] = ()
     #: What made its members, if they are cross-validated.
     cross_fit: CrossFit | None = None
+    #: Whether some metric gets their ranks within each fold.
+    is_ranked_by_fold: bool = False
 
     @property
     def width(self) -> int:
@@ -116,8 +119,8 @@ def models_of_long(
     wide: dict[Hashable, list[Column]], predictions: Mapping[str, Any], metrics: list[Metric]
 ) -> dict[str, list[Model]]:
     """By argument. Any but the first names one of the models."""
-    responses, (first, *others) = [metric.response for metric in metrics], predictions
-    models = [Model(name, "fixed", {one: [wide[name]] for one in responses}) for name in wide]
+    needs, (first, *others) = [metric.need for metric in metrics], predictions
+    models = [Model(name, "fixed", {one: [wide[name]] for one in needs}) for name in wide]
     named = {
         role: [models.pop(find_key(predictions[role], list(wide), role, "the models"))]
         for role in others
@@ -139,20 +142,19 @@ def _read(
         return [None if one is None else _columns(reader, one, role) for one in members]
 
     label = role if name is None else name
-    by_response = {metric.response: metric for metric in metrics}
+    by_need = {metric.need: metric for metric in metrics}
     if isinstance(argument, Fitted):
         if argument.index is not None:
             reader.check_index(pd.Index(argument.index), f"the rows that {role} predicts")
-        fits = {
-            need: read_all(argument._for_metric(one, horizons)) for need, one in by_response.items()
-        }
-        if isinstance(argument, CrossFit):
-            return Model(label, "cross fits", fits, cross_fit=argument)
-        return Model(label, "refits", fits)
+        given = {need: argument._for_metric(one, horizons) for need, one in by_need.items()}
+        folded = argument if isinstance(argument, CrossFit) else None
+        ranked = {} if folded is None else _ranked_by_fold(folded, given)
+        fits = {need: read_all(own) for need, own in (given | ranked).items()}
+        return Model(label, "cross fits" if folded else "refits", fits, (), folded, bool(ranked))
     kind: Kind
     members: Members
     if isinstance(argument, Repeats):
-        repeats = dict.fromkeys(by_response, read_all([*argument.predictions, argument.intact]))
+        repeats = dict.fromkeys(by_need, read_all([*argument.predictions, argument.intact]))
         return Model(argument.name, "repeats", repeats, argument.donors)
     if isinstance(argument, Long):
         raise TypeError(f"{role} cannot be a Long: that holds all the models, so pass it alone")
@@ -167,7 +169,15 @@ def _read(
         columns = _columns(reader, argument, role)
         kind, members = "fixed", [columns]
         label = columns[0].name if name is None and len(columns) == 1 else label
-    return Model(label, kind, dict.fromkeys(by_response, members))
+    return Model(label, kind, dict.fromkeys(by_need, members))
+
+
+def _ranked_by_fold(fit: CrossFit, given: dict[Need, Any]) -> dict[Need, Any]:
+    return {
+        need: ranks
+        for need, own in given.items()
+        if need.ranks_rows and (ranks := ranks_if_better(own, fit.folds, fit.outcome))
+    }
 
 
 def _columns(reader: Reader, prediction: Any, role: str) -> list[Column]:

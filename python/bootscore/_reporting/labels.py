@@ -137,6 +137,8 @@ def _of_design(study: Study, plan: Plan) -> Iterator[str]:
     for fit in dict.fromkeys(filter(None, (model.cross_fit for model in study.models))):
         failed = f", without those in which {fit.n_failed:,} fits failed" * bool(fit.n_failed)
         yield f"Cross-validated in {fit.n_repeats} repeats of {fit.n_folds:,} folds{failed}."
+    if any(model.is_ranked_by_fold for model in study.models):
+        yield "Where fits differ in scale, ranking metrics take a score's rank within its fold."
     if dataset.groups is not None and dataset.groups.weight is not None:
         column = dataset.group_weight
         weight = "rows" if column is None else f"total {_in_words([column], 'weight')}"

@@ -76,7 +76,13 @@ def cross_fit(
     n_failed = report_failures(fits, "So are the other fits of their repeats")
     pooled = [_pooled(whole[repeat], folds[repeat]) for repeat in np.flatnonzero(is_kept)]
     return CrossFit.of(
-        pooled, seed, X, folds=folds[is_kept], cluster=design.cluster, n_failed=n_failed
+        pooled,
+        seed,
+        X,
+        folds=folds[is_kept],
+        outcome=outcome.as_array(),
+        cluster=design.cluster,
+        n_failed=n_failed,
     )
 
 

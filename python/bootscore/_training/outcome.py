@@ -70,6 +70,15 @@ class Outcome:
     def _values(self) -> Array:
         return np.asarray(self.for_fit)
 
+    def as_array(self) -> Array:
+        """A copy. A censored one is its log-rank scores, which are higher for earlier events."""
+        if self.survival is None:
+            y = self.for_fit
+            return y.toarray() if hasattr(y, "toarray") else self._values.copy()
+        _, step, leaving = np.unique(self.for_fit["time"], return_inverse=True, return_counts=True)
+        hazards = np.bincount(step, self.for_fit["event"]) / leaving[::-1].cumsum()[::-1]
+        return self.for_fit["event"] - hazards.cumsum()[step]
+
     def classes(self) -> Array | None:
         """A code for each row, if the outcome has a few kinds that folds should share out."""
         if self.survival is not None:

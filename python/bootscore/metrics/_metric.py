@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -38,6 +38,14 @@ Response: TypeAlias = Literal[
     "risks",  # what a survival estimator ranks by
 ]
 Average: TypeAlias = Literal["macro", "micro", "weighted", "samples", "each"]
+
+
+class Need(NamedTuple):
+    """Metrics with one need read the same columns of a fit."""
+
+    response: Response | None
+    #: Whether only the order of the rows within each column matters.
+    ranks_rows: bool
 
 
 @stored_as("scale")
@@ -195,6 +203,11 @@ class Metric:
             self.takes in ("scores", "class_scores", "relevance") or self.threshold is not None
         )
         return "scores" if is_graded else "labels"
+
+    @property
+    def need(self) -> Need:
+        mixes_columns = self.average in ("micro", "samples")
+        return Need(self.response, self.uses_only_order and not mixes_columns)
 
     @property
     def cutoff(self) -> float:
