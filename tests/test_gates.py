@@ -185,3 +185,30 @@ def test_sample_sizes_are_the_textbooks():
     )
     with pytest.raises(ValueError, match="second factor"):
         bs.ci(None, bs.Runs(np.c_[a, b]), "mean").sample_size(width=0.1)
+
+
+def on_five_tasks(n_models):
+    """Equally good models, and their means by task."""
+    task, rng = np.arange(100) // 20, np.random.default_rng(0)
+    scores = rng.normal(size=(n_models, 5))[:, task] + rng.normal(size=(n_models, 100))
+    options = {"metric": "mean", "cluster": task, "seed": 0}
+    return dict(enumerate(scores)), scores.reshape(n_models, 5, 20).mean(axis=2), options
+
+
+def test_with_few_clusters_many_pairs_get_bonferronis_level():
+    models, _, options = on_five_tasks(6)
+    joint = bs.compare(None, models, simultaneous=True, **options).to_frame()
+    each = bs.compare(None, models, confidence_level=1 - 0.05 / 15, **options).to_frame()
+    assert_allclose(joint[["low", "high"]], each[["low", "high"]])
+    by_max_t = bs.compare(None, models, adjust="max_t", **options).to_frame()
+    assert (by_max_t.p_adjusted >= each.p_adjusted - 1e-12).all()
+
+
+def test_far_limits_of_few_clusters_reach_as_far_as_students():
+    models, means, options = on_five_tasks(2)
+    gaps, level = means[0] - means[1], 0.999
+    result = bs.compare(None, models[0], models[1], confidence_level=level, **options)
+    assert result.high - result.low > 0.9 * 2 * stats.t.isf(0.0005, 4) * stats.sem(gaps)
+    for limit in (result.low, result.high):
+        at_the_limit = bs.compare(None, models[0] - limit, models[1], **options)
+        assert at_the_limit.p_value == pytest.approx(1 - level, rel=0.05)

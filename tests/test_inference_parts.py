@@ -33,12 +33,14 @@ def test_the_smallest_p_value_follows_from_the_resamples(method):
     assert p_value == 2 / 100 if method in ("percentile", "basic") else 2 / 100 < p_value < 3 / 100
 
 
-def test_rank_margins_are_the_largest_error_of_any_pair():
+@pytest.mark.parametrize(("n_units", "doubt"), [(5, 1), (12, 0.75), (30, 0)])
+def test_rank_margins_are_the_largest_error_of_any_pair(n_units, doubt):
     replicates = np.random.default_rng(0).normal(size=(3, 40)) * [[1], [2], [3]]
     gaps = np.array([a - b for a, b in itertools.combinations(replicates, 2)])
     largest = np.quantile(np.abs(stats.zscore(gaps, axis=1, ddof=1)).max(axis=0), 0.95)
-    student = stats.t.isf(stats.norm.sf(largest), 11) * np.sqrt(12 / 11)
-    margins = ranking._margins(replicates[None], np.array([12.0]), 0.05)[0]
+    tail = stats.norm.sf(largest) ** (1 - doubt) * (0.025 / 3) ** doubt
+    student = stats.t.isf(tail, n_units - 1) * np.sqrt(n_units / (n_units - 1))
+    margins = ranking._margins(replicates[None], np.array([float(n_units)]), 0.05)[0]
     assert_allclose(margins[np.triu_indices(3, 1)], student * gaps.std(axis=1, ddof=1))
 
 

@@ -12,7 +12,7 @@ from .._special import special
 from .._types import Array, Floats
 from .intervals import Estimates, Inference
 from .methods.base import FromReplicates, IntervalMethod
-from .multiplicity import step_down
+from .multiplicity import adjusted, step_down, tempered
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +56,10 @@ def adjust_by_max_t(gaps: Gaps, contrasts: Contrasts) -> Gaps:
     def null(pairs: Array) -> Floats:
         return np.abs(contrasts.draws(pairs).replicates[0] - mean[pairs, None]) / sd[pairs, None]
 
-    adjusted = step_down(p_value, -special().ndtri(p_value / 2), null, added=1)
-    return replace(gaps, verdicts=replace(gaps.verdicts, p_adjusted=adjusted[None]))
+    found = step_down(p_value, -special().ndtri(p_value / 2), null, added=1)
+    freedom = np.fmin.reduce(gaps.estimates.effective_units[0]) - 1
+    found = np.maximum(found, tempered(found, adjusted(p_value, "holm"), freedom))
+    return replace(gaps, verdicts=replace(gaps.verdicts, p_adjusted=found[None]))
 
 
 def _win_rate(sides: Draws, gaps: IntervalMethod, a: Array, b: Array) -> Floats:

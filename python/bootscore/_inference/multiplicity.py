@@ -10,6 +10,8 @@ from .._types import Array, Floats
 #: Gives the null statistics of some rows, which need not all be held at once.
 Null: TypeAlias = Callable[[Array], Floats]
 _BLOCK = 64
+#: The degrees of freedom with which replicates show how results depend on each other.
+_TOO_FEW, _ENOUGH = 8, 20
 
 
 def adjusted(p_values: Floats, adjust: str | None) -> Floats:
@@ -22,6 +24,13 @@ def adjusted(p_values: Floats, adjust: str | None) -> Floats:
     elif adjust == "fdr_bh":
         out[order] = np.minimum.accumulate((rising * len(order) / rank)[::-1])[::-1]
     return np.minimum(np.maximum(out, p_values), 1)
+
+
+def tempered(by_replicates: Floats, for_any_dependence: Floats | float, freedom: Floats) -> Floats:
+    """A level or p-value between the two. Results from a few units look more alike than they are,
+    so their replicates understate how many chances of an error there were."""
+    doubt = np.fmax(np.minimum((_ENOUGH - freedom) / (_ENOUGH - _TOO_FEW), 1), 0)
+    return by_replicates ** (1 - doubt) * for_any_dependence**doubt
 
 
 def step_down(p_values: Floats, observed: Floats, null: Null, added: int) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._inference.distribution import Distribution
+from .._inference.multiplicity import tempered
 from .._records import Arrays
 from .._special import special
 from .._types import ROUNDING, Array, Floats
@@ -87,9 +88,10 @@ def _margins(replicates: Floats, n_units: Floats, alpha: float) -> Floats:
         errors[:, model, :model] = errors[:, :model, model] = error[..., 0]
         largest = np.fmax(largest, np.fmax.reduce(np.abs(gaps) / error, axis=1))
     normal = Distribution(largest).quantile(np.full(n_contests, 1 - alpha))
+    units, tail = np.fmax(n_units, 2), special().ndtr(-normal)
+    tail = np.minimum(tail, tempered(tail, alpha / (n_models * (n_models - 1)), units - 1))
     # As far out for Student's law.
-    units = np.fmax(n_units, 2)
-    student = -special().stdtrit(units - 1, special().ndtr(-normal)) * np.sqrt(units / (units - 1))
+    student = -special().stdtrit(units - 1, tail) * np.sqrt(units / (units - 1))
     return np.maximum(student, 0)[:, None, None] * errors
 
 

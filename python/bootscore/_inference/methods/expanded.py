@@ -1,12 +1,15 @@
 """The default interval. `docs/coverage.md` gives its reasons and the studies behind it."""
 
+from functools import cached_property
+from statistics import NormalDist
+
 import numpy as np
 
 from ..._draw.draws import Draws, variance
 from ..._plan.census import Census
 from ..._plan.plan import Needs
 from ..._special import special
-from ..._types import Array, Floats
+from ..._types import ROUNDING, Array, Floats
 from ..angles import Angles
 from ..diagnostics import SIDES
 from ..norms import added_by_noise, true_size
@@ -16,6 +19,9 @@ from .base import Alpha, FromReplicates
 
 #: The stretch depends on the level, so a p-value is found in rounds, until it moves by this little.
 _SETTLED, _MOST_ROUNDS = 1e-3, 30
+#: The replicates of a few units end abruptly, so beyond this share a tail is at least normal.
+_FAR = 0.025
+_FAR_SCORE = -NormalDist().inv_cdf(_FAR)
 
 
 class Expanded(FromReplicates):
@@ -57,7 +63,9 @@ class Expanded(FromReplicates):
     def limits(self) -> Floats:
         replicates, share = self.replicates, self.alpha / 2
         stretch = self.spread.stretch(share)
-        reach = SIDES * (replicates.tail_limits(self.steps / stretch, share) - self.median)
+        reach = self._reach(share, stretch)
+        if np.count_nonzero(is_far := share < _FAR - ROUNDING):
+            reach = np.fmax(reach, np.where(is_far, -special().ndtri(share) * self._far_sd, np.nan))
         if np.count_nonzero(are_too_few := share * (replicates.count + 1) < 1):
             # They hold no such quantile, so standard errors take over.
             normal = -special().ndtri(share) * replicates.sd
@@ -76,11 +84,13 @@ class Expanded(FromReplicates):
         is_moving = np.ones(tail.shape, bool)
         for _ in range(_MOST_ROUNDS):
             unstretched = self.median + (null - self.centres) / stretch
-            found = replicates.tail_shares(self.steps / stretch, unstretched).min(axis=0)
-            found = np.maximum(found, 1 / (replicates.count + 1))
+            found = replicates.tail_shares(self.steps / stretch, unstretched)
+            score = -special().ndtri(np.clip(found, 1 / (replicates.count + 1), 0.5))
+            if np.count_nonzero(is_far := found < _FAR):
+                if_normal = SIDES * (unstretched - self.median) / self._far_sd
+                score = np.fmin(score, np.where(is_far, np.fmax(if_normal, _FAR_SCORE), np.nan))
             # For normal replicates this is the answer at once.
-            distance = -special().ndtri(np.minimum(found, 0.5)) * stretch
-            tail = np.where(is_moving, spread.tail(distance), tail)
+            tail = np.where(is_moving, spread.tail(score.max(axis=0) * stretch), tail)
             earlier, stretch = stretch, spread.stretch(tail)
             is_moving &= np.abs(stretch / earlier - 1) > _SETTLED
             if not np.count_nonzero(is_moving):
@@ -94,6 +104,15 @@ class Expanded(FromReplicates):
 
     def has_heavy_tails(self) -> Array:
         return super().has_heavy_tails() if self._tails is None else self._tails.are_heavy
+
+    def _reach(self, share: Floats | float, stretch: Floats) -> Floats:
+        """From the median to each tail's point, before the stretch."""
+        return SIDES * (self.replicates.tail_limits(self.steps / stretch, share) - self.median)
+
+    @cached_property
+    def _far_sd(self) -> Floats:
+        """For each tail, that of a normal law which reaches as far at `_FAR`."""
+        return self._reach(_FAR, self.spread.stretch(_FAR)) / _FAR_SCORE
 
     def _centres(self) -> Floats:
         """Where the replicates' median is put, for the lower limit and for the upper. One of them
