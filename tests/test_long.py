@@ -74,3 +74,14 @@ def test_an_item_of_several_columns(wide):
     long = melted(wide).assign(task=lambda df: df.row // 100, doc=lambda df: df.row % 100)
     scores = bs.Long("value", model="model", item=["task", "doc"])
     assert bs.ci("y", scores, data=long, **FEW) == bs.ci("y", SCORES, data=long, **FEW)
+
+
+@pytest.mark.parametrize("n_wrong", [0, 1, 100])
+def test_means_of_binary_samples_keep_their_range(n_wrong):
+    table = {"value": np.arange(240) >= n_wrong, "model": ["a"] * 240, "row": np.arange(240) // 8}
+    implied, stated = bs.ci(
+        None, SCORES, ["mean", bs.metrics.mean(range=(0, 1))], data=table, **FEW
+    )
+    (alone,) = bs.ci(None, SCORES, "mean", data=table, **FEW)
+    assert (alone.low, alone.high) == (implied.low, implied.high) == (stated.low, stated.high)
+    assert alone.high <= 1
