@@ -212,3 +212,12 @@ def test_far_limits_of_few_clusters_reach_as_far_as_students():
     for limit in (result.low, result.high):
         at_the_limit = bs.compare(None, models[0] - limit, models[1], **options)
         assert at_the_limit.p_value == pytest.approx(1 - level, rel=0.05)
+
+
+@pytest.mark.parametrize("observed", [1 / 3, 1, 3])
+@pytest.mark.parametrize("difference", [0.1, -0.2])
+def test_a_ratios_sample_size_follows_the_relative_noise(observed, difference):
+    a, b = np.random.default_rng(0).exponential(size=(2, 5000))
+    pilot = bs.compare(None, observed * a, b, "mean", contrast="ratio", seed=0)
+    expected = (2.8016 * (a / a.mean() - b / b.mean()).std() / np.log1p(difference)) ** 2
+    assert pilot.sample_size(difference=difference) == pytest.approx(expected, rel=0.1)

@@ -60,6 +60,10 @@ class Contrast(ABC):
     def check(self, metric: Metric) -> None:  # noqa: B027 (most suit any metric)
         """Raise a ValueError if it makes no sense for this metric."""
 
+    def as_seen_from(self, estimate: float, difference: float) -> float:
+        """A distance from the null, on the scale of the errors of this estimate."""
+        return difference
+
     def slopes(self, a: Floats, b: Floats) -> tuple[Floats, Floats]:
         """Its derivatives by a and by b, exact to rounding through a complex step."""
         return self.combine(a + _STEP * 1j, b).imag / _STEP, self.combine(

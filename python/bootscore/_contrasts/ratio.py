@@ -1,5 +1,6 @@
 """a / b, for scores above zero."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,10 @@ class Ratio(Contrast):
             raise ValueError(
                 f"noise raises {metric.label} too much for a ratio; use the difference"
             )
+
+    def as_seen_from(self, estimate: float, difference: float) -> float:
+        # Its errors are in proportion to it.
+        return estimate * math.log1p(difference) if estimate > 0 and difference > -1 else difference
 
     def bounds(self, a: Bounds, b: Bounds) -> Bounds:
         return Bounds(np.where(a.low >= 0, 0.0, -np.inf), np.full(a.high.shape, np.inf))

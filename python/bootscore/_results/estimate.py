@@ -188,11 +188,13 @@ class Comparison(Estimate):
             if (power, difference) != (0.8, None):
                 raise ValueError("pass sample_size a power and a difference, or a width, not both")
             return super().sample_size(width=width)
+        contrast = self.provenance.contrast
+        assert contrast is not None
         if difference is None:
-            assert self.provenance.contrast is not None
-            difference = float(np.nan_to_num(self.estimate - self.provenance.contrast.null))
+            difference = float(np.nan_to_num(self.estimate - contrast.null))
         if not 0 < (distance := abs(check_number("difference", difference))) < np.inf:
             raise ValueError(f"no study detects a difference of {distance:g}; pass difference=")
+        distance = abs(contrast.as_seen_from(self.estimate, difference))
         return units_needed(self, distance, check_share("power", power))
 
     def to_frame(self) -> pd.DataFrame:
