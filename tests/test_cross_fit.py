@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import logit
 from scipy.stats import spearmanr
 from sklearn.datasets import make_classification
 from sklearn.ensemble import BaggingClassifier, StackingClassifier
@@ -310,3 +311,23 @@ class TestFitsOnDifferentScales:
         pooled = np.mean([roc_auc_score(y, one[:, 1]) for one in fit.scores])
         assert result.estimate == pytest.approx(pooled)
         assert "rank within" not in repr(result)
+
+
+def test_fitted_risks_of_0_and_1_are_moved_for_metrics_of_log_odds_alone():
+    tree = DecisionTreeClassifier(min_samples_leaf=10, random_state=0)
+    fit = bs.cross_fit(tree, X, Y, n_repeats=1, seed=0)
+    risks = fit.scores[0][:, 1]
+    assert {0, 1} <= set(risks)
+    brier, slope = bs.ci(Y, fit, ["brier", "calibration_slope"], **FEW)
+    odds = logit(risks.clip(1 / 300, 299 / 300))
+    expected = LogisticRegression(C=1e12, tol=1e-10).fit(odds[:, None], Y).coef_[0, 0]
+    assert slope.estimate == pytest.approx(expected, rel=1e-5)
+    assert brier.estimate == pytest.approx(np.mean((Y - risks) ** 2), rel=1e-12)
+    validated = bs.bootstrap_validate(tree, X, Y, "calibration_slope", n_resamples=20, seed=0)
+    assert validated.low < validated.estimate < validated.apparent
+
+
+def test_what_bootstrap_validate_cannot_score_points_to_cross_fit():
+    for metric in ("calibration_slope", "youden_threshold"):
+        with pytest.raises(ValueError, match="use cross_fit"):
+            bs.bootstrap_validate(DecisionTreeClassifier(), X, Y, metric, n_resamples=3)

@@ -68,6 +68,14 @@ class Responses:
 
     def for_metric(self, metric: Metric, horizons: Sequence[float] = ()) -> Array | ByClass:
         """`horizons` are those of a censored outcome."""
+        found = self._as_given(metric, horizons)
+        if isinstance(found, ByClass) and metric.need.takes_odds:
+            return ByClass(_with_finite_odds(found.scores), found.classes)
+        if isinstance(found, ByClass) or not metric.need.takes_odds or found.dtype.kind != "f":
+            return found
+        return _with_finite_odds(found)
+
+    def _as_given(self, metric: Metric, horizons: Sequence[float]) -> Array | ByClass:
         needs = [part for part in metric.leaves if part.takes != "risks"]
         if needs and horizons and np.isfinite(horizons).all() and self.classes is None:
             if self.risks is not None:
@@ -106,3 +114,12 @@ class Responses:
                 "='ovr', if it has that), or a metric of labels"
             )
         return scores if self.predictions.ndim > 1 else ByClass(scores, self.classes)
+
+
+def _with_finite_odds(risks: Array) -> Array:
+    """Users cannot clip what their estimator gives us. A risk of 0 or 1 moves to half a row's
+    share from there, or to the nearest other risk, so that their order stays."""
+    margin, is_inside = 0.5 / len(risks), (risks > 0) & (risks < 1)
+    lowest = risks.min(where=is_inside, initial=margin)
+    highest = risks.max(where=is_inside, initial=1 - margin)
+    return np.where(risks == 0, lowest, np.where(risks == 1, highest, risks))

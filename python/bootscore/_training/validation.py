@@ -85,6 +85,10 @@ def bootstrap_validate(  # type: ignore[misc]
         raise ValueError(
             f"{biased[0]} is far too high on the few rows that a refit misses; use cross_fit"
         )
+    if places := [one.label for one in metrics if one.is_a_score]:
+        raise ValueError(
+            f"{places[0]} is no measure of skill, so it has no optimism; use cross_fit"
+        )
     design = training_design(X, outcome.for_fit, cluster, strata, seed)
     wanted = tuple(part.response for one in metrics for part in one.leaves)
     times = outcome.times_to_keep(design.n_rows) if np.isfinite(outcome.horizons).all() else None
@@ -114,7 +118,10 @@ class _Tally:
         self._everyone, self._full = np.arange(training.design.n_rows), self._response(full)
         self._apparent, self._layout = self._score(self._everyone, self._full)
         if np.isnan(self._apparent).all():
-            raise ValueError(f"{metric.label} is undefined: {metric.undefined}")
+            raise ValueError(
+                f"{metric.label} is undefined on the rows that were fitted: {metric.undefined}. "
+                "If the estimator's memory of them causes that, use cross_fit"
+            )
         self._scores: list[Floats] = []
         #: For the first refits: the rows that each never drew, and its prediction for them.
         self._missed: list[tuple[Array, Array | ByClass]] = []
@@ -130,6 +137,8 @@ class _Tally:
 
     def results(self, level: float, shared: dict[str, int]) -> Iterator[Validation]:
         by_column = np.concatenate(self._scores).transpose(1, 2, 0)
+        # A mean cannot take them, so they count as undefined.
+        by_column[np.isinf(by_column)] = np.nan
         chance, reaches = (
             self._no_information(shared["seed"]),
             self._reach_over_rows(level, shared["seed"]),
@@ -225,13 +234,13 @@ def _n_undefined(metric: Metric, scores: FitScores) -> int:
     optimism = scores.on_resample - scores.on_all
     if np.isnan(optimism).all() or np.isnan(scores.missed).all():
         raise ValueError(
-            f"{metric.label} is undefined on every resample or on the rows it missed; more rows "
-            "are needed"
+            f"{metric.label} is undefined on every resample or on the rows it missed: "
+            f"{metric.undefined}. Add rows, or use cross_fit"
         )
     if count := int(np.isnan(optimism + scores.missed).sum()):
         warn(
             f"{metric.label} is undefined on {count:,} resamples or on the rows they missed, "
-            "which are left out; more rows of the rarer class help.",
+            f"which are left out: {metric.undefined}. cross_fit scores all rows together.",
             UndefinedWarning,
         )
     return count

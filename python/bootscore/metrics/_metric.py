@@ -46,6 +46,7 @@ class Need(NamedTuple):
     response: Response | None
     #: Whether only the order of the rows within each column matters.
     ranks_rows: bool
+    takes_odds: bool
 
 
 @stored_as("scale")
@@ -207,7 +208,8 @@ class Metric:
     @property
     def need(self) -> Need:
         mixes_columns = self.average in ("micro", "samples")
-        return Need(self.response, self.uses_only_order and not mixes_columns)
+        takes_odds = any(one.takes == "odds" for one in self.leaves)
+        return Need(self.response, self.uses_only_order and not mixes_columns, takes_odds)
 
     @property
     def cutoff(self) -> float:
