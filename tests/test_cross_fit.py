@@ -22,6 +22,8 @@ from sklearn.model_selection import (
     cross_val_predict,
 )
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import bootscore as bs
@@ -245,6 +247,22 @@ class TestSurvival:
         assert_allclose(
             bs.ci(self.y, fit, "brier", **FEW).to_frame().estimate, self.by_hand()[1], atol=0.01
         )
+
+    @pytest.mark.parametrize("unit", [1e-4, 365])
+    def test_a_horizon_in_another_unit_is_refused(self, unit):
+        fit = bs.cross_fit(self.cox, self.X, self.records, n_repeats=1, seed=0)
+        y = bs.Survival(self.time * unit, self.status, horizon=3 * unit)
+        assert bs.ci(y, fit, "harrell_c", **FEW).estimate > 0.5
+        with pytest.raises(ValueError, match="in the unit that it was fitted in"):
+            bs.auc_ci(y, fit)
+        with pytest.raises(ValueError, match="in the unit that it was fitted in"):
+            bs.importance(self.by_hand()[0], self.X, y, "brier")
+
+    def test_a_search_may_end_a_pipeline(self):
+        model = make_pipeline(StandardScaler(), GridSearchCV(self.cox, {"alpha": [0]}, cv=2))
+        refits = bs.refit(model, self.X, self.y, self.X, n_refits=2, seed=0)
+        found = bs.ci(self.y, refits, "brier", **FEW).to_frame().estimate
+        assert_allclose(found, self.by_hand()[1], rtol=1e-6)
 
     def test_a_brier_score_never_gets_a_bare_score(self):
         svm = sksurv("svm").FastSurvivalSVM(max_iter=200)

@@ -10,7 +10,7 @@ import pandas as pd
 from .._storage import Storable
 from .._types import Array, Floats
 from ..metrics._metric import Metric
-from .responses import ByClass, Responses, Risks
+from .responses import ByClass, Responses, Risks, check_horizons
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +56,8 @@ class Fitted(Storable):
     def _for_metric(
         self, metric: Metric, horizons: Sequence[float]
     ) -> list[Array | ByClass | None]:
+        if self.times is not None and self.has_all_times:
+            check_horizons(metric, horizons, self.times)
         nothing = (None,) * len(self.predictions)
         probabilities = (self.has_probabilities and self.scores) or nothing
         risks = [
@@ -88,7 +90,8 @@ class Refits(Fitted):
         margins: The same from `decision_function`, if the estimator has one.
         has_probabilities: Whether `scores` are from `predict_proba`.
         risks: For a survival estimator, each fit's chances of the event by row and time.
-        times: Those times: the horizons of the `Survival`, or without any those of all events.
+        times: Those times: the horizons of the `Survival`, or without any those of all events and
+            the end of follow-up.
     """
 
     @property

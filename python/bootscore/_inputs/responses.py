@@ -123,3 +123,14 @@ def _with_finite_odds(risks: Array) -> Array:
     lowest = risks.min(where=is_inside, initial=margin)
     highest = risks.max(where=is_inside, initial=1 - margin)
     return np.where(risks == 0, lowest, np.where(risks == 1, highest, risks))
+
+
+def check_horizons(metric: Metric, horizons: Sequence[float], times: Floats) -> None:
+    """`times` are those of an estimator's curves. It knows nothing of any others."""
+    if all(part.takes == "risks" for part in metric.leaves):
+        return
+    if outside := [one for one in horizons if one < times[0] or times[-1] < one < np.inf]:
+        raise ValueError(
+            f"the estimator has risks for times from {times[0]:g} to {times[-1]:g}, but the "
+            f"horizon is {outside[0]:g}; choose one between, in the unit that it was fitted in"
+        )

@@ -10,7 +10,7 @@ from .._design import derive_seed
 from .._inference.intervals import Inference
 from .._inputs.options import N_RESAMPLES, Adjust, Method, NanPolicy, Options, check_count, to_seed
 from .._inputs.predictions import Repeats
-from .._inputs.responses import ByClass
+from .._inputs.responses import ByClass, check_horizons
 from .._parallel.progress import progress_bar
 from .._parallel.workers import Workers
 from .._pipeline import answer
@@ -24,7 +24,7 @@ from .._types import Array, ColumnLike, Floats, Seed
 from ..metrics._lookup import to_metric
 from ..metrics._metric import Metric
 from .outcome import Outcome
-from .responding import respond
+from .responding import respond, survival_times
 from .rows import check_columns, column_names, n_rows, with_shuffled
 
 _INTACT = "all columns"
@@ -82,6 +82,8 @@ def importance(
             f"importance needs a metric for which higher or lower is better, which {metric.label} "
             "is not; see metrics.custom"
         )
+    if outcome.survival is not None and (times := survival_times(estimator, X)) is not None:
+        check_horizons(metric, outcome.horizons, times)
     with progress_bar(progress) as bar:
         intact = asked.of(X)
         givers = _rows_that_count(read(Call(y, {"the prediction": intact}, metric, options)))

@@ -96,7 +96,8 @@ class Outcome:
             return None
         if np.isfinite(self.horizons).all():
             return np.sort(self.horizons), False
-        times = np.unique(self.for_fit["time"][self.for_fit["event"]])
+        time = self.for_fit["time"]
+        times = np.union1d(time[self.for_fit["event"]], time.max())
         return (times, True) if len(times) * n_predictions <= _MOST_RISKS else None
 
 

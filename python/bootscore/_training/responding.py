@@ -52,15 +52,30 @@ def respond(
 
 
 def _risks(fitted: Any, X: Any, times: Floats, is_whole: bool) -> Risks | None:
-    fitted = getattr(fitted, "best_estimator_", fitted)
-    try:
-        # Its steps are read from one row, since a curve object for each is slow.
-        steps = fitted.predict_survival_function(take(X, np.arange(1)))[0].x
-    except (AttributeError, ValueError):
-        # It has no curves, or was not asked to fit them.
+    if (steps := survival_times(fitted, X)) is None:
         return None
+    fitted, X = _last_step(fitted, X)
     survival = fitted.predict_survival_function(X, return_array=True)
     return Risks(Risks(1 - survival, steps, True).by(times.tolist()), times, is_whole)
+
+
+def survival_times(fitted: Any, X: Any) -> Floats | None:
+    """Those of its survival curves; None if it has none, or was not asked to fit them."""
+    # From one row, since a curve object for each is slow.
+    fitted, row = _last_step(fitted, take(X, np.arange(1)))
+    try:
+        return fitted.predict_survival_function(row)[0].x
+    except (AttributeError, ValueError):
+        return None
+
+
+def _last_step(fitted: Any, X: Any) -> tuple[Any, Any]:
+    """With what it is given. A search does not pass on its estimator's survival curves."""
+    if hasattr(fitted, "steps"):
+        return _last_step(fitted[-1], fitted[:-1].transform(X) if len(fitted) > 1 else X)
+    return (
+        _last_step(fitted.best_estimator_, X) if hasattr(fitted, "best_estimator_") else (fitted, X)
+    )
 
 
 def _known_classes(fitted: Any, labels: Array, y: Any) -> Any:
