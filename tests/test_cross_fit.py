@@ -349,3 +349,11 @@ def test_what_bootstrap_validate_cannot_score_points_to_cross_fit():
     for metric in ("calibration_slope", "youden_threshold"):
         with pytest.raises(ValueError, match="use cross_fit"):
             bs.bootstrap_validate(DecisionTreeClassifier(), X, Y, metric, n_resamples=3)
+
+
+def test_each_centre_that_was_left_out_gets_its_own_interval():
+    centre = np.arange(150) % 3
+    fit = bs.cross_fit(LogisticRegression(), X, Y, cluster=centre, n_folds=3, seed=0)
+    ours, external = (bs.auc_ci(Y, one, by=centre, seed=0) for one in (fit, fit.scores[0][:, 1]))
+    assert_allclose(*(one.to_frame()[["low", "high"]] for one in (ours, external)), atol=0.003)
+    assert bs.auc_ci(Y, fit, by=np.arange(150) % 2, **FEW)[0].n_units == 3

@@ -13,7 +13,7 @@ from .column import Column, check_complete
 from .dependence import Blocks, Crossed, read_factor
 from .frequency import read_frequency
 from .groups import Groups
-from .keys import sorted_combinations
+from .keys import combine, sorted_combinations
 from .long import Long, LongColumns
 from .options import Options
 from .predictions import Model, models_of_long, read_models
@@ -55,15 +55,15 @@ class Dataset:
             )
 
         self._read_design(reader, options)
-        self._check_fits(reader)
+        by = reader.keys(options.by, "by")
+        self._check_fits(reader, by)
         #: Whether the groups of `average_over` are rankings, to be scored whole.
         self.has_queries = len(self.outcome) == 1 and any(
             one.takes == "relevance" for one in metrics
         )
         if self.has_queries:
             self._draw_queries(metrics, options)
-        used = list(reader.columns)
-        by = reader.keys(options.by, "by")
+        used = [column for column in reader.columns if column not in by]
         if not reader.n_rows:
             raise ValueError("there are no rows to score")
         #: How the rows were read, for the summary.
@@ -138,7 +138,7 @@ class Dataset:
         self.frequency = reader.optional(options.frequency, "frequency")
         self.strata = reader.keys(options.strata, "strata")
 
-    def _check_fits(self, reader: Reader) -> None:
+    def _check_fits(self, reader: Reader, by: list[Column]) -> None:
         models = [model for models in self.models.values() for model in models]
         is_fitted = any(model.kind in ("refits", "cross fits") for model in models)
         if is_fitted and self.survival is not None and self.survival.landmark is not None:
@@ -150,8 +150,10 @@ class Dataset:
                 raise ValueError(
                     "the cross fits have different clusters; pass those to draw as cluster="
                 )
-            # Rows that had to stay together in the folds must do so in the resamples too.
-            self.cluster = [reader.column(clusters[0], "cluster")]
+            # Rows that had to stay together in the folds must do so in the resamples too, unless
+            # each score is of one cluster alone.
+            if not _has_one_each([*by, *self.between], clusters[0]):
+                self.cluster = [reader.column(clusters[0], "cluster")]
 
     def _draw_queries(self, metrics: list[Metric], options: Options) -> None:
         label = next(one.label for one in metrics if one.takes == "relevance")
@@ -257,6 +259,14 @@ class Dataset:
         is_all = len(self._kept) == n_rows
         sizes = np.bincount(group if is_all else group[self._kept], minlength=self.n_groups)
         return np.concatenate([[0], sizes.cumsum()])
+
+
+def _has_one_each(columns: list[Column], cluster: Array) -> bool:
+    """Whether the rows with the same values of these columns are always of one cluster."""
+    if not columns:
+        return False
+    group = sorted_combinations(columns)[0]
+    return bool(combine(group, cluster).max() == group.max())
 
 
 def _either(first: Array | None, second: Array | None) -> Array | None:
