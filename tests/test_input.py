@@ -339,3 +339,15 @@ def test_functions_get_the_data_as_they_are():
 def test_other_refusals(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+def test_messages_name_the_cause():
+    time, status, age = np.arange(72, 272), np.arange(200) % 3 > 0, np.arange(200) % 90
+    with pytest.raises(ValueError, match="the first event is at 73"):
+        bs.auc_ci(bs.Survival(time, status, horizon=5), age)
+    with pytest.raises(ValueError, match="pass censoring_model='cox'"):
+        bs.auc_ci(bs.Survival(time, status, horizon=200, censor_by=age), age)
+    with pytest.raises(ValueError, match="try 'harrell_c'"):
+        bs.ci(status, age, "c-index")
+    with pytest.raises(TypeError, match="not nested values; give each a column"):
+        bs.ci(age % 4, pd.Series(list(np.eye(4)[age % 4])), "accuracy@2")

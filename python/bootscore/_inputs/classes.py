@@ -242,6 +242,7 @@ class ClassEncoder:
         return matching
 
     def _check_multiclass(self, matching: Matching) -> None:
+        matching.columns[0].check_flat()
         n_columns, classes = len(matching.columns), matching.labels
         if n_columns != len(classes):
             raise ValueError(

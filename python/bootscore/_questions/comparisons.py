@@ -53,7 +53,8 @@ class Comparing:
         n_models, baselines = len(study.models), study.dataset.models.get("b", [])
         if study.dataset.between and n_models > 1:
             raise ValueError(
-                "between compares groups for one model: pass that alone as a, with no b"
+                "between compares groups for one model: pass that alone as a, with no b; of a "
+                "Long, keep that model's rows"
             )
         if not study.dataset.between and n_models < 2:
             raise ValueError("compare needs b, or several models in a, or between=")

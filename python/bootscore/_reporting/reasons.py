@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .._follow_up import FollowUp
 from .._inference.intervals import Intervals, is_mostly_undefined
 from .._inference.methods.base import IntervalMethod
 from .._inputs.keys import title_of
+from .._inputs.status import CASE
 from .._plan.census import Bounds, Census
 from .._plan.layout import Layout
 from .._plan.plan import Plan
@@ -60,6 +62,8 @@ def why_undefined(study: Study, layout: Layout, estimate: Floats, failure: Array
     reasons = reasons.adding("there are no rows in this group", is_empty[cell])
     if follow_up is not None and follow_up.covariates is None:
         reasons = _beyond_follow_up(reasons, study, layout.take(column), cell, undefined)
+    if follow_up is not None:
+        reasons = _before_any_event(reasons, follow_up, layout.take(column), undefined)
     where = f" in some group of {title_of(dataset.average_over)}" if dataset.average_over else ""
     also = ", or the censoring model fails" * (
         follow_up is not None and follow_up.covariates is not None
@@ -90,14 +94,28 @@ def _beyond_follow_up(
     ]
     horizon = layout.by_column(needed, float)
     within = " within a value of censor_by or landmark" * (follow_up.stratum is not None)
+    or_a_model = ". For a covariate with many values, pass censoring_model='cox'" * bool(within)
     texts, beyond = np.full(len(cell), "", object), undefined & (end <= horizon)
     for row in np.flatnonzero(beyond):
         texts[row] = (
             f"follow-up cannot support the horizon {horizon[row]:g}{within}: it ends with a "
             f"censoring at {end[row]:g}. Choose a horizon below that; the largest usable observed "
-            f"time is {usable[row]:g}"
+            f"time is {usable[row]:g}{or_a_model}"
         )
     return reasons.adding(texts, beyond)
+
+
+def _before_any_event(
+    reasons: Reasons, follow_up: FollowUp, layout: Layout, undefined: Array
+) -> Reasons:
+    first = follow_up.time.min(where=follow_up.status == CASE, initial=np.inf)
+    horizons = [follow_up.horizons[one.task.horizon or 0] for one in layout.scores]
+    text = (
+        f"the horizon leaves only one class, since the first event is at {first:g}; choose a later "
+        "one, in the unit of the times"
+    )
+    is_early = layout.by_column(horizons, float) < first
+    return reasons.adding(text, undefined & is_early & (first < np.inf))
 
 
 def beyond_range(reasons: Reasons, estimate: Floats, bounds: Bounds) -> Reasons:

@@ -22,6 +22,15 @@ _AT_K = {
     "pass": "pass_at",
     "accuracy": "top_k_accuracy",
 }
+#: Other names in the literature, from which a suggestion may come.
+_ALSO_CALLED = {
+    "auroc": "auc",
+    "c_statistic": "auc",
+    "auprc": "average_precision",
+    "c_index": "harrell_c",
+    "concordance": "harrell_c",
+    "ipcw_concordance": "uno_c",
+}
 
 
 def to_metrics(argument: Any) -> tuple[list[Metric], bool]:
@@ -96,9 +105,9 @@ def _named(name: str) -> Metric:
 
 
 def _nearest(name: str) -> list[str]:
-    """By their own names, or by scikit-learn's."""
+    """By their own names, or by others'."""
     k = name.partition("@")[2]
     at_k = [f"{family}@{k if k.isdecimal() else 10}" for family in _AT_K if "@" in name]
-    meanings = {one: one for one in (*CATALOGUE, *at_k)} | TWINS
+    meanings = {one: one for one in (*CATALOGUE, *at_k)} | TWINS | _ALSO_CALLED
     near = difflib.get_close_matches(name, meanings, 5, cutoff=0)
     return list(dict.fromkeys(meanings[one] for one in near))[:3]
