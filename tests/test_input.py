@@ -351,3 +351,23 @@ def test_messages_name_the_cause():
         bs.ci(status, age, "c-index")
     with pytest.raises(TypeError, match="not nested values; give each a column"):
         bs.ci(age % 4, pd.Series(list(np.eye(4)[age % 4])), "accuracy@2")
+
+
+def test_ordered_categories_rank_and_booleans_call_the_positive_class(df):
+    grade, words = pd.cut(df.a, 3, labels=["low", "mid", "high"]), df.y.map({1: "ill", 0: "well"})
+    few = {"n_resamples": 50, "seed": 0}
+    assert bs.auc_ci(df.y, grade, **few) == bs.auc_ci(df.y, grade.cat.codes.rename("a"), **few)
+    with pytest.raises(ValueError, match="must hold numbers"):
+        bs.auc_ci(df.y, grade.cat.as_unordered())
+    for metric in ("recall", "accuracy"):
+        found = bs.ci(words, df.a > 0.5, metric, pos_label="ill", **few)
+        assert found.estimate == bs.ci(df.y, df.a > 0.5, metric, **few).estimate
+    with pytest.raises(ValueError, match="say which is positive"):
+        bs.ci(words, df.a > 0.5, "accuracy")
+
+
+@pytest.mark.parametrize("reference", ["2024-01-02", np.datetime64("2024-01-02")])
+def test_a_reference_date_may_be_written_in_any_way(df, reference):
+    day = pd.date_range("2024-01-01", periods=3).repeat(200).to_numpy()
+    report = bs.compare(df.y, df.a, between=day, reference=reference, n_resamples=20, seed=0)
+    assert {row.names[1] for row in report} == {pd.Timestamp("2024-01-02")}

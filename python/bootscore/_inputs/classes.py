@@ -270,6 +270,10 @@ class ClassEncoder:
                 )
             self._check_multiclass(matching)
             return Labels(columns[0].title, _largest(columns), known)
+        are_texts = len(known) == 2 and all(isinstance(label, str) for label in known)
+        if are_texts and columns[0].values.dtype == bool:
+            # A test that is True calls the positive class.
+            return Labels(columns[0].title, columns[0].values * 1, self._pair(metric, known))
         labels = Labels.of(columns[0])
         check_spellings([*known, *labels.classes], f"{self._labels.title} with {labels.title}")
         unseen = _others(labels.classes, known)

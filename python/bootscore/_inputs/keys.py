@@ -1,6 +1,8 @@
 """Keys of groups and clusters: which values are the same, and in what order they come."""
 
+import contextlib
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -101,6 +103,9 @@ def find_key(wanted: Any, among: Sequence[Any], role: str, what: str) -> int:
     def plain(key: Any) -> Any:
         return tuple(map(plain, key)) if isinstance(key, tuple | list) else str(to_label(key))
 
+    if isinstance(wanted, str | date | np.datetime64) and isinstance(among[0], pd.Timestamp):
+        with contextlib.suppress(ValueError):
+            wanted = pd.Timestamp(wanted)
     texts = [plain(key) for key in among]
     if plain(wanted) not in texts:
         raise ValueError(f"{role}={wanted!r:.60} is not among {what}: {listed(list(among))}")
