@@ -185,7 +185,7 @@ class Dataset:
     def members_for(self, metric: Metric) -> list[list[Column]]:
         """The columns of every fit of every model."""
         models = (model for models in self.models.values() for model in models)
-        return [one for model in models for one in model.members[metric.need] if one]
+        return [one for model in models for one in model.members_for(metric) if one]
 
     def copies(self) -> Floats | None:
         return None if self.frequency is None else self.frequency.floats()

@@ -80,7 +80,8 @@ Members: TypeAlias = list[list[Column] | None]
 class Model:
     name: Hashable
     kind: Kind
-    #: For each need of the call's metrics. They differ only for an estimator's fits.
+    #: For each response that the call's metrics need, and any need that changes it. They differ
+    #: only for an estimator's fits.
     members: dict[Need, Members]
     #: Those of `Repeats`, in the rows as they came.
     donors: Sequence[Array] = ()
@@ -92,6 +93,9 @@ class Model:
     @property
     def width(self) -> int:
         return max(map(len, self.first_members()))
+
+    def members_for(self, metric: Metric) -> Members:
+        return self.members.get(metric.need) or self.members[Need(metric.response)]
 
     def first_members(self) -> list[list[Column]]:
         return [members[0] or [] for members in self.members.values()]
@@ -119,7 +123,7 @@ def models_of_long(
     wide: dict[Hashable, list[Column]], predictions: Mapping[str, Any], metrics: list[Metric]
 ) -> dict[str, list[Model]]:
     """By argument. Any but the first names one of the models."""
-    needs, (first, *others) = [metric.need for metric in metrics], predictions
+    needs, (first, *others) = [Need(metric.response) for metric in metrics], predictions
     models = [Model(name, "fixed", {one: [wide[name]] for one in needs}) for name in wide]
     named = {
         role: [models.pop(find_key(predictions[role], list(wide), role, "the models"))]
@@ -142,19 +146,21 @@ def _read(
         return [None if one is None else _columns(reader, one, role) for one in members]
 
     label = role if name is None else name
-    by_need = {metric.need: metric for metric in metrics}
+    needs = [Need(metric.response) for metric in metrics]
     if isinstance(argument, Fitted):
+        by_need = {metric.need: metric for metric in metrics}
         if argument.index is not None:
             reader.check_index(pd.Index(argument.index), f"the rows that {role} predicts")
         given = {need: argument._for_metric(one, horizons) for need, one in by_need.items()}
         folded = argument if isinstance(argument, CrossFit) else None
         ranked = {} if folded is None else _ranked_by_fold(folded, given)
-        fits = {need: read_all(own) for need, own in (given | ranked).items()}
+        plain = {need._replace(ranks_rows=False): own for need, own in given.items()}
+        fits = {need: read_all(own) for need, own in (plain | ranked).items()}
         return Model(label, "cross fits" if folded else "refits", fits, (), folded, bool(ranked))
     kind: Kind
     members: Members
     if isinstance(argument, Repeats):
-        repeats = dict.fromkeys(by_need, read_all([*argument.predictions, argument.intact]))
+        repeats = dict.fromkeys(needs, read_all([*argument.predictions, argument.intact]))
         return Model(argument.name, "repeats", repeats, argument.donors)
     if isinstance(argument, Long):
         raise TypeError(f"{role} cannot be a Long: that holds all the models, so pass it alone")
@@ -169,7 +175,7 @@ def _read(
         columns = _columns(reader, argument, role)
         kind, members = "fixed", [columns]
         label = columns[0].name if name is None and len(columns) == 1 else label
-    return Model(label, kind, dict.fromkeys(by_need, members))
+    return Model(label, kind, dict.fromkeys(needs, members))
 
 
 def _ranked_by_fold(fit: CrossFit, given: dict[Need, Any]) -> dict[Need, Any]:

@@ -85,7 +85,7 @@ class Scorer:
     def _score(
         self, model: Model, metric: Metric, horizon: int | None, shares: dict[int | None, float]
     ) -> Score:
-        members, folded = model.members[metric.leaves[0].need], model.cross_fit
+        members, folded = model.members_for(metric.leaves[0]), model.cross_fit
         fits = self._fits[model.kind] if folded is None else CrossFitted(folded.n_folds)
         job = self.native if metric.function is None else self.called
         terms: list[list[Term]] = [[] for _ in members]
@@ -135,7 +135,7 @@ class Scorer:
             raise ValueError(
                 f"combine takes native metrics, and {metric.label} is none on these columns"
             )
-        columns = model.members[metric.need][member] or []
+        columns = model.members_for(metric)[member] or []
         task = builder.add(self._encode(model, metric, columns, horizon), horizon, schedule)
         # Otherwise the totals are finished afterwards, all at once.
         if metric.of_totals is not None and (is_part or self._study.design.fold is not None):

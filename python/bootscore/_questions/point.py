@@ -44,10 +44,8 @@ def scores_of(
 
 
 def on_the_data(study: Study, model: Model, metrics: list[Metric]) -> Floats:
-    """By group and column, other metrics of what a model gave for the study's first."""
+    """By group and column, the scores of one of a study's models on other metrics."""
     options = replace(study.options, n_jobs=1, progress=False)
-    members = model.members[study.metrics[0].need]
-    model = replace(model, members={metric.need: members for metric in metrics})
     study = replace(study, metrics=metrics, options=options)
     return investigate(_Scoring(Bootstrap(0), model), study)[1].values[..., 0]
 

@@ -45,8 +45,8 @@ class Need(NamedTuple):
 
     response: Response | None
     #: Whether only the order of the rows within each column matters.
-    ranks_rows: bool
-    takes_odds: bool
+    ranks_rows: bool = False
+    takes_odds: bool = False
 
 
 @stored_as("scale")
