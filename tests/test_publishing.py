@@ -230,3 +230,18 @@ def test_a_difference_of_decision_curves_fills_its_axes(df):
     ax = band.plot()
     shown = np.abs([band.low, band.high])[:, band.x <= ax.get_xlim()[1]].max()
     assert shown < ax.get_ylim()[1] < 1.2 * shown
+
+
+def test_each_class_shows_its_own_rows():
+    y, site = np.repeat([*"abc"], [10, 20, 40]), np.arange(70) % 2
+    metrics = [bs.metrics.recall(average="each"), bs.metrics.f1(average="each")]
+    report = bs.ci(y, np.roll(y, 3), metrics, by=site, frequency=1 + site, n_resamples=20, seed=0)
+    assert [row.n_events for row in report] == [5, 10, 20] * 2 + [10, 20, 40] * 2
+
+
+def test_only_the_gaps_are_called_simultaneous_and_the_best_group_is_named(df):
+    report = df.resample.compare("y", "a", between="site", simultaneous=True, seed=0)
+    assert report.table().columns.name == "95% intervals, simultaneous for the differences"
+    assert "hold for all differences" in repr(report)
+    assert "at once" not in repr(report[0].a)
+    assert f"The group {report.ranking().site[0]} is the best" in repr(report.best())

@@ -77,7 +77,8 @@ def _forest(rows: Sequence[Any], ax: "Axes") -> None:
     else:
         draw_intervals(ax, *np.array([(row.estimate, row.low, row.high) for row in rows]).T)
         line = _mark_reference(rows, ax)
-        columns = {f"Estimate ({level(first.confidence_level)} interval)": cells}
+        joint = " simultaneous" * first.provenance.simultaneous
+        columns = {f"Estimate ({level(first.confidence_level)}{joint} interval)": cells}
     if isinstance(first, Comparison):
         columns["Adjusted p" if is_adjusted else "p"] = [p_text(row.p_adjusted) for row in rows]
     if first.n_events is None:

@@ -74,6 +74,9 @@ def _caption(result: Any) -> str:
     if isinstance(result, PermutationResult):
         return "Adjusted p-values" if result.provenance.adjust else "P-values"
     is_joint = not isinstance(result, Validation) and result.provenance.simultaneous
+    if is_joint and isinstance(result, Comparison):
+        joint = f"simultaneous for the {contrast_of(result).name}s"
+        return f"{level(result.confidence_level)} intervals, {joint}"
     return f"{level(result.confidence_level)}{' simultaneous' * is_joint} intervals"
 
 

@@ -186,7 +186,8 @@ def method_notes(result: Row, in_report: bool = False) -> list[str]:
         )
     notes += provenance.notes
     if provenance.simultaneous:
-        notes.append("The limits hold for all rows and points of the call at once.")
+        what = "rows and points" if provenance.contrast is None else f"{provenance.contrast.name}s"
+        notes.append(f"The limits hold for all {what} of the call at once.")
     if result.n_skipped_groups and not in_report:
         notes.append(
             f"{result.n_skipped_groups:,} groups are skipped: the metric is undefined there."

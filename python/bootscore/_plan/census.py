@@ -253,7 +253,21 @@ class Counter:
             is_other |= (values != 0) & (values != 1)
         return self.rows(is_other) == 0
 
+    def _n_of_each_class(self, layout: Layout, jobs: dict[int, Job]) -> Array | None:
+        counts = np.zeros((self._design.n_groups, len(layout)), np.int64)
+        for number, score in enumerate(layout.scores):
+            if score.task.outcome is None:
+                return None
+            outcome, n_classes = jobs[score.job].outcomes[score.task.outcome], score.task.n_classes
+            cells = self._design.cell().astype(np.intp) * n_classes + outcome.astype(np.intp)
+            sizes = np.bincount(cells, self._design.frequency, math.prod(self._shape) * n_classes)
+            by_class = sizes.reshape(*self._shape, n_classes)[..., : score.metric.width]
+            counts[:, layout.score == number] = by_class.reshape(len(counts), -1)
+        return counts
+
     def _n_positives(self, layout: Layout, jobs: dict[int, Job]) -> Array | None:
+        if all(one.metric.average == "each" and one.task.kinds is None for one in layout.scores):
+            return self._n_of_each_class(layout, jobs)
         for score in layout.scores:
             task = score.task
             if task.n_classes == 2 and task.outcome is not None and score.metric.has_positive_class:

@@ -94,8 +94,8 @@ class Estimate(Row, Gates):
             `keep_replicates=False`, and empty for "delong" and "wilson".
         n_undefined: The replicates that are NaN, and so left out of the interval.
         n_rows: The rows used.
-        n_events: Those of the positive class, or with the event by the horizon; None if the
-            metrics have no such class.
+        n_events: Those of the positive class, of its `label`, or with the event by the horizon;
+            None if the metrics have no such class.
         n_units: The rows or clusters that were drawn.
         n_omitted: The rows dropped for missing values.
         label: With `average="each"`, the class.

@@ -117,8 +117,11 @@ class Report(Result, Gates, Sequence[Kind]):
         assert isinstance(scores._rows, EstimateRows)
         pick = pick_best(scores._rows, self.provenance.simultaneous and scores is self)
         winner = scores[pick.row]
+        parts, subject = scores._rows.part, "It"
+        if self.provenance.between is not None and parts is not None:
+            subject = f"The group {parts[pick.row]}"
         note = (
-            f"It is the best of {pick.n_models:,} on these rows, where it scored "
+            f"{subject} is the best of {pick.n_models:,} on these rows, where it scored "
             f"{winner.estimate:.4g}; the estimate and its limits allow for that choice."
         )
         provenance = dataclasses.replace(winner.provenance, notes=(*winner.provenance.notes, note))
