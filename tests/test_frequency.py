@@ -133,7 +133,7 @@ def test_every_family_and_design(family, design):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_rows_of_many_copies(family):
-    assert_alike(both(bs.ci, *FAMILIES[family], table=short_table(24, 40), n_resamples=1000))
+    assert_alike(both(bs.ci, *FAMILIES[family], table=short_table(28, 40), n_resamples=1000))
 
 
 @pytest.mark.parametrize("design", DESIGNS, ids=str)
@@ -463,6 +463,28 @@ def test_many_rows_of_few_copies_are_binomial_alone_and_in_blocks():
         assert follows(counts[:, frequency == copies].ravel(), stats.binom(n, copies / n))
     for rows in (slice(1250), slice(None, None, 2), slice(-2, None)):
         assert follows(counts[:, rows].sum(axis=1), stats.binom(n, frequency[rows].sum() / n))
+
+
+@pytest.mark.parametrize(
+    ("frequency", "count"),
+    [
+        (np.tile([97, 128, 191, 300], 5), 128_000),
+        (np.r_[np.tile([97, 1000, 8191], 100), 8192, 10**7, 3], 12_800),
+        (np.tile([100, 4100, 8000], 1200), 2560),
+    ],
+    ids=["alone", "beside others", "in several pools"],
+)
+def test_many_rows_of_middling_frequency_are_multinomial(frequency, count):
+    counts, n = draw(frequency, count), frequency.sum()
+    assert (counts.sum(axis=1) == n).all()
+    assert stats.chisquare(counts.sum(axis=0), count * frequency).pvalue > LEVEL
+    for copies in np.unique(frequency[frequency < n / 2]):
+        assert follows(counts[:, frequency == copies].ravel(), stats.binom(n, copies / n))
+    # A total that was mended unfairly would show in the sums of blocks, and in the dispersion.
+    for rows in (frequency < 150, frequency == frequency[2], np.arange(len(frequency)) < 10):
+        assert follows(counts[:, rows].sum(axis=1), stats.binom(n, frequency[rows].sum() / n))
+    dispersion = ((counts - frequency) ** 2 / frequency).sum(axis=1)
+    assert stats.ttest_1samp(dispersion, len(frequency) - 1).pvalue > LEVEL
 
 
 @pytest.mark.parametrize(

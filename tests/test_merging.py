@@ -333,6 +333,7 @@ def every_draw(n_jobs=None):
         rows.resample.compare("rare", "s", "t", "average_precision", **options),
         rows.resample.ci(None, "x", m.quantile(0.99), **options),
         bs.ci([0, 0, 1, 1], [0, 1, 0, 1], "mcc", frequency=huge, **options),
+        bs.ci(None, np.arange(500.0), "mean", frequency=100 + np.arange(500), **options),
         bs.auc_ci(*continuous(), **options),
     ]
     tests = [rows.resample.permutation_test("y", "a", b, **options) for b in (None, "b")]

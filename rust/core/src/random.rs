@@ -170,8 +170,8 @@ impl<S: Simd> Streams<S> {
     }
 
     #[inline(always)]
-    pub fn uniforms<const N: usize>(&mut self) -> [f64; N] {
-        let (mut words, mut values) = ([0u64; N], [0.0; N]);
+    pub fn wide_words<const N: usize>(&mut self) -> [u64; N] {
+        let mut words = [0u64; N];
         self.in_registers(
             #[inline(always)]
             |streams| {
@@ -180,6 +180,12 @@ impl<S: Simd> Streams<S> {
                 }
             },
         );
+        words
+    }
+
+    #[inline(always)]
+    pub fn uniforms<const N: usize>(&mut self) -> [f64; N] {
+        let (words, mut values) = (self.wide_words::<N>(), [0.0; N]);
         for k in 0..N {
             values[k] = uniform(words[k]);
         }

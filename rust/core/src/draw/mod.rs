@@ -13,6 +13,7 @@ mod repeated;
 mod shuffle;
 pub mod stretches;
 mod swap;
+mod tabled;
 mod two_kinds;
 
 pub use poisson::PoissonTables;

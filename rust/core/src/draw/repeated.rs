@@ -3,6 +3,7 @@
 use super::Context;
 use super::binomial::Counter;
 use super::bootstrap::Filler;
+use super::tabled::{Dealer, MOST_COPIES, Tabled};
 use crate::Lanes;
 use crate::design::Design;
 use crate::random::{Key, Purpose};
@@ -14,6 +15,8 @@ use std::ops::Range;
 pub const FEW_COPIES: f64 = 96.0;
 /// Such units are drawn in pools of about this many, which stay in a near cache.
 const POOL: usize = 1 << 14;
+/// The same for the copies of lines whose counts come from tables.
+const TABLED_POOL: usize = 1 << 22;
 
 pub enum Repeated {
     /// For each stratum, its pools.
@@ -25,11 +28,18 @@ pub enum Repeated {
     Shuffle(Vec<usize>),
 }
 
-/// One line of many copies, or several of few.
+/// Lines that share one binomial count.
 pub struct Pool {
     lines: Vec<u32>,
     n_copies: f64,
-    is_of_units: bool,
+    sharing: Sharing,
+}
+
+enum Sharing {
+    AsUnits,
+    ByTables(Tabled),
+    /// There is one line.
+    None,
 }
 
 impl Repeated {
@@ -60,16 +70,25 @@ impl Repeated {
         match self {
             Self::Bootstrap(strata) => {
                 let (mut filler, mut units) = (Filler::new(simd, context.tables, &mut key), vec![]);
+                let mut dealer = Dealer::new(simd, &mut key);
                 for pools in strata {
                     let mut split = Split::new(pools.iter().map(|pool| pool.n_copies).sum());
                     for pool in pools {
                         let drawn = split.next(&mut counter, pool.n_copies);
-                        if pool.is_of_units {
-                            units.resize(pool.n_copies as usize, Line::zero());
-                            filler.fill_to(&mut units, &drawn);
-                            pool.add_up(frequency, &units, tile);
-                        } else {
-                            tile[pool.lines[0] as usize] = drawn;
+                        match &pool.sharing {
+                            Sharing::AsUnits => {
+                                units.resize(pool.n_copies as usize, Line::zero());
+                                filler.fill_to(&mut units, &drawn);
+                                pool.add_up(frequency, &units, tile);
+                            }
+                            Sharing::ByTables(all) => {
+                                for (&line, counts) in
+                                    pool.lines.iter().zip(dealer.counts(all, &drawn))
+                                {
+                                    tile[line as usize] = Lanes::from_fn(|l| counts[l].into());
+                                }
+                            }
+                            Sharing::None => tile[pool.lines[0] as usize] = drawn,
                         }
                     }
                 }
@@ -128,19 +147,41 @@ impl Split {
 }
 
 fn pools(frequency: &[f64], lines: Range<usize>) -> Vec<Pool> {
-    let (mut pools, mut of_units) = (Vec::new(), Vec::<Pool>::new());
-    for (line, &n_copies) in (lines.start as u32..).zip(&frequency[lines]) {
-        let is_of_units = n_copies <= FEW_COPIES;
-        match of_units.last_mut().filter(|pool| is_of_units && pool.n_copies < POOL as f64) {
-            Some(pool) => {
-                pool.lines.push(line);
-                pool.n_copies += n_copies;
-            }
-            None if is_of_units => of_units.push(Pool { lines: vec![line], n_copies, is_of_units }),
-            None => pools.push(Pool { lines: vec![line], n_copies, is_of_units }),
+    let copies = |line: &u32| frequency[*line as usize];
+    let pool = |lines: &[u32], sharing| Pool {
+        lines: lines.to_vec(),
+        n_copies: lines.iter().map(copies).sum(),
+        sharing,
+    };
+    let (few, others): (Vec<_>, Vec<_>) =
+        (lines.start as u32..lines.end as u32).partition(|line| copies(line) <= FEW_COPIES);
+    let (mut middling, mut alone): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|line| copies(line) <= MOST_COPIES);
+    let mut pools = Vec::from_iter(runs(&few, POOL, copies).map(|run| pool(run, Sharing::AsUnits)));
+    // So that neighbours read one table.
+    middling.sort_by_key(|line| copies(line) as u32);
+    for run in runs(&middling, TABLED_POOL, copies) {
+        match Tabled::new(run.iter().map(copies).collect()) {
+            Some(tabled) => pools.push(pool(run, Sharing::ByTables(tabled))),
+            None => alone.extend(run),
         }
     }
-    of_units.into_iter().chain(pools).collect()
+    alone.sort_unstable();
+    pools.extend(alone.chunks(1).map(|line| pool(line, Sharing::None)));
+    pools
+}
+
+/// Each run but the last ends once it has `enough` copies.
+fn runs(
+    lines: &[u32],
+    enough: usize,
+    copies: impl Fn(&u32) -> f64,
+) -> impl Iterator<Item = &[u32]> {
+    let mut held = 0.0;
+    lines.split_inclusive(move |line| {
+        held = copies(line) + if held < enough as f64 { held } else { 0.0 };
+        held >= enough as f64
+    })
 }
 
 /// Each prediction in turn takes its copies from the outcomes that are left.
