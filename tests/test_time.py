@@ -34,7 +34,7 @@ def politis_white(x):
     return np.ceil((2 * (np.abs(lags) @ terms) ** 2 / (4 / 3 * terms.sum() ** 2) * n) ** (1 / 3))
 
 
-@pytest.mark.parametrize(("n", "length"), [(12, 4), (14, 4), (200, 7)])
+@pytest.mark.parametrize(("n", "length"), [(12, 4), (14, 4), (200, 7), (700, 2)])
 def test_counts_have_the_law_of_circular_blocks(n, length):
     result = mean(series(n, 0), length=length, n_resamples=20_000)
     counts = result.provenance.scheme.arrangements(result._design, range(20_000))
@@ -48,6 +48,9 @@ def test_counts_have_the_law_of_circular_blocks(n, length):
     circulant = np.array([np.roll(expected, k) for k in range(n)])
     assert_allclose(counts.mean(axis=0), 1, atol=0.035)
     assert_allclose(np.cov(counts.T), circulant, atol=0.05)
+    for first in (n // 2, 3 * n // 4):
+        of_sum = circulant[:first, :first].sum()
+        assert counts[:, :first].sum(axis=1).var() == pytest.approx(of_sum, rel=0.05)
 
 
 @pytest.mark.parametrize(("n", "rho"), [(300, 0.3), (1000, 0.8), (150, 0.6)])

@@ -2,7 +2,8 @@
 
 use crate::Kernel;
 use crate::order;
-use rustc_hash::FxHashMap;
+use crate::random::{self, Purpose, Stream, Uniform};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::hint::select_unpredictable;
 
 /// A replicate's quantile lies more standard errors away than this with a chance of 10⁻¹⁰.
@@ -102,6 +103,7 @@ impl Codes {
                 if values.chunks(1024).all(is_binary) {
                     return self.split(2, values.iter().map(|&x| u32::from(x == 1.0)));
                 }
+                has_few_values(values, self.most).then_some(())?;
                 self.split_by_value(values.iter().copied())
             }
             Key::Rank { scores, outcome, either } => self.by_rank(scores, outcome, either),
@@ -190,6 +192,16 @@ impl Numbers {
         self.known.insert(word, number);
         (self.known.len() <= self.most).then_some(number)
     }
+}
+
+/// False only if there are all but surely more than `most`: these rows would hold 32 equal pairs.
+fn has_few_values(values: &[f64], most: usize) -> bool {
+    let n_rows = 8 * most.isqrt();
+    let mut stream = Stream::new(&mut random::Key::new(0, Purpose::Repeated, 0));
+    let rows =
+        FxHashSet::from_iter((0..n_rows).map(|_| stream.below(Uniform(values.len() as u32))));
+    let distinct = FxHashSet::from_iter(rows.iter().map(|&row| bits(values[row])));
+    most >= values.len() / 2 || distinct.len() < rows.len()
 }
 
 /// With −0 equal to 0.

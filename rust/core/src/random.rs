@@ -5,6 +5,7 @@
 
 use crate::lanes::any_lane;
 use crate::{Isa, LANES, Lanes};
+use bytemuck::cast;
 use fearless_simd::{dispatch, i8x64, prelude::*, u32x16, u64x8};
 use std::ops::{Add, BitOr, BitXor, Shl, Shr};
 
@@ -114,7 +115,7 @@ impl Uniform {
 
     /// The same for a word in each lane.
     #[inline(always)]
-    pub fn of_lanes(self, words: &[u32], spare: &mut Stream) -> Lanes<u32> {
+    fn of_lanes(self, words: &[u32], spare: &mut Stream) -> Lanes<u32> {
         let products = Lanes::from_fn(|l| u64::from(words[..LANES][l]) * u64::from(self.0));
         let mut values = Lanes::from_fn(|l| (products[l] >> 32) as u32);
         if any_lane(|l| (products[l] as u32) < self.0) {
@@ -192,6 +193,25 @@ impl<S: Simd> Streams<S> {
         values
     }
 
+    /// An integer for each lane. A small range needs only half a word.
+    #[inline(always)]
+    pub fn below(&mut self, range: Uniform, spare: &mut Stream) -> Lanes<u32> {
+        if range.0 > 256 {
+            let words: [u32; LANES] = cast(self.wide_words::<{ LANES / 2 }>());
+            return range.of_lanes(&words, spare);
+        }
+        let (halves, n): ([u16; LANES], _) =
+            (cast(self.wide_words::<{ LANES / 4 }>()), range.0 as u16);
+        let high = Lanes::from_fn(|l| ((u32::from(halves[l]) * u32::from(n)) >> 16) as u16);
+        let mut values = Lanes::from_fn(|l| u32::from(high[l]));
+        if any_lane(|l| halves[l].wrapping_mul(n) < n) {
+            for l in (0..LANES).filter(|&l| halves[l].wrapping_mul(n) < n.wrapping_neg() % n) {
+                values[l] = spare.below(range) as u32;
+            }
+        }
+        values
+    }
+
     /// `len` random words, kept in `buffer`.
     #[inline(always)]
     pub fn words<'a>(&mut self, buffer: &'a mut Vec<[u32; 16]>, len: usize) -> &'a [u32] {
@@ -236,6 +256,24 @@ mod tests {
         let mut stream = Stream { state: [1, 2, 3].map(Wrapping), counter: 0 };
         let words: Vec<u64> = (0..12).map(|_| stream.word()).collect();
         assert_eq!([words[0], words[5], words[11]], [4, 225466548354018446, 5970141482579203237]);
+    }
+
+    #[test]
+    fn lanes_are_uniform_in_small_ranges_and_large() {
+        let (mut wide, mut spare) =
+            (Streams::new(fearless_simd::Fallback::new(), &mut Key(7)), Stream::new(&mut Key(8)));
+        // Without the rejection, 241 would favour some values by one part in 272.
+        for n in [1, 2, 241, 257] {
+            let (mut counts, n_rounds) = (vec![0.0; n], n * n * 25);
+            for _ in 0..n_rounds {
+                wide.below(Uniform(n as u32), &mut spare)
+                    .iter()
+                    .for_each(|&x| counts[x as usize] += 1.0);
+            }
+            let (expected, freedom) = ((n_rounds * LANES / n) as f64, (n - 1) as f64);
+            let chi_squared: f64 = counts.iter().map(|x| (x - expected).powi(2) / expected).sum();
+            assert!(chi_squared <= freedom + 3.0 * (2.0 * freedom).sqrt(), "{n}: {chi_squared}");
+        }
     }
 
     #[test]

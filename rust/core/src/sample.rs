@@ -148,16 +148,20 @@ impl<'a> Sample<'a> {
 
     /// All rows without censoring weights: what a mean divides by.
     pub fn population(&self) -> Population {
-        self.uncorrected(&self.all())
+        self.population_of(0..self.len() as u32)
     }
 
     /// Some rows without their censoring weights.
     pub fn uncorrected(&self, rows: &[u32]) -> Population {
+        self.population_of(rows.iter().copied())
+    }
+
+    fn population_of(&self, rows: impl ExactSizeIterator<Item = u32> + Clone) -> Population {
         let sources = Sources { slot: None, ..self.sources };
         let (rows, weighting) =
-            match sources.by_line(rows.iter().map(|&row| row as usize), |_| [1.0]) {
+            match sources.by_line(rows.clone().map(|row| row as usize), |_| [1.0]) {
                 Some(sizes) => (sources.first_lines(sizes.into_flattened()), Weighting::Scaled),
-                None => (sources.rows(rows), sources.weighting()),
+                None => (sources.rows(&Vec::from_iter(rows)), sources.weighting()),
             };
         Population {
             is_permutation: weighting == Weighting::Counts && rows.is_permutation(),

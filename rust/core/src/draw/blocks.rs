@@ -1,12 +1,18 @@
 //! The circular block bootstrap: runs of consecutive units, from starts that are drawn uniformly.
 
 use super::Context;
-use crate::LANES;
+use super::binomial::Counter;
+use super::repeated::Split;
 use crate::random::{Key, Purpose, Stream, Streams, Uniform};
-use crate::simd::prefetch;
 use crate::tile::Line;
+use crate::{LANES, Lanes};
 use fearless_simd::{Simd, dispatch};
 use std::ops::Range;
+
+/// Starts are shared out among stretches of so many lines, which stay in a near cache.
+const STRETCH: usize = 512;
+/// With fewer, the lanes' numbers would differ too much to be drawn side by side.
+const STARTS_IN_A_STRETCH: usize = 128;
 
 /// The lines of each stratum are in order of time.
 pub fn fill(context: Context, strata: &[Range<usize>], length: usize, tile: &mut [Line]) {
@@ -21,15 +27,19 @@ pub fn fill(context: Context, strata: &[Range<usize>], length: usize, tile: &mut
 /// Counts the blocks that start at each unit, and then those that reach it.
 #[inline(always)]
 fn fill_circle<S: Simd>(simd: S, key: &mut Key, length: usize, lines: &mut [Line]) {
-    let (mut streams, mut spare, mut words) = (Streams::new(simd, key), Stream::new(key), vec![]);
+    let (mut streams, mut spare) = (Streams::new(simd, key), Stream::new(key));
     let (n, units) = (lines.len(), Uniform(lines.len() as u32));
-    lines.fill(Line::zero());
-    let mut next = units.of_lanes(streams.words(&mut words, LANES), &mut spare);
-    for _ in 0..n / length {
-        let starts = next;
-        next = units.of_lanes(streams.words(&mut words, LANES), &mut spare);
-        next.iter().for_each(|&start| prefetch(lines, start as usize));
-        (0..LANES).for_each(|l| lines[starts[l] as usize][l] += 1);
+    let (mut counter, mut split) =
+        (Counter::new(simd, key), Split::new(n as f64, (n / length) as f64));
+    for stretch in lines.chunks_mut(STRETCH.max(STARTS_IN_A_STRETCH * length)) {
+        let n_starts = split.next(&mut counter, stretch.len() as f64);
+        let n_starts = Lanes::from_fn(|l| n_starts[l] as u32);
+        stretch.fill(Line::zero());
+        for done in 0..n_starts.iter().copied().max().unwrap_or(0) {
+            let starts = streams.below(Uniform(stretch.len() as u32), &mut spare);
+            let is_due = Line::from_fn(|l| u8::from(done < n_starts[l]));
+            (0..LANES).for_each(|l| stretch[starts[l] as usize][l] += is_due[l]);
+        }
     }
     let (mut recent, mut open) = (lines[n - length..].to_vec(), Line::zero());
     recent.iter().for_each(|starts| open.add(|l| starts[l]));

@@ -72,7 +72,8 @@ impl Repeated {
                 let (mut filler, mut units) = (Filler::new(simd, context.tables, &mut key), vec![]);
                 let mut dealer = Dealer::new(simd, &mut key);
                 for pools in strata {
-                    let mut split = Split::new(pools.iter().map(|pool| pool.n_copies).sum());
+                    let n_copies = pools.iter().map(|pool| pool.n_copies).sum();
+                    let mut split = Split::new(n_copies, n_copies);
                     for pool in pools {
                         let drawn = split.next(&mut counter, pool.n_copies);
                         match &pool.sharing {
@@ -122,15 +123,15 @@ impl Pool {
     }
 }
 
-/// A multinomial count of all units, given out to their sets in turn.
+/// Uniform draws of units, given out to their sets in turn.
 pub struct Split {
     units_left: f64,
     draws_left: Lanes,
 }
 
 impl Split {
-    pub fn new(n_units: f64) -> Self {
-        Self { units_left: n_units, draws_left: Lanes::splat(n_units) }
+    pub fn new(n_units: f64, n_draws: f64) -> Self {
+        Self { units_left: n_units, draws_left: Lanes::splat(n_draws) }
     }
 
     /// The draws that fall on the next so many units.

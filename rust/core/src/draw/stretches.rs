@@ -75,7 +75,8 @@ fn each_with<S: Simd>(
     let mut key = Key::new(context.seed, Purpose::Stretches, context.number);
     let mut counter = Counter::new(simd, &mut key);
     let mut filler = Filler::new(simd, context.tables, &mut key);
-    let mut split = Split::new(stretches.last().map_or(0.0, |last| last.end as f64));
+    let n_units = stretches.last().map_or(0.0, |last| last.end as f64);
+    let mut split = Split::new(n_units, n_units);
     for (number, stretch) in stretches.iter().enumerate() {
         let lines = &mut tile[..stretch.len()];
         filler.fill_to(lines, &split.next(&mut counter, stretch.len() as f64));

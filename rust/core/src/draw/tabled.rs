@@ -29,7 +29,6 @@ pub struct Tabled {
 pub struct Dealer<S: Simd> {
     streams: Streams<S>,
     spare: Stream,
-    words: Vec<[u32; 16]>,
     counts: Vec<Lanes<u16>>,
 }
 
@@ -50,7 +49,7 @@ impl<S: Simd> Dealer<S> {
     #[inline(always)]
     pub fn new(simd: S, key: &mut Key) -> Self {
         let (streams, spare) = (Streams::new(simd, key), Stream::new(key));
-        Self { streams, spare, words: Vec::new(), counts: Vec::new() }
+        Self { streams, spare, counts: Vec::new() }
     }
 
     /// By line, with these totals.
@@ -109,7 +108,7 @@ impl<S: Simd> Dealer<S> {
     #[inline(always)]
     fn any_lines(&mut self, lines: &Tabled) -> Lanes<u32> {
         let all = Uniform(lines.ends[lines.ends.len() - 1]);
-        let copies = all.of_lanes(self.streams.words(&mut self.words, LANES), &mut self.spare);
+        let copies = self.streams.below(all, &mut self.spare);
         let first = Lanes::from_fn(|l| u32::from(lines.guide[copies[l] as usize / BASE]));
         Lanes::from_fn(|l| first[l] + u32::from(copies[l] >= lines.ends[first[l] as usize]))
     }

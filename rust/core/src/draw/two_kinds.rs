@@ -102,15 +102,14 @@ impl TwoKinds {
         let (mut streams, mut spare) = (Streams::new(simd, key), Stream::new(key));
         let count = |lines: &Range<usize>| self.kinds[lines.clone()].iter().sum::<u32>();
         let mut counts = Vec::from_iter(self.clusters.iter().map(count));
-        let (mut dealt, mut words) = (vec![Lanes::<u32>::zero(); counts.len()], Vec::new());
+        let mut dealt = vec![Lanes::<u32>::zero(); counts.len()];
         for lane in 0..LANES {
             self.strata.iter().for_each(|stratum| spare.shuffle(&mut counts[stratum.clone()]));
             dealt.iter_mut().zip(&counts).for_each(|(dealt, &count)| dealt[lane] = count);
         }
         for (lines, mut left) in self.clusters.iter().zip(dealt) {
             for line in lines.clone() {
-                let rows_left = Uniform((lines.end - line) as u32);
-                let places = rows_left.of_lanes(streams.words(&mut words, LANES), &mut spare);
+                let places = streams.below(Uniform((lines.end - line) as u32), &mut spare);
                 let takes = Line::from_fn(|l| u8::from(places[l] < left[l]));
                 left = Lanes::from_fn(|l| left[l] - u32::from(takes[l]));
                 sides[line] = set_sides(takes);

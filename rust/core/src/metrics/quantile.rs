@@ -16,6 +16,8 @@ pub struct Quantile {
     levels: Vec<(f64, Range<usize>)>,
     share: f64,
     window: f64,
+    /// So many levels are summed as one, and looked into only where a lane's window lies.
+    block: usize,
 }
 
 impl Quantile {
@@ -27,7 +29,9 @@ impl Quantile {
         }
         let scale = sample.weight.unwrap_or_default();
         let window = scale.iter().copied().filter(|&weight| weight > 0.0).fold(1.0, f64::min);
-        Self { rows: sample.rows(sample.predictions[0].order()), levels, share, window }
+        // Of merged rows only those near the quantile are left, so the lanes lie all over them.
+        let block = if sample.frequency.is_some() { SHORT_RUN / 8 } else { SHORT_RUN };
+        Self { rows: sample.rows(sample.predictions[0].order()), levels, share, window, block }
     }
 }
 
@@ -35,7 +39,7 @@ impl Pass for Quantile {
     #[inline(always)]
     fn run(&self, weights: impl Weights, block_weights: &mut [Lanes], out: &mut [Lanes]) {
         let mut size = Lanes::ZERO;
-        for (block, weight) in self.levels.chunks(SHORT_RUN).zip(block_weights.iter_mut()) {
+        for (block, weight) in self.levels.chunks(self.block).zip(block_weights.iter_mut()) {
             *weight = weights.sum(&self.rows, block[0].1.start..block[block.len() - 1].1.end);
             size.add(|l| weight[l]);
         }
@@ -43,7 +47,7 @@ impl Pass for Quantile {
         let window = Lanes::from_fn(|l| self.window.max(1e-10 * size[l]));
         let start = Lanes::from_fn(|l| self.share * (size[l] - window[l]));
         let (mut below, mut filled, mut value) = (Lanes::ZERO, Lanes::ZERO, Lanes::ZERO);
-        for (block, weight) in self.levels.chunks(SHORT_RUN).zip(block_weights.iter()) {
+        for (block, weight) in self.levels.chunks(self.block).zip(block_weights.iter()) {
             let mut reached = below;
             below.add(|l| weight[l]);
             if !any_lane(|l| below[l] > start[l] && filled[l] < 1.0) {
@@ -71,6 +75,6 @@ impl Pass for Quantile {
     }
 
     fn scratch(&self) -> usize {
-        self.levels.len().div_ceil(SHORT_RUN)
+        self.levels.len().div_ceil(self.block)
     }
 }
