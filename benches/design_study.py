@@ -170,6 +170,17 @@ def all_gaps(rng, options, n_groups, n):
     return all(gap.low <= 0 <= gap.high for gap in gaps), None, None
 
 
+def leaderboard(rng, options, n_tasks, claim):
+    """Eight equally good models, each with its own strength on each task."""
+    task = np.arange(n_tasks).repeat(10)
+    scores = rng.normal(0, 0.5, (8, n_tasks))[:, task] + rng.normal(size=(8, len(task)))
+    options = options | {"metric": "mean", "cluster": task}
+    report = bs.compare(a=dict(enumerate(scores)), simultaneous=True, **options)
+    if claim == "ranks":
+        return (report.ranking().rank_high == 8).all(), None, None
+    return all(gap.low <= 0 <= gap.high for gap in report), None, None
+
+
 def each_setting(grid):
     return [(*key, values) for key, axes in grid.items() for values in product(*axes)]
 
@@ -191,6 +202,7 @@ def settings():
         ("combine", g_mean): [(60, 600), (0.8, 0.97)],
         ("simultaneous", band): [(100, 1000), (False, True)],
         ("simultaneous", all_gaps): [(4, 12), (50, 500)],
+        ("leaderboards", leaderboard): [(3, 5, 10, 30), ("gaps", "ranks")],
     }
     return each_setting(grid)
 

@@ -29,12 +29,15 @@ LEARNERS = {
     "neighbours": KNeighborsClassifier(5),
     "tree": DecisionTreeClassifier(random_state=0),
     "forest": ExtraTreesClassifier(10, random_state=0),
+    "penalised": LogisticRegression(C=1e-3, solver="newton-cholesky"),
     "ridge": Ridge(),
     "regression tree": DecisionTreeRegressor(random_state=0),
 }
 SIGNALS = {"none": 0.0, "weak": 0.6, "strong": 2.5}
 #: New rows for each one fitted on, so that the truth is far surer than any interval.
 NEW_PER_ROW = 40
+#: The rows of a site.
+SITE = 20
 
 
 @cache
@@ -49,7 +52,12 @@ def real(name):
 def sample(rng, source, n, is_regression):
     """The rows to fit on, and then new ones."""
     size = n * (1 + NEW_PER_ROW)
-    if source in SIGNALS:
+    if source == "sites":
+        # Each has its own case mix, and a prevalence that no column explains.
+        X = rng.normal(size=(size, 8)) + rng.normal(0, 0.5, (size // SITE, 8)).repeat(SITE, axis=0)
+        odds = X[:, :4].sum(axis=1) / 2 + rng.normal(size=size // SITE).repeat(SITE)
+        y = rng.random(size) < expit(odds - 0.5)
+    elif source in SIGNALS:
         X = rng.normal(size=(size, 8))
         odds = SIGNALS[source] * X[:, :4].sum(axis=1) / 2
         y = (
@@ -91,11 +99,19 @@ def corrected_t(y, fit, metrics):
 def settings():
     classifiers, sources = list(LEARNERS)[:5], [*SIGNALS, "affairs", "digits"]
     small = [*product(classifiers, sources, [100]), *product(classifiers[::3], sources, [500])]
-    numbers = product(list(LEARNERS)[5:], SIGNALS, [100, 500])
+    numbers = product(list(LEARNERS)[6:], SIGNALS, [100, 500])
     shared = [*small, *numbers, *product(["logistic"], ["none", "weak", "affairs"], [2000])]
     validated = [one for one in shared if one[0] not in ("forest", "naive Bayes") and one[2] < 2000]
     nulls = product(["logistic", "tree", "neighbours"], ["weak", "strong"], [100, 500])
-    verbs = {"cross_fit": shared, "bootstrap_validate": validated, "compare": nulls}
+    on_other_scales = [
+        *product(["penalised"], sources, [100]),
+        *product(["logistic", "penalised", "tree"], ["sites"], [200]),
+    ]
+    verbs = {
+        "cross_fit": shared + on_other_scales,
+        "bootstrap_validate": validated,
+        "compare": nulls,
+    }
     return [(verb, *one) for verb, own in verbs.items() for one in own]
 
 
@@ -127,7 +143,8 @@ def one_data_set(rng, setting, metrics, n_resamples):
             np.zeros(len(metrics)),
         ]
     if verb == "cross_fit":
-        fit = bs.cross_fit(estimator, X, y, **options)
+        cluster = np.arange(n) // SITE if source == "sites" else None
+        fit = bs.cross_fit(estimator, X, y, cluster=cluster, **options)
         report, theirs = (
             bs.ci(y, fit, metrics, n_resamples=n_resamples, **options),
             corrected_t(y, fit, metrics),
