@@ -1,0 +1,127 @@
+"""The recipes of `docs/coverage.md` for winners, norms, fits and study sizes, written plainly."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import optimize, special, stats
+
+import bootscore as bs
+from bootscore import metrics as m
+from bootscore._draw.draws import SignedGaps
+from bootscore._inference import norms
+from bootscore._inputs.fold_ranks import ranks_if_better
+from bootscore._training import optimism
+from support import binary_sample, quiet
+
+pytestmark = quiet
+Z = stats.norm.ppf(0.975)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_best_of_many(sign):
+    rng = np.random.default_rng(1)
+    scores = rng.exponential(size=(8, 200)) + np.linspace(0, 0.7, 8)[:, None]
+    metric = m.mean(higher_is_better=sign > 0)
+    report = bs.ci(None, dict(enumerate(sign * scores)), metric, n_resamples=999, seed=0)
+    estimates = scores.mean(axis=1)
+    errors = np.array([sign * (row.replicates - row.replicates.mean()) for row in report])
+    winner = estimates.argmax()
+    luck = np.mean([one[(estimates + one).argmax()] for one in errors.T])
+
+    def largest(errors, share):
+        standard = [one / (one.std() or 1) for one in errors]
+        return np.quantile(np.max(standard, axis=0), share)
+
+    leads = errors[winner] - errors
+    rivals = errors[estimates[winner] - estimates <= largest(leads, 0.95) * leads.std(axis=1)]
+    assert 1 < len(rivals) < 8
+    stretch = max(largest(rivals, 0.975), largest(-rivals, 0.975)) / Z
+    own = sorted([sign * report[winner].low, sign * report[winner].high])
+    worst = estimates[winner] - stretch * (estimates[winner] - own[0])
+    best = report.best()
+    assert sign * best.estimate == pytest.approx(estimates[winner] - luck)
+    assert sorted([sign * best.low, sign * best.high]) == pytest.approx([worst, own[1]])
+
+
+@pytest.mark.parametrize("noise", [0.02, 0.1, 1])
+def test_the_true_size_of_noisy_gaps(noise):
+    gaps = np.array([0.3, -0.2, 0.0, 0.1])[:, None]
+    errors = np.random.default_rng(0).normal(0, noise, (4, 500))
+
+    def size(stretch, share):
+        def excess(shrunk):
+            sizes = np.abs(shrunk * gaps + stretch * errors).sum(axis=0)
+            return np.quantile(sizes, 1 - share) - 0.6
+
+        return 0 if excess(0) >= 0 else 0.6 * optimize.brentq(excess, 0, 1)
+
+    signed = SignedGaps(gaps[None], errors[None], False)
+    found = norms.true_size(signed, np.array([1.2]), np.array([0.025]))
+    assert found == pytest.approx(size(1.2, 0.025), abs=0.005)
+    assert norms.added_by_noise(signed) == pytest.approx(0.6 - size(1, 0.25), abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("apparent", "out_of_bag", "expected"),
+    [
+        (0.9, 0.8, 0.9 - 0.1 * 0.632 / 0.908),
+        (0.9, 0.4, 0.5),
+        (0.8, 0.9, 0.8632),
+        (0.4, 0.3, 0.3368),
+    ],
+)
+def test_632_plus(apparent, out_of_bag, expected):
+    assert optimism.point632plus(apparent, out_of_bag, 0.5, m.auc()) == pytest.approx(expected)
+
+
+def test_smoothness_is_what_further_copies_add():
+    missed, single = np.array([0.6, 0.7, np.nan]), np.array([0.8, 0.9, 0.1])
+    for further, expected in [(0.05, 0.25), (-0.05, 0), (0.5, 1)]:
+        assert optimism.smoothness(missed, single, single + further) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("bounds", [(-np.inf, np.inf), (-1, 3)])
+def test_the_corrected_t_reaches_beyond_both_estimates(bounds):
+    scores = np.random.default_rng(0).normal(2, 0.2, 12)
+    error = np.sqrt(1 / 12 + 0.368 / 0.632) * scores.std(ddof=1)
+    estimates, reach = np.array([1.9, 2.2]), stats.t.ppf([0.05, 0.95], 11) * error
+    expected = estimates + reach
+    if bounds[1] == 3:
+        share = (scores.mean() + 1) / 4
+        odds = special.logit((estimates + 1) / 4) + reach / (4 * share * (1 - share))
+        expected = 4 * special.expit(odds) - 1
+    scale = m.mean(range=bounds).scale
+    assert_allclose(optimism.limits_by_fits((2.2, 1.9), scores, scale, 0.1), expected)
+    assert optimism.limits_by_fits((2.2, 1.9), scores[:1], scale, 0.1) == bounds
+
+
+@pytest.mark.parametrize("power", [0.5, 0.9])
+def test_a_sample_size_shrinks_the_allowance_faster_than_the_error(power):
+    y, a, b = binary_sample(40)
+    pilot = bs.compare(y, a, b, seed=0)
+    allowance = (pilot.high - pilot.low) / 2 - Z * pilot.standard_error
+    assert allowance > pilot.standard_error / 10
+
+    def excess(n):
+        error = (Z + stats.norm.ppf(power)) * pilot.standard_error * np.sqrt(40 / n)
+        return error + allowance * 40 / n - 0.1
+
+    assert pilot.sample_size(power, 0.1) == np.ceil(optimize.brentq(excess, 2, 1e6))
+
+
+def test_folds_are_ranked_once_that_gains_a_quarter_of_a_standard_error():
+    rng, fold = np.random.default_rng(0), np.arange(200) % 5
+    y = np.arange(200) // 5 % 4 == 0
+    scores, choices = y + rng.normal(size=200), set()
+
+    def z(values):
+        ranks = stats.rankdata(values) / 200
+        return np.arctanh(np.cov(ranks, y, ddof=0)[0, 1] / y.std() * np.sqrt(12))
+
+    ranks = (stats.rankdata(scores.reshape(40, 5), axis=0).ravel() - 0.5) / 40
+    for shifted in scores + np.linspace(0, 0.6, 25)[:, None] * fold:
+        found = ranks_if_better([shifted], fold[None], y)
+        choices.add(is_better := (z(ranks) - z(shifted)) * np.sqrt(200) > 0.25)
+        assert (found is not None) == is_better
+        assert found is None or np.allclose(found[0], ranks)
+    assert choices == {True, False}
