@@ -8,7 +8,14 @@ import numpy as np
 
 def seed_part(part: Any, settings: Mapping[str, Any], rng: np.random.Generator) -> None:
     """Set its own `random_state`, unless the user has."""
-    if settings.get("random_state", 0) is None:
+    from sklearn.base import BaseEstimator
+
+    if settings.get("random_state", 0) is not None:
+        return
+    if type(part).set_params is BaseEstimator.set_params:
+        # That does no more, but first reads the signature, at a twentieth of a small fit's time.
+        part.random_state = int(rng.integers(2**31))
+    else:
         part.set_params(random_state=int(rng.integers(2**31)))
 
 
