@@ -245,3 +245,11 @@ def test_only_the_gaps_are_called_simultaneous_and_the_best_group_is_named(df):
     assert "hold for all differences" in repr(report)
     assert "at once" not in repr(report[0].a)
     assert f"The group {report.ranking().site[0]} is the best" in repr(report.best())
+
+
+def test_a_table_counts_the_clusters_or_queries_that_were_drawn(df):
+    few = {"n_resamples": 20, "seed": 0}
+    assert "Clusters" not in df.resample.auc_ci("y", ["a", "b"], **few).table()
+    for metric, design in [("auc", {"cluster": "fold"}), ("ndcg@3", {"average_over": "fold"})]:
+        table = df.resample.ci("y", ["a", "b"], metric, **design, **few).table()
+        assert table[["Clusters", "Rows"]].to_numpy().tolist() == [[str(df.fold.nunique()), "600"]]

@@ -126,6 +126,15 @@ def _counts(members: Sequence[Any]) -> _Line:
     return {
         (_Block.COUNTS, noun + suffix): f"{count:,}"
         for suffix, one in counted.items()
-        for noun, count in [("Rows", one.n_rows), ("Events", getattr(one, "n_events", None))]
+        for noun, count in _sizes(one).items()
         if count is not None
+    }
+
+
+def _sizes(result: Any) -> dict[str, int | None]:
+    has_clusters = not isinstance(result, Validation) and result.provenance.cluster is not None
+    return {
+        "Clusters": result.n_units if has_clusters else None,
+        "Rows": result.n_rows,
+        "Events": getattr(result, "n_events", None),
     }
