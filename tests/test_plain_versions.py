@@ -1,4 +1,6 @@
-"""The recipes of `docs/coverage.md` for winners, norms, fits and study sizes, written plainly."""
+"""The recipes of `docs/coverage.md` that whole calls show only faintly, written plainly."""
+
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -6,10 +8,12 @@ from numpy.testing import assert_allclose
 from scipy import optimize, special, stats
 
 import bootscore as bs
+import scalar
 from bootscore import metrics as m
 from bootscore._draw.draws import SignedGaps
-from bootscore._inference import norms
+from bootscore._inference import norms, steps
 from bootscore._inputs.fold_ranks import ranks_if_better
+from bootscore._plan.census import Bounds
 from bootscore._training import optimism
 from support import binary_sample, quiet
 
@@ -125,3 +129,75 @@ def test_folds_are_ranked_once_that_gains_a_quarter_of_a_standard_error():
         assert (found is not None) == is_better
         assert found is None or np.allclose(found[0], ranks)
     assert choices == {True, False}
+
+
+@pytest.mark.parametrize("n_resamples", [38, 39])
+def test_standard_errors_take_over_from_too_few_replicates(n_resamples):
+    result = bs.ci(None, [2, 3], "mean", n_resamples=n_resamples, seed=0)
+    # Of two units the replicates end at 1.4 standard errors, which is short of 1.96.
+    reach = Z * result.standard_error if n_resamples < 39 else 0.5
+    assert result.high - result.low == pytest.approx(
+        2 * reach * scalar.stretch(np.sqrt(2), 1, 0.05), rel=0.02
+    )
+
+
+def test_the_normal_p_value_of_few_runs_is_students():
+    runs = np.random.default_rng(0).normal([0.1, 0.5, 0.9], size=(80, 3))
+    options = {"metric": "mean", "method": "normal", "seed": 0}
+    result = bs.compare(None, bs.Runs(runs), np.zeros(80), **options)
+    assert result.high - result.estimate > 1.5 * Z * result.standard_error
+    at_the_limit = bs.compare(None, bs.Runs(runs), np.full(80, result.high), **options)
+    assert at_the_limit.p_value == pytest.approx(0.05)
+    sure, tied = (bs.compare(None, np.ones(80), np.full(80, b), **options) for b in (0.5, 1))
+    assert (sure.p_value, tied.p_value) == (2 / 10_000, 1)
+
+
+@pytest.mark.parametrize("unit", [1e-15, 1e15])
+def test_limits_follow_the_unit_of_the_values(unit):
+    a, b = np.random.default_rng(0).exponential(size=(2, 60))
+    plain, scaled = (bs.compare(None, k * a, k * b, "mean", seed=0) for k in (1, unit))
+    assert_allclose([scaled.low, scaled.high], [unit * plain.low, unit * plain.high])
+    assert scaled.p_value == pytest.approx(plain.p_value)
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
+def test_sides_that_differ_by_rounding_alone_are_equal(unit):
+    a = unit * np.random.default_rng(0).exponential(size=300)
+    assert not bs.compare(None, a, a / 3 * 3 + a * 1e-15, "mean", seed=0).replicates.any()
+    assert bs.compare(None, a, a + a * 1e-9, "mean", seed=0).high < 0
+
+
+@pytest.mark.parametrize("estimate", [0.05, 0.5, 0.95])
+def test_a_clusters_step_stays_under_its_share_of_the_way_to_a_bound(estimate):
+    census = SimpleNamespace(n_rows=800, n_units=8, n_even_units=8)
+    draws = SimpleNamespace(census=census, bounds=Bounds(0, 1), estimate=estimate)
+    effect, clustered, unclustered = 0.001, 0.003, 0.0001
+    scaled = effect * (clustered + 100 * effect**2) / (unclustered + effect**2)
+    found = steps._of_a_cluster(draws, np.full(2, effect), clustered, unclustered)
+    assert_allclose(found, [min(scaled, room / 10) for room in (estimate, 1 - estimate)])
+
+
+@pytest.mark.parametrize(("n", "least"), [(20, 1), (400, 0.25)])
+def test_youdens_threshold_takes_a_step_of_its_own(n, least):
+    result = bs.ci(*binary_sample(n)[:2], "youden_threshold", n_resamples=1999, seed=0)
+    replicates = result.replicates[np.isfinite(result.replicates)]
+    sd, factor = replicates.std(ddof=1), scalar.stretch(np.sqrt(n / (n - 1)), n - 1, 0.05)
+    expected = scalar.expanded(result.estimate, replicates, factor, [least * sd] * 2, 0.05)
+    assert [result.low, result.high] == pytest.approx(expected, abs=sd / 100)
+
+
+def test_max_t_is_as_cautious_as_its_least_sure_row():
+    y, a, b = binary_sample(400)
+    y = y * (np.cumsum(y) <= 5)
+    metrics = {"auc": "auc", "twin": "auc", "brier": "brier"}
+    ours, holm = (
+        bs.compare(y, a, b, metrics, adjust=adjust, seed=0).to_frame().p_adjusted
+        for adjust in ("max_t", "holm")
+    )
+    assert (ours >= holm - 1e-12).all()
+
+
+def test_delongs_ratio_is_tested_against_one():
+    ratio = bs.compare(*binary_sample(300), contrast="ratio", method="delong")
+    z = abs(ratio.estimate - 1) / ratio.standard_error
+    assert ratio.p_value == pytest.approx(2 * stats.norm.sf(z))
