@@ -181,6 +181,13 @@ def leaderboard(rng, options, n_tasks, claim):
     return all(gap.low <= 0 <= gap.high for gap in report), None, None
 
 
+def leaderboard_of_runs(rng, options, n_runs):
+    scores = rng.normal(0, 0.3, (8, 1, n_runs)) + rng.normal(size=(8, 100, n_runs))
+    methods = dict(enumerate(map(bs.Runs, scores)))
+    gaps = bs.compare(a=methods, metric="mean", simultaneous=True, **options)
+    return all(gap.low <= 0 <= gap.high for gap in gaps), None, None
+
+
 def each_setting(grid):
     return [(*key, values) for key, axes in grid.items() for values in product(*axes)]
 
@@ -203,6 +210,7 @@ def settings():
         ("simultaneous", band): [(100, 1000), (False, True)],
         ("simultaneous", all_gaps): [(4, 12), (50, 500)],
         ("leaderboards", leaderboard): [(3, 5, 10, 30), ("gaps", "ranks")],
+        ("leaderboards of runs", leaderboard_of_runs): [(3, 5, 10)],
     }
     return each_setting(grid)
 

@@ -359,6 +359,10 @@ def test_ordered_categories_rank_and_booleans_call_the_positive_class(df):
     assert bs.auc_ci(df.y, grade, **few) == bs.auc_ci(df.y, grade.cat.codes.rename("a"), **few)
     with pytest.raises(ValueError, match="must hold numbers"):
         bs.auc_ci(df.y, grade.cat.as_unordered())
+    # Numbers in text keep their own order, whatever else the categories hold.
+    texts = pd.Categorical(np.take(["2", "9", "10"], grade.cat.codes), ["10", "2", "9", "?"], True)
+    for same in (texts, pd.cut(df.a, 3)):
+        assert bs.auc_ci(df.y, same, **few).estimate == bs.auc_ci(df.y, grade, **few).estimate
     for metric in ("recall", "accuracy"):
         found = bs.ci(words, df.a > 0.5, metric, pos_label="ill", **few)
         assert found.estimate == bs.ci(df.y, df.a > 0.5, metric, **few).estimate

@@ -96,7 +96,7 @@ class Column:
 
     def scores(self) -> Floats:
         """Numbers in the same order and with the same ties, even if floats cannot hold them."""
-        if self.order is not None and not all(is_number(parse(one)) for one in self.order):
+        if self.order is not None and not any(is_number(parse(one)) for one in self.order):
             return pd.Index(self.order, tupleize_cols=False).get_indexer(self.raw()).astype(float)
         values = self.floats()
         if self.levels is not None:
