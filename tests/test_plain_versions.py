@@ -5,15 +5,17 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy import optimize, special, stats
+from scipy import optimize, signal, special, stats
 
 import bootscore as bs
 import scalar
 from bootscore import metrics as m
 from bootscore._draw.draws import SignedGaps
 from bootscore._inference import norms, steps
+from bootscore._inference.spread import Spread
 from bootscore._inputs.fold_ranks import ranks_if_better
 from bootscore._plan.census import Bounds
+from bootscore._results import ranking
 from bootscore._training import optimism
 from support import binary_sample, quiet
 
@@ -201,3 +203,39 @@ def test_delongs_ratio_is_tested_against_one():
     ratio = bs.compare(*binary_sample(300), contrast="ratio", method="delong")
     z = abs(ratio.estimate - 1) / ratio.standard_error
     assert ratio.p_value == pytest.approx(2 * stats.norm.sf(z))
+
+
+def test_rubins_variance_and_freedom():
+    within, scatter, n_imputations, freedom = 0.5, 0.4, 3, 20.0
+    drawn = Spread(np.sqrt(within + 1.21 * scatter), 1.1, freedom)
+    found = drawn._by_rubin(np.array(scatter), n_imputations, 0.9)
+    between = (1 + 1 / 3) * scatter * 3 / 2
+    total = within + between
+    assert_allclose([found.standard_error, 0.9 * found.inflation], np.sqrt(total))
+    assert found.degrees_of_freedom == pytest.approx(total**2 / (within**2 / 20 + between**2 / 2))
+
+
+def test_an_undefined_model_takes_no_first_places():
+    replicates = np.array([[[1, 2, 3, 4], [np.nan] * 4, [2, 2, 2, 2]]])
+    shares = ranking._share_first(replicates, np.array([[False, True, False]]))
+    assert_allclose(shares, [[2.5 / 4, 0, 1.5 / 4]])
+
+
+@pytest.mark.parametrize("unit", [1e-15, 1e15])
+def test_p_values_ignore_the_unit_of_the_values(unit):
+    a, b = np.random.default_rng(0).integers(4, size=(2, 30)) / 10
+    for verb, options in [(bs.permutation_test, {}), (bs.compare, {"method": "basic"})]:
+        plain, scaled = (verb(None, k * a, k * b, "mean", seed=0, **options) for k in (1, unit))
+        assert scaled.p_value == plain.p_value < 1
+
+
+def test_a_long_series_is_corrected_at_the_length_of_its_blocks():
+    """Its influence is of stretches of four days, so blocks of 8 are two of those."""
+    values = signal.lfilter([1], [1, -0.9], np.random.default_rng(0).normal(size=4096))
+    days, stretches = (
+        bs.ci(None, own, "mean", cluster=bs.Blocks(np.arange(len(own)), length), seed=0)
+        for own, length in [(values, 8), (values.reshape(-1, 4).mean(axis=1), 2)]
+    )
+    factors = [one.standard_error / one.replicates.std() for one in (days, stretches)]
+    assert factors[0] == pytest.approx(factors[1], rel=1e-3)
+    assert factors[0] > 1.3
