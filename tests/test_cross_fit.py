@@ -109,7 +109,9 @@ def test_clusters_stay_on_one_side_of_nested_splits(cv):
     assert len(Spy.leaks) == 18
     assert not any(Spy.leaks)
     assert not np.ptp(fit.folds.reshape(5, 30), axis=0).any()
-    assert bs.auc_ci(Y, fit, **FEW).n_units == 30
+    result = bs.auc_ci(Y, fit, **FEW)
+    assert result.n_units == 30
+    assert "1 repeat of 3 folds" in repr(result)
 
 
 def test_listed_splits_keep_clusters_together_and_unreachable_ones_are_refused():

@@ -136,7 +136,8 @@ def _of_design(study: Study, plan: Plan) -> Iterator[str]:
         yield f"Both factors vary: {first}, and {second}{' in all groups' * bool(dataset.keys)}."
     for fit in dict.fromkeys(filter(None, (model.cross_fit for model in study.models))):
         failed = f", without those in which {fit.n_failed:,} fits failed" * bool(fit.n_failed)
-        yield f"Cross-validated in {fit.n_repeats} repeats of {fit.n_folds:,} folds{failed}."
+        repeats = f"{fit.n_repeats} repeat{'s' * (fit.n_repeats > 1)}"
+        yield f"Cross-validated in {repeats} of {fit.n_folds:,} folds{failed}."
     if any(model.is_ranked_by_fold for model in study.models):
         yield "Where fits differ in scale, ranking metrics take a score's rank within its fold."
     if dataset.groups is not None and dataset.groups.weight is not None:
