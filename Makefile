@@ -9,9 +9,10 @@ SOURCES := pyproject.toml Cargo.toml Cargo.lock $(shell find rust -name '*.rs' -
 demo: $(VENV)/.built
 	$(BIN)/python docs/examples/diabetes.py
 
+# The test workers fill the cores, so the libraries' own threads would only wait for each other.
 test: $(VENV)/.built $(VENV)/.group-test
 	cargo test --locked -p bootscore-core
-	$(BIN)/pytest -q -n auto --dist loadgroup
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadgroup
 
 # Each in an environment of its own, with the package installed as a user would.
 test-oldest: PINS = -c tests/oldest.txt
