@@ -69,11 +69,11 @@ class Responses:
     def for_metric(self, metric: Metric, horizons: Sequence[float] = ()) -> Array | ByClass:
         """`horizons` are those of a censored outcome."""
         found = self._as_given(metric, horizons)
-        if isinstance(found, ByClass) and metric.need.takes_odds:
-            return ByClass(_with_finite_odds(found.scores), found.classes)
-        if isinstance(found, ByClass) or not metric.need.takes_odds or found.dtype.kind != "f":
+        if not metric.need.takes_odds:
             return found
-        return _with_finite_odds(found)
+        if isinstance(found, ByClass):
+            return ByClass(_with_finite_odds(found.scores), found.classes)
+        return _with_finite_odds(found) if found.dtype.kind == "f" else found
 
     def _as_given(self, metric: Metric, horizons: Sequence[float]) -> Array | ByClass:
         needs = [part for part in metric.leaves if part.takes != "risks"]

@@ -103,7 +103,9 @@ impl Codes {
                 if values.chunks(1024).all(is_binary) {
                     return self.split(2, values.iter().map(|&x| u32::from(x == 1.0)));
                 }
-                has_few_values(values, self.most).then_some(())?;
+                if has_too_many(values, self.most) {
+                    return None;
+                }
                 self.split_by_value(values.iter().copied())
             }
             Key::Rank { scores, outcome, either } => self.by_rank(scores, outcome, either),
@@ -194,14 +196,17 @@ impl Numbers {
     }
 }
 
-/// False only if there are all but surely more than `most`: these rows would hold 32 equal pairs.
-fn has_few_values(values: &[f64], most: usize) -> bool {
+/// Whether all but surely more than `most` differ: else these rows would hold 32 equal pairs.
+fn has_too_many(values: &[f64], most: usize) -> bool {
+    if most >= values.len() / 2 {
+        return false;
+    }
     let n_rows = 8 * most.isqrt();
     let mut stream = Stream::new(&mut random::Key::new(0, Purpose::Repeated, 0));
     let rows =
         FxHashSet::from_iter((0..n_rows).map(|_| stream.below(Uniform(values.len() as u32))));
     let distinct = FxHashSet::from_iter(rows.iter().map(|&row| bits(values[row])));
-    most >= values.len() / 2 || distinct.len() < rows.len()
+    distinct.len() == rows.len()
 }
 
 /// With −0 equal to 0.

@@ -201,7 +201,7 @@ impl Poisson {
 }
 
 /// P(0), …, P(last). They are built outwards from the mode, since e^−mean could underflow.
-fn probabilities(mean: f64, last: usize) -> Vec<f64> {
+pub fn probabilities(mean: f64, last: usize) -> Vec<f64> {
     let (mut p, mode) = (vec![1.0; last + 1], mean as usize);
     (mode + 1..=last).for_each(|k| p[k] = p[k - 1] * mean / k as f64);
     (0..mode).rev().for_each(|k| p[k] = p[k + 1] * (k + 1) as f64 / mean);

@@ -4,6 +4,7 @@
 //! are added, or drawn items removed, until that total is right. A Poisson count of any mean is the
 //! sum of two with tabled means.
 
+use super::poisson::probabilities;
 use crate::random::{Key, Stream, Streams, Uniform};
 use crate::{LANES, Lanes};
 use fearless_simd::Simd;
@@ -130,12 +131,8 @@ impl Law {
 
     fn new(mean: f64) -> Self {
         let reach = 9.0 * mean.sqrt();
-        let (lowest, highest) = ((mean - reach) as i32, (mean + reach) as i32 + 16);
-        let (lowest, mut chance) = (lowest.max(0), 1.0);
-        let mut shares = Vec::from_iter((lowest..=highest).map(|count| {
-            let next = chance * mean / f64::from(count + 1);
-            std::mem::replace(&mut chance, next)
-        }));
+        let (lowest, highest) = ((mean - reach) as usize, (mean + reach) as usize + 16);
+        let mut shares = probabilities(mean, highest).split_off(lowest);
         let even = shares.iter().sum::<f64>() / shares.len() as f64;
         shares.iter_mut().for_each(|share| *share /= even);
 
