@@ -373,7 +373,7 @@ def test_huge_totals(total, method):
         sd = np.sqrt(variance / total)
         assert result.estimate == approx(mean, abs=1e-14)
         assert (result.n_rows, result.counts(0).sum()) == (total, total)
-        assert stats.kstest(result.replicates, "norm", (mean, sd)).pvalue > LEVEL
+        assert stats.kstest(result.replicates, stats.norm(mean, sd).cdf).pvalue > LEVEL
         assert [result.low, result.high] == approx(mean + sd * np.array([-1.96, 1.96]), abs=sd / 8)
 
 
@@ -524,5 +524,5 @@ def test_huge_permutation_tests_are_fishers_and_mcnemars(total):
             y, guess, b, "accuracy", frequency=counts, alternative="greater", seed=0
         )
         centre = 0.5 if b is None else 0
-        assert stats.kstest(result.null_distribution, "norm", (centre, sd)).pvalue > LEVEL
+        assert stats.kstest(result.null_distribution, stats.norm(centre, sd).cdf).pvalue > LEVEL
         assert result.p_value == approx(stats.norm.sf(2), abs=0.006)

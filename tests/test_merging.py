@@ -241,7 +241,7 @@ def assert_multinomial(counts, blocks):
     for rows in blocks:
         law = stats.binom(n, rows.mean())
         assert (
-            stats.kstest(counts[:, rows].sum(axis=1), "norm", (law.mean(), law.std())).pvalue
+            stats.kstest(counts[:, rows].sum(axis=1), stats.norm(law.mean(), law.std()).cdf).pvalue
             > LEVEL
         )
     assert stats.ttest_1samp(((counts[1:] - 1) * (counts[:-1] - 1)).sum(axis=1), 0).pvalue > LEVEL
@@ -281,7 +281,7 @@ def test_one_score_is_drawn_in_sorted_stretches():
         )
     formula = bs.auc_ci(y, scores, method="delong")
     law = (formula.estimate, formula.standard_error)
-    assert stats.kstest(alone.replicates, "norm", law).pvalue > LEVEL
+    assert stats.kstest(alone.replicates, stats.norm(*law).cdf).pvalue > LEVEL
     assert [alone.low, alone.high] == approx([formula.low, formula.high], abs=0.5 * law[1])
 
 
