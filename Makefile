@@ -1,4 +1,4 @@
-# Every target sets up what it needs in .venv. Python 3.11+ and Rust are all that must be there.
+# Every target sets up what it needs in .venv. Python 3.14+ and Rust 1.100+ are all that must be there.
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin

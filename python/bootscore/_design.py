@@ -108,7 +108,7 @@ class Design:
     def rows_of(self, groups: range) -> slice:
         return slice(self.offsets[groups.start], self.offsets[groups.stop])
 
-    def take(self, groups: range) -> "Design":
+    def take(self, groups: range) -> Design:
         if len(groups) == self.n_groups:
             return self
         rows, ends = self.rows_of(groups), self.stretch_ends
@@ -125,13 +125,13 @@ class Design:
             origin=self.origin and self.origin.take(groups),
         )
 
-    def at(self, rows: slice | Array, offsets: Array, **changes: Any) -> "Design":
+    def at(self, rows: slice | Array, offsets: Array, **changes: Any) -> Design:
         """On these rows, in which the groups have these offsets."""
         held = {name: getattr(self, name) for name in _BY_ROW if name not in changes}
         by_row = {name: values[rows] for name, values in held.items() if values is not None}
         return replace(self, offsets=offsets, **by_row, **changes)
 
-    def for_drawing(self, origin: Origin | None) -> "Design":
+    def for_drawing(self, origin: Origin | None) -> Design:
         """No more than the draws depend on, for a result to keep."""
         return Design(
             self.offsets,

@@ -37,7 +37,7 @@ class FollowUp:
         by_end = np.where(self.status == CENSORED, np.nan, self.status == CASE)
         return [np.where(self.time <= horizon, by_end, 0.0) for horizon in self.horizons]
 
-    def take(self, rows: slice | Array) -> "FollowUp":
+    def take(self, rows: slice | Array) -> FollowUp:
         return replace(
             self,
             time=self.time[rows],
@@ -48,7 +48,7 @@ class FollowUp:
         )
 
     @classmethod
-    def of(cls, survival: SurvivalColumns, design: Design) -> "FollowUp":
+    def of(cls, survival: SurvivalColumns, design: Design) -> FollowUp:
         columns = [survival.landmark] if isinstance(survival.landmark, Column) else []
         covariates = None
         if survival.model is None:

@@ -20,18 +20,18 @@ class Origin:
     frequency: Floats | None
 
     @classmethod
-    def of_absent(cls, offsets: Array, frequency: Floats) -> "Origin":
+    def of_absent(cls, offsets: Array, frequency: Floats) -> Origin:
         before = np.concatenate([[0], np.cumsum(frequency > 0)])
         place = before[:-1] - before[offsets[:-1]].repeat(np.diff(offsets))
         return cls(offsets, np.where(frequency > 0, place, 0), frequency)
 
-    def take(self, groups: range) -> "Origin":
+    def take(self, groups: range) -> Origin:
         offsets = self.offsets[groups.start : groups.stop + 1]
         rows = slice(offsets[0], offsets[-1])
         frequency = None if self.frequency is None else self.frequency[rows]
         return Origin(offsets - offsets[0], self.place[rows], frequency)
 
-    def then(self, later: "Origin") -> "Origin":
+    def then(self, later: Origin) -> Origin:
         """With the drawn rows merged or sorted once more."""
         rows = later.offsets[:-1].repeat(np.diff(self.offsets)) + self.place
         return Origin(self.offsets, later.place.take(rows, mode="clip"), self.frequency)

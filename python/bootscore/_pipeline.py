@@ -1,6 +1,6 @@
 """The path of every call: read, plan, draw, contrast, infer, report."""
 
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from ._contrasts.base import Contrast, Contrasts
 from ._draw.draw import draw
@@ -14,11 +14,8 @@ from ._plan.plan import Plan
 from ._records import Arrays
 from ._study import Call, Study, read
 
-Findings = TypeVar("Findings", bound=Arrays)
-Answer = TypeVar("Answer", covariant=True)
 
-
-class Question(Protocol[Findings, Answer]):
+class Question[Findings: Arrays, Answer](Protocol):
     """What a verb asks. It is sent to a cluster's workers, so it holds none of the data."""
 
     @property
@@ -31,20 +28,22 @@ class Question(Protocol[Findings, Answer]):
     def report(self, study: Study, plan: Plan, findings: Findings) -> Answer: ...
 
 
-def answer(question: Question[Findings, Answer], call: Call) -> Answer:
+def answer[Findings: Arrays, Answer](question: Question[Findings, Answer], call: Call) -> Answer:
     study = with_block_lengths(read(call))
     return question.report(study, *investigate(question, study))
 
 
-def investigate(question: Question[Findings, object], study: Study) -> tuple[Plan, Findings]:
+def investigate[Findings: Arrays](
+    question: Question[Findings, object], study: Study
+) -> tuple[Plan, Findings]:
     options = study.options
     plan = with_skipped_folds(question.plan(study), options)
     with progress_bar(options.progress) as progress:
         return plan, in_batches(_find, question, plan, reserve(plan, options), progress)
 
 
-def _find(
-    question: Question[Findings, Answer], plan: Plan, workers: Workers, progress: Progress
+def _find[Findings: Arrays](
+    question: Question[Findings, object], plan: Plan, workers: Workers, progress: Progress
 ) -> Findings:
     """For a batch of groups, here or on a cluster."""
     draws = draw(plan, workers, progress)

@@ -6,7 +6,7 @@ one needs a new `FORMAT`, a migration, and a new file in `tests/data/`.
 
 import dataclasses
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -16,12 +16,11 @@ FORMAT = 2
 #: The key under which a stored record has its tag.
 TAG = "$record"
 
-Record = TypeVar("Record")
 _CLASSES: dict[str, Any] = {}
 _TAGS: dict[type, str] = {}
 
 
-def stored_as(tag: str) -> Callable[[type[Record]], type[Record]]:
+def stored_as[Record](tag: str) -> Callable[[type[Record]], type[Record]]:
     """Let results hold this dataclass."""
 
     def register(record: type[Record]) -> type[Record]:

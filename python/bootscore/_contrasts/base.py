@@ -21,7 +21,7 @@ _BLOCK_BYTES = 4 << 20
 #: A power of two too small for its square to count.
 _STEP = 2.0**-400
 
-_CONTRASTS: dict[str, type["Contrast"]] = {}
+_CONTRASTS: dict[str, type[Contrast]] = {}
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Contrast(ABC):
         _CONTRASTS[cls.name] = stored_as(cls.name)(cls)
 
     @staticmethod
-    def named(name: str) -> "Contrast":
+    def named(name: str) -> Contrast:
         check_choice("contrast", name, tuple(_CONTRASTS))
         return _CONTRASTS[name]()
 
@@ -80,7 +80,7 @@ class Contrasts:
     pairs: Pairs
 
     @classmethod
-    def of(cls, sides: Draws, contrast: Contrast | None, pairs: Pairs | None) -> "Contrasts | None":
+    def of(cls, sides: Draws, contrast: Contrast | None, pairs: Pairs | None) -> Contrasts | None:
         return None if contrast is None or pairs is None else cls(sides, contrast, pairs)
 
     def blocks(self) -> Iterator[slice]:

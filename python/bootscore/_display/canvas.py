@@ -23,8 +23,8 @@ _MARKERS = "os^Dv<>P"
 
 
 def panels(
-    ax: "Axes | None", heights: Sequence[float], width: float = 6.4, needs_room: bool = True
-) -> list["Axes"]:
+    ax: Axes | None, heights: Sequence[float], width: float = 6.4, needs_room: bool = True
+) -> list[Axes]:
     """One above the other, in a new figure or in the place of `ax`. Sizes are in inches. Text
     beside the axes `needs_room`, which only a layout engine makes."""
     if ax is None:
@@ -51,18 +51,18 @@ def panels(
     return [ax, *(ax.figure.add_subplot(parts[at]) for at in range(1, len(heights)))]
 
 
-def axes_or_new(ax: "Axes | None", height: float = 3.2, width: float = 6.4) -> "Axes":
+def axes_or_new(ax: Axes | None, height: float = 3.2, width: float = 6.4) -> Axes:
     return panels(ax, [height], width, needs_room=False)[0]
 
 
-def ink(ax: "Axes") -> Any:
+def ink(ax: Axes) -> Any:
     """Black, or white under a dark style."""
     return ax.xaxis.label.get_color()
 
 
 def finish(
-    ax: "Axes", heading: str, x: str, y: str, legend: Legend | None = None, corner: str = "best"
-) -> "Axes":
+    ax: Axes, heading: str, x: str, y: str, legend: Legend | None = None, corner: str = "best"
+) -> Axes:
     """Label the axes. Users' names stay text: no maths, and no hiding for a leading underscore."""
     texts = [
         ax.set_title(textwrap.fill(heading, 64), fontsize="medium", pad=16 if ax.texts else 6),
@@ -93,7 +93,7 @@ def lines_below(legend: Legend) -> int:
     return sum(len(textwrap.wrap(text, 80)) for _, text in legend)
 
 
-def make_room(ax: "Axes", legend: Legend) -> None:
+def make_room(ax: Axes, legend: Legend) -> None:
     """Lengthen a figure of ours by what the legend takes."""
     figure = ax.figure.figure
     figure.set_figheight(figure.get_figheight() + 0.19 * lines_below(legend))
@@ -109,20 +109,20 @@ def style(colour: int, line: int) -> dict[str, Any]:
 
 
 def line_with_band(
-    ax: "Axes", x: Floats, y: Floats, low: Floats, high: Floats, style: dict[str, Any]
+    ax: Axes, x: Floats, y: Floats, low: Floats, high: Floats, style: dict[str, Any]
 ) -> Any:
     ax.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)
     return ax.plot(x, y, **style)[0]
 
 
-def label_rows(ax: "Axes", names: Sequence[str]) -> None:
+def label_rows(ax: Axes, names: Sequence[str]) -> None:
     ax.set_yticks(range(len(names)), names, parse_math=False)
     ax.tick_params(axis="y", length=0)
     ax.locator_params(axis="x", nbins=5)
     ax.set_ylim(len(names) - 0.4, -0.6)
 
 
-def write_beside(ax: "Axes", columns: dict[str, list[str]]) -> None:
+def write_beside(ax: Axes, columns: dict[str, list[str]]) -> None:
     """Columns of text to the right of the rows, each under its heading."""
     offset = 0.0
     for name, cells in columns.items():
@@ -137,7 +137,7 @@ def write_beside(ax: "Axes", columns: dict[str, list[str]]) -> None:
             )
 
 
-def draw_intervals(ax: "Axes", points: Floats, low: Floats, high: Floats) -> None:
+def draw_intervals(ax: Axes, points: Floats, low: Floats, high: Floats) -> None:
     """One for each row. An infinite limit is an arrow beyond all the others."""
     finite = [value for value in (*low, *high, *points) if np.isfinite(value)] or [0.0]
     margin, places = (np.ptp(finite) or 1) / 10, np.arange(len(low))

@@ -23,11 +23,11 @@ _ODDS_SHOWN = 8
 
 
 @draw.register(Band)
-def _band(result: Band, ax: "Axes | None") -> "Axes":
+def _band(result: Band, ax: Axes | None) -> Axes:
     return draw_bands([result], ax)
 
 
-def draw_bands(bands: Sequence[Band], ax: "Axes | None") -> "Axes":
+def draw_bands(bands: Sequence[Band], ax: Axes | None) -> Axes:
     first, (names, common) = bands[0], names_and_common(bands)
     is_ours, ax = ax is None, axes_or_new(ax, 4.6, 5.8)
     legend: Legend = []
@@ -56,21 +56,21 @@ def draw_bands(bands: Sequence[Band], ax: "Axes | None") -> "Axes":
     return finish(ax, heading, *axis_titles(first), legend, corner)
 
 
-def _roc(ax: "Axes", bands: Sequence[Band]) -> Legend:
+def _roc(ax: Axes, bands: Sequence[Band]) -> Legend:
     ax.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
     return [(ax.plot([0, 1], [0, 1], **REFERENCE)[0], "Chance")]
 
 
-def _precision_recall(ax: "Axes", bands: Sequence[Band]) -> Legend:
+def _precision_recall(ax: Axes, bands: Sequence[Band]) -> Legend:
     ax.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
     return _baselines(bands, "Chance", lambda band, style: ax.axhline(band.prevalence, **style))
 
 
-def _net_benefit(ax: "Axes", bands: Sequence[Band]) -> Legend:
+def _net_benefit(ax: Axes, bands: Sequence[Band]) -> Legend:
     def treat_all(band: Band, style: dict[str, Any]) -> Any:
         return ax.plot(band.x, (band.prevalence - band.x) / (1 - band.x), **style)[0]
 
-    top = np.fmax.reduce([0.0, *(band.prevalence for band in bands)]) or 0.01
+    top = float(np.fmax.reduce([0.0, *(band.prevalence for band in bands)])) or 0.01
     ax.set_ylim(-0.2 * top, 1.2 * top)
     treat_none = ax.axhline(0, color=REFERENCE["color"], linewidth=0.9)
     return [*_baselines(bands, "Treat all", treat_all), (treat_none, "Treat none")]
@@ -92,7 +92,7 @@ def _baselines(
     ]
 
 
-def _keep_to_useful_thresholds(ax: "Axes", bands: Sequence[Band]) -> None:
+def _keep_to_useful_thresholds(ax: Axes, bands: Sequence[Band]) -> None:
     """Unless the user chose a narrower range."""
     x, share = bands[0].x, np.fmax.reduce([0.0, *(band.prevalence for band in bands)])
     if len(x) > 5 and x[-1] >= 0.99:
@@ -104,11 +104,10 @@ def _keep_to_useful_thresholds(ax: "Axes", bands: Sequence[Band]) -> None:
             ax.set_ylim(-reach, reach)
 
 
-def _calibration(ax: "Axes", bands: Sequence[Band]) -> Legend:
+def _calibration(ax: Axes, bands: Sequence[Band]) -> Legend:
     """The risks' histograms stand in a strip below zero."""
-    top = (
-        min(1, 1.1 * np.fmax.reduce([0.0, *(end for band in bands for end in _extent(band))])) or 1
-    )
+    largest = float(np.fmax.reduce([0.0, *(end for band in bands for end in _extent(band))]))
+    top = min(1, 1.1 * largest) or 1
     legend = [(ax.plot([0, top], [0, top], **REFERENCE)[0], "Ideal")]
     floor, strip = 0.0, []
     for band, style in zip(bands, styles(bands)):

@@ -42,7 +42,9 @@ def interval_columns(
     return [
         numeric(name, (cell(one.estimate, spec) for one, spec in zip(results, specs))),
         numeric(
-            f"{level(results[0].confidence_level)} interval", map(limits, results, specs), " to "
+            f"{level(results[0].confidence_level)} interval",
+            map(limits, results, specs),
+            " to ",
         ),
     ]
 

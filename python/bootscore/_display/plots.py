@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 _BELOW_LEGEND = 0.76
 
 
-def _histogram(ax: "Axes", values: Floats | None, needs: str) -> None:
+def _histogram(ax: Axes, values: Floats | None, needs: str) -> None:
     if values is None:
         raise ValueError(f"this plot needs the {needs}: call again with keep_replicates=True")
     values = values[np.isfinite(values)]
@@ -51,7 +51,7 @@ def _histogram(ax: "Axes", values: Floats | None, needs: str) -> None:
 
 
 @draw.register(Estimate)
-def _estimate(result: Estimate, ax: "Axes | None") -> "Axes":
+def _estimate(result: Estimate, ax: Axes | None) -> Axes:
     ax, spec = axes_or_new(ax), spec_for([result])
     if result.n_resamples:
         _histogram(ax, result.replicates, "replicates")
@@ -87,7 +87,7 @@ def _estimate(result: Estimate, ax: "Axes | None") -> "Axes":
 
 
 @draw.register(Comparison)
-def _comparison(result: Comparison, ax: "Axes | None", kind: str = "difference") -> "Axes":
+def _comparison(result: Comparison, ax: Axes | None, kind: str = "difference") -> Axes:
     check_choice("kind", kind, ("difference", "paired"))
     if kind == "difference":
         return _estimate(result, ax)
@@ -127,7 +127,7 @@ def _comparison(result: Comparison, ax: "Axes | None", kind: str = "difference")
 
 
 @draw.register(PermutationResult)
-def _permutation(result: PermutationResult, ax: "Axes | None") -> "Axes":
+def _permutation(result: PermutationResult, ax: Axes | None) -> Axes:
     ax = axes_or_new(ax)
     _histogram(ax, result.null_distribution, "null distribution")
     observed = ax.axvline(result.statistic, ymax=_BELOW_LEGEND, color=ink(ax), linewidth=2)
@@ -142,7 +142,7 @@ def _permutation(result: PermutationResult, ax: "Axes | None") -> "Axes":
 
 
 @draw.register(Validation)
-def _validation(result: Validation, ax: "Axes | None") -> "Axes":
+def _validation(result: Validation, ax: Axes | None) -> Axes:
     ax, spec = panels(ax, [1.3])[0], spec_for([result])
     others = {
         words: getattr(result, field) for field, words in VALIDATION.items() if field != "optimism"

@@ -37,7 +37,7 @@ _MOST_ROWS = 200
 
 
 @draw.register(Report)
-def _report(report: Report[Any], ax: "Axes | None") -> "Axes":
+def _report(report: Report[Any], ax: Axes | None) -> Axes:
     if not 0 < len(report) <= _MOST_ROWS:
         raise ValueError(
             f"a plot holds 1 to {_MOST_ROWS} rows, not {len(report):,}; plot a slice, such as "
@@ -68,7 +68,7 @@ def _is_over_time(rows: Sequence[Any]) -> bool:
     return isinstance(rows[0], Estimate) and len({row.horizon for row in rows} - {None}) > 1
 
 
-def _forest(rows: Sequence[Any], ax: "Axes") -> None:
+def _forest(rows: Sequence[Any], ax: Axes) -> None:
     first, (names, common), spec = rows[0], names_and_common(rows), spec_for(rows)
     cells, is_adjusted = [cell(row, spec) for row in rows], bool(first.provenance.adjust)
     if isinstance(first, PermutationResult):
@@ -96,7 +96,7 @@ def _heading(metric: str, common: str) -> str:
     return joint.join(filter(None, [metric, common]))
 
 
-def _against_null(rows: Sequence[PermutationResult], ax: "Axes") -> None:
+def _against_null(rows: Sequence[PermutationResult], ax: Axes) -> None:
     middle, sd, points = np.array([(row.null_mean, row.null_sd, row.statistic) for row in rows]).T
     ax.hlines(range(len(rows)), middle - 2 * sd, middle + 2 * sd, color="0.65", linewidth=6)
     ax.plot(points, range(len(rows)), "s", color=ink(ax), markersize=4.5)
@@ -116,7 +116,7 @@ def _reference(row: Estimate) -> tuple[float, str]:
     return chance(row.metric, math.nan if prevalence is None else prevalence)
 
 
-def _mark_reference(rows: Sequence[Estimate], ax: "Axes") -> str:
+def _mark_reference(rows: Sequence[Estimate], ax: Axes) -> str:
     """Returns its key. Rows of other prevalences have other marks."""
     values, places = np.array([_reference(row)[0] for row in rows]), np.arange(len(rows))
     if np.isnan(values).all():
@@ -128,7 +128,7 @@ def _mark_reference(rows: Sequence[Estimate], ax: "Axes") -> str:
     return f"dotted: {_reference(rows[0])[1]}"
 
 
-def _over_horizons(rows: Sequence[Estimate], ax: "Axes") -> Legend:
+def _over_horizons(rows: Sequence[Estimate], ax: Axes) -> Legend:
     names, common = names_and_common(rows, with_horizon=False)
     legend: Legend = []
     references: dict[bytes, tuple[Any, str]] = {}

@@ -30,7 +30,7 @@ def weights(job: Job, replicates: range) -> Floats:
             distinct = np.unique(rows)
             try:
                 inverse[:, distinct, lane] = _fit(follow_up, rows, distinct, seed)
-            except (ValueError, ArithmeticError):
+            except ValueError, ArithmeticError:
                 if on_data and job.raises:
                     raise
                 inverse[:, distinct, lane] = 0

@@ -20,7 +20,7 @@ class WeightChecks(Arrays):
     effective_n: Floats
     largest_weight_share: Floats
 
-    def worse(self, a: Array, b: Array) -> "WeightChecks":
+    def worse(self, a: Array, b: Array) -> WeightChecks:
         return WeightChecks(
             _either(np.minimum, self.effective_n, a, b),
             _either(np.maximum, self.largest_weight_share, a, b),
@@ -35,7 +35,7 @@ class CensoringChecks(Arrays):
     #: By replicate, whether it is of one of those two kinds.
     flagged: Array | None
 
-    def worse(self, a: Array, b: Array) -> "CensoringChecks":
+    def worse(self, a: Array, b: Array) -> CensoringChecks:
         return CensoringChecks(
             _either(np.minimum, self.min_censoring_survival, a, b),
             _either(np.maximum, self.n_without_events, a, b),
@@ -54,7 +54,7 @@ class Checks(Arrays):
     #: The first error that a Python function raised; or "".
     failure: Array | None
 
-    def of_pairs(self, a: Array, b: Array) -> "Checks":
+    def of_pairs(self, a: Array, b: Array) -> Checks:
         failure = self.failure
         return Checks(
             self.weights and self.weights.worse(a, b),

@@ -27,7 +27,7 @@ class DrawnFolds:
     of_rows: Output
 
     @classmethod
-    def of(cls, job: Job, workers: Workers) -> "DrawnFolds | None":
+    def of(cls, job: Job, workers: Workers) -> DrawnFolds | None:
         design = job.design
         if not design.folds_are_drawn or design.fold is None:
             return None

@@ -25,7 +25,7 @@ class Folds:
     design: Design
 
     @classmethod
-    def of(cls, design: Design) -> "Folds":
+    def of(cls, design: Design) -> Folds:
         assert design.fold is not None
         # In a batch of groups the codes do not start at 0.
         fold = (

@@ -23,7 +23,7 @@ class Influence:
     layout: Layout
 
     @classmethod
-    def of(cls, plan: Plan) -> "Influence":
+    def of(cls, plan: Plan) -> Influence:
         (job,), design, found = plan.jobs.values(), plan.design, []
         order, ends = by_cell(design.cell(), design.n_groups * design.n_parts)
         frequency = None if design.frequency is None else design.frequency[order]

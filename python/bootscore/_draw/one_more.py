@@ -25,7 +25,7 @@ class WithOneMore(Arrays):
     @classmethod
     def of(
         cls, tried: Floats, marks: Floats, has_classes: Array, is_quantile: Array, has_edges: bool
-    ) -> "WithOneMore":
+    ) -> WithOneMore:
         """From each column's trials and marks, which `rust/core/src/probes/` describes."""
         are_free, edges = marks[..., :-2] == 1, marks[..., -2:]
         n_corners = 2 * are_free.shape[-1]
@@ -47,11 +47,11 @@ class WithOneMore(Arrays):
     @classmethod
     def of_contrast(
         cls,
-        sides: tuple["WithOneMore", "WithOneMore"],
+        sides: tuple[WithOneMore, WithOneMore],
         estimates: tuple[Floats, Floats],
         combine: Callable[[Floats, Floats], Floats],
         share_rows: bool,
-    ) -> "WithOneMore":
+    ) -> WithOneMore:
         """The unit joins both sides if they share their rows, and otherwise either."""
         (a, b), (of_a, of_b) = sides, (estimate[..., None] for estimate in estimates)
         shape = (*of_a.shape[:2], -1)

@@ -32,14 +32,14 @@ class Output(Arrays):
         return [cells + end for end in ends]
 
     @classmethod
-    def undefined(cls, job: Job, n_replicates: int) -> "Output":
+    def undefined(cls, job: Job, n_replicates: int) -> Output:
         shapes = cls.shapes(job, n_replicates)
         estimates, replicates, tried, marks = (np.full(shape, np.nan) for shape in shapes)
         failures = None if job.is_native else np.full(shapes[0], "", object)
         return cls(estimates, replicates, tried, marks, failures)
 
     @classmethod
-    def of_pieces(cls, pieces: list["Output"]) -> "Output":
+    def of_pieces(cls, pieces: list[Output]) -> Output:
         """From runs of consecutive replicates, the first of which has all else."""
         failures = pieces[0].failures
         for piece in pieces[1:]:
@@ -48,7 +48,7 @@ class Output(Arrays):
         replicates = np.concatenate([piece.replicates for piece in pieces], axis=-1)
         return replace(pieces[0], replicates=replicates, failures=failures)
 
-    def put(self, groups: range, part: "Output") -> None:
+    def put(self, groups: range, part: Output) -> None:
         for (_, target), (_, source) in zip(self.leaves(), part.leaves(), strict=True):
             target[groups.start : groups.stop] = source
 

@@ -25,7 +25,7 @@ class _Series(NamedTuple):
     stretch: Array
 
     @classmethod
-    def of(cls, draws: Draws) -> "_Series":
+    def of(cls, draws: Draws) -> _Series:
         assert draws.census.times is not None
         influence, n_stretches = influence_of(draws)
         power = np.abs(np.fft.rfft(np.nan_to_num(influence), _PADDED)) ** 2

@@ -48,7 +48,7 @@ class Inference:
     simultaneous: bool = False
 
     @classmethod
-    def of(cls, options: Options) -> "Inference":
+    def of(cls, options: Options) -> Inference:
         alpha = 1 - float(options.confidence_level)
         return cls(METHODS[options.method], alpha, options.keep_replicates, options.simultaneous)
 

@@ -1,14 +1,13 @@
 """P-values adjusted over all rows of a report. Rows without a p-value keep NaN and do not count."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 
 from .._types import Array, Floats
 
 #: Gives the null statistics of some rows, which need not all be held at once.
-Null: TypeAlias = Callable[[Array], Floats]
+type Null = Callable[[Array], Floats]
 _BLOCK = 64
 #: The degrees of freedom with which replicates show how results depend on each other.
 _TOO_FEW, _ENOUGH = 8, 20

@@ -20,7 +20,7 @@ class Spread:
     degrees_of_freedom: Floats
 
     @classmethod
-    def of(cls, draws: Draws, replicates: Distribution) -> "Spread":
+    def of(cls, draws: Draws, replicates: Distribution) -> Spread:
         census, disturbed = draws.census, draws.disturbed
         units, spare = np.maximum(census.n_even_units, 2), census.n_units - census.n_strata
         freedom = np.minimum(units - 1, spare)
@@ -52,7 +52,7 @@ class Spread:
         """Student's share beyond so many of the replicates' standard deviations."""
         return special().stdtr(self.degrees_of_freedom, -distance / self.inflation)
 
-    def _crossed(self, both: Floats, first: Floats, second: Floats, n_levels: Floats) -> "Spread":
+    def _crossed(self, both: Floats, first: Floats, second: Floats, n_levels: Floats) -> Spread:
         """Drawing both factors counts their interaction three times, and drawing either once."""
         freedoms = (self.degrees_of_freedom, np.maximum(n_levels - 1, 1))
         factors = (self.inflation**2, 1 + 1 / freedoms[1])
@@ -71,7 +71,7 @@ class Spread:
 
     def _with_training(
         self, discord: Floats, shape: CrossFits, n_units: Array, sd: Floats
-    ) -> "Spread":
+    ) -> Spread:
         """Each row also trains the others' fits. How far the repeats disagree on it shows what
         that adds, which is at most what the row adds as a test row."""
         most, n_repeats = sd**2 + discord, shape.n_repeats
@@ -83,7 +83,7 @@ class Spread:
             self.standard_error * factor, self.inflation * factor, self.degrees_of_freedom
         )
 
-    def _by_rubin(self, scatter: Floats, n_imputations: Floats, sd: Floats) -> "Spread":
+    def _by_rubin(self, scatter: Floats, n_imputations: Floats, sd: Floats) -> Spread:
         """The replicates hold the imputations' `scatter` once, with no allowance for their
         number."""
         within = np.maximum(self.standard_error**2 - scatter * self.inflation**2, 0)

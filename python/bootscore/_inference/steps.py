@@ -56,7 +56,7 @@ class Tails:
     are_heavy: Array
 
     @classmethod
-    def of(cls, draws: Draws, effects: Floats) -> "Tails":
+    def of(cls, draws: Draws, effects: Floats) -> Tails:
         influence, n_sets = influence_of(draws)
         is_of_numbers = ~((effects > 0) & (effects < np.inf)).any(axis=0)
         # A quantile ignores its tails, and jumps too much for a jackknife.

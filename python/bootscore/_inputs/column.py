@@ -56,7 +56,7 @@ class Column:
             self.values, used = pd.factorize(self.values)
             self.levels = self.levels[used]
 
-    def copy(self, rows: Array) -> "Column":
+    def copy(self, rows: Array) -> Column:
         column = replace(self)
         column.keep(rows)
         return column

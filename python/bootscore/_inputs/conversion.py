@@ -44,7 +44,7 @@ def _coded(present: Any) -> tuple[Array, Array | None]:
         return np.arange(len(present)), np.fromiter(present, object)
     try:
         codes, distinct = pd.factorize(present)
-    except (TypeError, NotImplementedError):
+    except TypeError, NotImplementedError:
         return np.arange(len(present)), np.fromiter(present, object)
     # Through an index, so that dates become timestamps and not integers.
     index = pd.Index(distinct, tupleize_cols=False)

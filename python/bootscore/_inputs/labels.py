@@ -26,7 +26,7 @@ class Labels:
     order_is_ambiguous: bool = False
 
     @classmethod
-    def of(cls, column: Column) -> "Labels":
+    def of(cls, column: Column) -> Labels:
         if column.levels is None:
             ones = column.values == 1
             n_ones = np.count_nonzero(ones)

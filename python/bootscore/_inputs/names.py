@@ -4,14 +4,14 @@ import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import Any, TypeAlias
+from typing import Any
 
 from .clock import in_days, is_duration
 from .column import Column
 from .labels import listed, to_label
 from .numerals import is_number, parse
 
-Words: TypeAlias = tuple[str, ...]
+type Words = tuple[str, ...]
 
 #: Numbers, words (camel case splits them) and the signs that tell "A+" from "A-", or "<5" from "5".
 _WORD = re.compile(

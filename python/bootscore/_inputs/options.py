@@ -4,18 +4,18 @@ import numbers
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from .._limits import MAX_RESAMPLES, check_limit
 from .._types import Array, ColumnLike, Seed
 
-Method: TypeAlias = Literal["expanded", "percentile", "basic", "bca", "normal", "delong", "wilson"]
-Adjust: TypeAlias = Literal["holm", "max_t", "fdr_bh"] | None
-Alternative: TypeAlias = Literal["two-sided", "greater", "less", "better"]
-Draw: TypeAlias = Literal["auto", "units"]
-NanPolicy: TypeAlias = Literal["raise", "omit"]
+type Method = Literal["expanded", "percentile", "basic", "bca", "normal", "delong", "wilson"]
+type Adjust = Literal["holm", "max_t", "fdr_bh"] | None
+type Alternative = Literal["two-sided", "greater", "less", "better"]
+type Draw = Literal["auto", "units"]
+type NanPolicy = Literal["raise", "omit"]
 
 N_RESAMPLES = 9999
 #: Seeds that we make stay exact as floats, and so survive a frame or a JSON file.
@@ -49,16 +49,16 @@ class Options:
     is_shuffle: bool = False
 
     @classmethod
-    def among(cls, arguments: Mapping[str, Any]) -> "Options":
+    def among(cls, arguments: Mapping[str, Any]) -> Options:
         """The options among a verb's arguments."""
         return cls(**{name: value for name, value in arguments.items() if name in _NAMES})
 
     def __post_init__(self) -> None:
         check_count("n_resamples", self.n_resamples)
         check_share("confidence_level", self.confidence_level)
-        check_choice("method", self.method, get_args(Method))
-        check_choice("nan_policy", self.nan_policy, get_args(NanPolicy))
-        check_choice("draw", self.draw, get_args(Draw))
+        check_choice("method", self.method, get_args(Method.__value__))
+        check_choice("nan_policy", self.nan_policy, get_args(NanPolicy.__value__))
+        check_choice("draw", self.draw, get_args(Draw.__value__))
         check_choice("adjust", self.adjust, ("holm", "max_t", "fdr_bh", None))
         check_choice("keep_replicates", self.keep_replicates, (True, False))
         check_choice("simultaneous", self.simultaneous, (True, False))

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ from .long import Long
 from .reader import Reader
 from .responses import ByClass
 
-Kind: TypeAlias = Literal["fixed", "runs", "imputations", "repeats", "refits", "cross fits"]
+type Kind = Literal["fixed", "runs", "imputations", "repeats", "refits", "cross fits"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ class Repeats:
 
 
 #: The columns of each run, or of the full fit and then each refit (None if it failed).
-Members: TypeAlias = list[list[Column] | None]
+type Members = list[list[Column] | None]
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,7 +24,7 @@ class ByClass:
     scores: Array
     classes: Array
 
-    def __getitem__(self, rows: Array) -> "ByClass":
+    def __getitem__(self, rows: Array) -> ByClass:
         return ByClass(self.scores[rows], self.classes)
 
 

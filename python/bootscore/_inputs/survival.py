@@ -3,7 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,17 +13,10 @@ from .column import Column
 from .reader import Reader
 from .status import CASE, CENSORED, COMPETING, read_status
 
-if TYPE_CHECKING:
-    import typing_extensions
 
-    #: By this, type checkers tell one horizon, and so one result, from several.
-    Horizon = typing_extensions.TypeVar("Horizon", covariant=True, default=None)
-else:
-    Horizon = TypeVar("Horizon", covariant=True)
-
-
+# By `Horizon`, type checkers tell one horizon, and so one result, from several.
 @dataclass(frozen=True, eq=False)
-class Survival(Generic[Horizon]):
+class Survival[Horizon = None]:
     """A censored outcome, to pass as `y_true`. Predictions are risks of the event by the horizon.
 
     Censoring is estimated again in every replicate, and within each `by` or `between` group.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import chain
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 from .._design import Design
 from .._records import Arrays
@@ -27,12 +27,7 @@ class Divisible(Protocol):
     def take(self, groups: range) -> Self: ...
 
 
-Batch = TypeVar("Batch", bound=Divisible)
-Shared = TypeVar("Shared")
-Found = TypeVar("Found", bound=Arrays)
-
-
-def in_batches(
+def in_batches[Shared, Batch: Divisible, Found: Arrays](
     analyse: Callable[[Shared, Batch, Workers, Progress], Found],
     shared: Shared,
     whole: Batch,
@@ -66,6 +61,6 @@ def in_batches(
     return type(first).join(chain([first], found), n_groups)
 
 
-def _alone(shared: tuple[Callable[..., Found], Any], batch: Any) -> Found:
+def _alone[Found: Arrays](shared: tuple[Callable[..., Found], Any], batch: Any) -> Found:
     analyse, question = shared
     return analyse(question, batch, Workers(), Progress())

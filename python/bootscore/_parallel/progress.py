@@ -51,7 +51,7 @@ class Progress:
         if self.bar is not None:
             self.bar.show(self.start + self.span * done)
 
-    def split(self, costs: Sequence[float]) -> list["Progress"]:
+    def split(self, costs: Sequence[float]) -> list[Progress]:
         scale, start, stretches = self.span / (sum(costs) or 1), self.start, []
         for cost in costs:
             stretches.append(Progress(self.bar, start, cost * scale))

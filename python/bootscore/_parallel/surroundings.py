@@ -7,9 +7,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
-
-Done = TypeVar("Done")
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,7 @@ class _Filter:
             )
 
 
-class AsHere(Generic[Done]):
+class AsHere[Done]:
     """A function that takes along the warning filters and scikit-learn's configuration."""
 
     def __init__(self, function: Callable[..., Done]) -> None:

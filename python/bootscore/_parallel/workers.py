@@ -6,16 +6,12 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from .. import _core
 from .._inputs.options import is_integer
 from .progress import Progress
 from .surroundings import AsHere
-
-Shared = TypeVar("Shared")
-Piece = TypeVar("Piece")
-Done = TypeVar("Done")
 
 #: Pieces for each of a cluster's threads: enough to even out their speeds.
 PIECES_PER_THREAD = 3
@@ -36,7 +32,7 @@ class Workers:
     stays_here: bool = False
 
     @classmethod
-    def of(cls, n_jobs: Any, default: int | None = None) -> "Workers":
+    def of(cls, n_jobs: Any, default: int | None = None) -> Workers:
         """With None: joblib's configuration, or else `default`, or else the cores to be had."""
         if n_jobs is not None and not is_integer(n_jobs):
             raise TypeError(f"n_jobs must be an integer or None, not {n_jobs!r}")
@@ -58,7 +54,7 @@ class Workers:
             count, n_jobs is not None, max(1, backend.effective_n_jobs(-1)) if uses_cluster else 0
         )
 
-    def spread(
+    def spread[Shared, Piece, Done](
         self,
         function: Callable[[Shared, Piece], Done],
         shared: Shared,
@@ -84,7 +80,7 @@ class Workers:
                 progress(len(done) / len(pieces))
         return [done[at] for at in range(len(pieces))]
 
-    def _in_processes(
+    def _in_processes[Shared, Piece, Done](
         self,
         function: Callable[[Shared, Piece], Done],
         shared: Shared,
@@ -99,7 +95,7 @@ class Workers:
         return zip(rest, parallel(calls), strict=True)
 
 
-def _on_cluster(
+def _on_cluster[Shared, Piece, Done](
     function: Callable[[Shared, Piece], Done], shared: Shared, pieces: Sequence[Piece], rest: range
 ) -> Iterator[tuple[int, Done]]:
     """Run the pieces through the client of joblib's Dask back end.

@@ -43,7 +43,7 @@ class CrossFits(Arrays):
     n_folds: Array
     n_repeats: Array
 
-    def of_pairs(self, a: Array, b: Array) -> "CrossFits":
+    def of_pairs(self, a: Array, b: Array) -> CrossFits:
         return self.map(lambda counts: np.maximum(counts[:, a], counts[:, b]))
 
 

@@ -23,7 +23,7 @@ class ClassCounts(Arrays):
     n_unpredicted_classes: Array
 
     @classmethod
-    def of(cls, layout: Layout, jobs: dict[int, Job]) -> "ClassCounts | None":
+    def of(cls, layout: Layout, jobs: dict[int, Job]) -> ClassCounts | None:
         if not any(map(_is_average, layout.scores)):
             return None
         by_score = np.stack([_count(one, jobs[one.job]) for one in layout.scores], axis=-1)

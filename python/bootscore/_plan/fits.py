@@ -90,7 +90,7 @@ class Imputed(Fixed):
         self._run = run
 
     @classmethod
-    def of(cls, study: Study) -> "Imputed":
+    def of(cls, study: Study) -> Imputed:
         most = max(len(one) for model in study.models for one in model.members.values())
         has_room = study.options.n_resamples >= cls._FEWEST_TILES * _core.LANES * most
         return cls(_core.LANES if has_room and study.given is None else 1)

@@ -52,13 +52,13 @@ class Task:
     values: slice
     #: For each row, the row whose counts it takes, if not its own. The job has one group.
     drawn_as: Array | None = None
-    derived: "Derived | None" = None
+    derived: Derived | None = None
     #: As in `Encoded`; `kinds` is a place among the outcomes.
     each: tuple[Any, ...] = ()
     kinds: int | None = None
 
     @property
-    def leaves(self) -> list["Task"]:
+    def leaves(self) -> list[Task]:
         """The tasks that read columns for it."""
         parts = () if self.derived is None else self.derived.parts
         return [leaf for part in parts for leaf in part.leaves] or [self]
@@ -100,13 +100,13 @@ class Probing(NamedTuple):
     n_relabelled: int
     probes: list[Probe | None]
     #: For Python functions.
-    stand_in: "StandIn | None"
+    stand_in: StandIn | None
 
     @property
     def n_trials(self) -> int:
         return 2 * (self.n_kinds + bool(self.n_copies) + self.n_relabelled)
 
-    def at(self, rows: slice | Array, design: Design) -> "Probing":
+    def at(self, rows: slice | Array, design: Design) -> Probing:
         return self._replace(stand_in=self.stand_in and self.stand_in.at(rows, design))
 
 
@@ -136,12 +136,12 @@ class Job:
     def is_native(self) -> bool:
         return self.tasks[0].function is None
 
-    def take(self, groups: range) -> "Job":
+    def take(self, groups: range) -> Job:
         if len(groups) == self.design.n_groups:
             return self
         return replace(self.at(self.design.rows_of(groups), self.design.take(groups)), raises=False)
 
-    def at(self, rows: slice | Array, design: Design) -> "Job":
+    def at(self, rows: slice | Array, design: Design) -> Job:
         """On these rows, which have this design."""
         return replace(
             self,
@@ -158,7 +158,7 @@ class Job:
         probing = self.probing
         return task.outcome is not None and bool(probing and probing.probes[task.number])
 
-    def with_fits_held(self, scheme: Scheme, is_optional: bool) -> "Job":
+    def with_fits_held(self, scheme: Scheme, is_optional: bool) -> Job:
         """The job for a disturbance of the estimate, in which refits take no part."""
         tasks = [
             task

@@ -45,7 +45,7 @@ class Score:
     #: The classes that `labels=` or the prediction's columns show to exist.
     n_known_classes: int
     #: Those of `Metric.gaps`.
-    gaps: "Score | None" = None
+    gaps: Score | None = None
 
     @property
     def task(self) -> Task:
@@ -70,7 +70,7 @@ class Layout:
     point: Array
 
     @classmethod
-    def of(cls, scores: Sequence[Score], n_parts: int) -> "Layout":
+    def of(cls, scores: Sequence[Score], n_parts: int) -> Layout:
         of_part = [at for at, score in enumerate(scores) for _ in range(score.metric.width)]
         points = [at for score in scores for at in range(score.metric.width)]
         parts = np.arange(n_parts).repeat(len(of_part))
@@ -99,7 +99,7 @@ class Layout:
             each[score][at] if each[score] else None for score, at in zip(self.score, self.point)
         )
 
-    def take(self, columns: Array | slice) -> "Layout":
+    def take(self, columns: Array | slice) -> Layout:
         return Layout(self.scores, self.score[columns], self.part[columns], self.point[columns])
 
     def by_metric(self, test: Callable[[Metric], bool]) -> Array:

@@ -67,7 +67,7 @@ class Plan:
         notes: Iterable[str] = (),
         needs: Needs = _REPLICATES,
         origin: Origin | None = None,
-    ) -> "Plan":
+    ) -> Plan:
         first = next(iter(jobs.values()))
         counter = Counter(first.design)
         census, bounds = counter.census(layout, jobs, first.follow_up), counter.bounds(layout, jobs)
@@ -82,7 +82,7 @@ class Plan:
             n_all_groups=first.design.n_groups,
         )
 
-    def contrasting(self, a: Array, b: Array) -> "Plan":
+    def contrasting(self, a: Array, b: Array) -> Plan:
         census = Counter(self.design).census_of_pairs(self.census, self.layout, a, b)
         return replace(self, pairs=Pairs(a, b, census))
 
@@ -108,7 +108,7 @@ class Plan:
         """In each group."""
         return len(self.layout) + len(self.pairs or ())
 
-    def take(self, groups: range) -> "Plan":
+    def take(self, groups: range) -> Plan:
         return replace(
             self,
             jobs={key: job.take(groups) for key, job in self.jobs.items()},

@@ -24,7 +24,7 @@ class StandIn:
     are_calls: list[bool]
 
     @classmethod
-    def of(cls, job: Job) -> "StandIn":
+    def of(cls, job: Job) -> StandIn:
         labels, outcomes = None, [np.zeros(job.design.n_rows)] * len(job.outcomes)
         if job.follow_up is not None:
             labels, outcomes = np.array([0.0, 1.0]), job.outcomes
@@ -50,7 +50,7 @@ class StandIn:
         numeric = replace(job, outcomes=outcomes, predictions=predictions, tasks=tasks)
         return cls(numeric, labels, are_calls)
 
-    def at(self, rows: slice | Array, design: Design) -> "StandIn":
+    def at(self, rows: slice | Array, design: Design) -> StandIn:
         return replace(self, job=self.job.at(rows, design))
 
     def labelled(self, numbers: Floats) -> Array:

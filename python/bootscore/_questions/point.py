@@ -35,7 +35,7 @@ def point_scores(
 
 def scores_of(
     y_true: Any, prediction: Any, metric: Metric, options: Options, counts: Array | None = None
-) -> "Scores":
+) -> Scores:
     """On the rows, and then with each column of `counts` as their numbers of copies. The rows of a
     group of `by` are adjacent."""
     options = replace(options, seed=0, n_jobs=1, progress=False)

@@ -32,18 +32,18 @@ class Reasons:
     rows: Array
 
     @classmethod
-    def none(cls, n_rows: int) -> "Reasons":
+    def none(cls, n_rows: int) -> Reasons:
         return cls(np.full(n_rows, "", object), np.zeros(n_rows, bool))
 
     def __bool__(self) -> bool:
         return bool(np.count_nonzero(self.rows))
 
-    def adding(self, text: str | Array, where: Array) -> "Reasons":
+    def adding(self, text: str | Array, where: Array) -> Reasons:
         if not np.count_nonzero(where):
             return self
         return Reasons(np.where(where & ~self.rows, text, self.texts), self.rows | where)
 
-    def take(self, rows: Array) -> "Reasons":
+    def take(self, rows: Array) -> Reasons:
         return Reasons(self.texts[rows], self.rows[rows])
 
     def blank(self, values: Floats) -> Floats:

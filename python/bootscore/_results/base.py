@@ -1,5 +1,8 @@
 """What all results share. The display stage registers their views."""
 
+# So that signatures can be read without importing matplotlib.
+from __future__ import annotations
+
 from collections.abc import Container, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import singledispatch
@@ -44,7 +47,7 @@ def as_dict(result: Any) -> dict[str, Any]:
 
 
 @singledispatch
-def draw(result: Any, ax: "Axes | None", **options: Any) -> "Axes":
+def draw(result: Any, ax: Axes | None, **options: Any) -> Axes:
     raise NotImplementedError(type(result))
 
 
@@ -88,7 +91,7 @@ class Result(Storable):
         """The figures that `to_dict` gives."""
         return dict(vars(self))
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the result with matplotlib, on `ax` or a new figure, and return the axes. Several
         panels divide the space of `ax`; the first is returned, and its `figure` has them all."""
         return draw(self, ax)

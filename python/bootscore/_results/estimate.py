@@ -1,5 +1,8 @@
 """Estimates and comparisons."""
 
+# So that signatures can be read without importing matplotlib.
+from __future__ import annotations
+
 import operator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
@@ -208,8 +211,8 @@ class Comparison(Estimate):
         }
 
     def plot(
-        self, ax: "Axes | None" = None, *, kind: Literal["difference", "paired"] = "difference"
-    ) -> "Axes":
+        self, ax: Axes | None = None, *, kind: Literal["difference", "paired"] = "difference"
+    ) -> Axes:
         """Draw the difference against zero, or with `kind="paired"` a's replicates against b's."""
         return draw(self, ax, kind=kind)
 

@@ -4,7 +4,7 @@ import dataclasses
 import operator
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -21,11 +21,9 @@ from .ranking import rank_models
 from .rows import BandRows, ComparisonRows, Context, EstimateRows, Rows, ValidationRows
 from .validation import Validation
 
-Kind = TypeVar("Kind", bound=Result, covariant=True)
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report(Result, Gates, Sequence[Kind]):
+class Report[Kind: Result](Result, Gates, Sequence[Kind]):
     """A sequence of results: by group, then model (or pair), metric and horizon.
 
     A group in which the metric is undefined keeps its row, with NaN and the reason in `warning`.
@@ -38,7 +36,7 @@ class Report(Result, Gates, Sequence[Kind]):
     _keys: dict[Hashable, Array]
     _design: Design
     #: For comparisons, the estimates of their sides.
-    _sides: "Report[Estimate] | None" = None
+    _sides: Report[Estimate] | None = None
 
     @property
     def kind(self) -> type[Result]:
@@ -60,9 +58,9 @@ class Report(Result, Gates, Sequence[Kind]):
     def __getitem__(self, index: int) -> Kind: ...
 
     @overload
-    def __getitem__(self, index: slice | Sequence[int] | Array) -> "Report[Kind]": ...
+    def __getitem__(self, index: slice | Sequence[int] | Array) -> Report[Kind]: ...
 
-    def __getitem__(self, index: Any) -> "Kind | Report[Kind]":
+    def __getitem__(self, index: Any) -> Kind | Report[Kind]:
         if isinstance(index, slice) or np.ndim(index) == 1:
             rows = (
                 index
@@ -129,7 +127,7 @@ class Report(Result, Gates, Sequence[Kind]):
             winner, estimate=pick.estimate, low=pick.low, high=pick.high, provenance=provenance
         )
 
-    def _scores(self, asker: str) -> "Report[Any]":
+    def _scores(self, asker: str) -> Report[Any]:
         """Its estimates; for comparisons, those of their sides."""
         rows = self._rows
         if isinstance(rows, ComparisonRows) and self._sides is not None:

@@ -273,7 +273,7 @@ class ValidationRows(Rows):
     results: Array
 
     @classmethod
-    def of(cls, results: list[Validation]) -> "ValidationRows":
+    def of(cls, results: list[Validation]) -> ValidationRows:
         def each(name: str) -> Array:
             return np.array([getattr(result, name) for result in results])
 

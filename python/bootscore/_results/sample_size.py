@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .estimate import Estimate
 
 
-def units_needed(pilot: "Estimate", distance: float, power: float = 0.5) -> int:
+def units_needed(pilot: Estimate, distance: float, power: float = 0.5) -> int:
     """For the interval to stop short of a value at that distance from the truth, with that chance.
 
     The standard error falls with the root of the units. What the interval adds to it, for few

@@ -65,7 +65,7 @@ class Scheme:
         """The scheme for rows that are these drawn folds; None if it changes their scores."""
         return self
 
-    def apart(self, n_resamples: int) -> "tuple[Scheme, Scheme] | None":
+    def apart(self, n_resamples: int) -> tuple[Scheme, Scheme] | None:
         """If it draws two factors, the schemes that make the same draws of each alone."""
         return None
 
@@ -73,7 +73,7 @@ class Scheme:
         """No more than `counts` and summaries need."""
         return self
 
-    def request(self, replicates: range) -> "Request":
+    def request(self, replicates: range) -> Request:
         return Request(self, self.n_resamples, replicates.start, replicates.stop)
 
     def resamples(self, design: Design, replicates: range) -> Iterator[Resample]:

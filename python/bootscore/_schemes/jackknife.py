@@ -16,7 +16,7 @@ class Jackknife(Scheme):
     varies_fits = False
 
     @classmethod
-    def of(cls, design: Design, most_sets: int) -> "Jackknife":
+    def of(cls, design: Design, most_sets: int) -> Jackknife:
         return cls(min(most_sets, int(design.n_copies.max())))
 
     def strata(self, design: Design) -> Array:

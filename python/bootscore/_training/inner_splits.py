@@ -120,7 +120,7 @@ class _KnownRows:
     def __init__(self) -> None:
         self._seen: list[pd.Series] = []
 
-    def __deepcopy__(self, memo: Any) -> "_KnownRows":
+    def __deepcopy__(self, memo: Any) -> _KnownRows:
         # All clones share it.
         return self
 

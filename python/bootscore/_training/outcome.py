@@ -26,7 +26,7 @@ class Outcome:
     horizons: tuple[float, ...] = ()
 
     @classmethod
-    def of(cls, y: Any) -> "Outcome":
+    def of(cls, y: Any) -> Outcome:
         given = Survival(y) if is_record_array(y) else y
         if not isinstance(given, Survival):
             return cls(y)

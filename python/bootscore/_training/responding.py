@@ -65,7 +65,7 @@ def survival_times(fitted: Any, X: Any) -> Floats | None:
     fitted, row = _last_step(fitted, take(X, np.arange(1)))
     try:
         return fitted.predict_survival_function(row)[0].x
-    except (AttributeError, ValueError):
+    except AttributeError, ValueError:
         return None
 
 

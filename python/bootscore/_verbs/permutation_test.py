@@ -109,7 +109,7 @@ def permutation_test(
     options = Options.among(locals())
     if a is None:
         raise TypeError("permutation_test needs the prediction a")
-    check_choice("alternative", alternative, (*get_args(Alternative), None))
+    check_choice("alternative", alternative, (*get_args(Alternative.__value__), None))
     if b is None:
         question = PermutationTesting(None, alternative or "better", adjust, keep_replicates)
         return answer(question, Call(y_true, {"a": a}, metric, replace(options, is_shuffle=True)))

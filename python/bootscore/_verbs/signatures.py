@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from typing import Any, Protocol, TypeAlias, TypedDict
+from typing import Any, Protocol, TypedDict
 
 from .._inputs.fitted import Fitted
 from .._inputs.options import Adjust, Alternative, Draw, Method, NanPolicy
@@ -16,11 +16,11 @@ class _Values(Protocol):
     def __array__(self) -> Any: ...
 
 
-_Column: TypeAlias = str | int | _Values | Sequence[float] | Sequence[Sequence[float]]
-OneOutcome: TypeAlias = "_Column | Sequence[str] | Survival[float | timedelta | None] | None"
+type _Column = str | int | _Values | Sequence[float] | Sequence[Sequence[float]]
+type OneOutcome = _Column | Sequence[str] | Survival[float | timedelta | None] | None
 #: With `data`, a list of texts names several models. Without it, they are one model's labels.
-OneModel: TypeAlias = _Column | Runs | Imputations | Fitted
-OneMetric: TypeAlias = str | Metric | Callable[..., Any]
+type OneModel = _Column | Runs | Imputations | Fitted
+type OneMetric = str | Metric | Callable[..., Any]
 
 
 class _Design(TypedDict, total=False):

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from numbers import Real
-from typing import Any, TypeAlias, TypeVar, cast, get_args
+from typing import Any, cast, get_args
 
 import numpy as np
 import pandas as pd
@@ -14,11 +14,10 @@ from .._inputs.options import check_choice
 from .._types import Array
 from ._metric import Average, Metric, Scale
 
-Factory = TypeVar("Factory", bound=Callable[..., Metric])
-Labels: TypeAlias = Sequence[Any] | None
-Threshold: TypeAlias = float | Sequence[float] | Array | None
+type Labels = Sequence[Any] | None
+type Threshold = float | Sequence[float] | Array | None
 #: The lowest and the highest value; None for an open end.
-Range: TypeAlias = tuple[float | None, float | None] | None
+type Range = tuple[float | None, float | None] | None
 
 CATALOGUE: dict[str, Callable[..., Metric]] = {}
 
@@ -31,13 +30,13 @@ ONE_CLASS = "the outcome has only one class, or lacks one"
 LANES_BYTES = 512
 
 
-def entry(factory: Factory) -> Factory:
+def entry[Factory: Callable[..., Metric]](factory: Factory) -> Factory:
     """Make the function's name a value of `metric=`."""
     CATALOGUE[factory.__name__] = factory
     return factory
 
 
-def at_each_threshold(factory: Factory) -> Factory:
+def at_each_threshold[Factory: Callable[..., Metric]](factory: Factory) -> Factory:
     """Let the function's `threshold` be a list too."""
 
     @functools.wraps(factory)
@@ -90,7 +89,7 @@ def stated_scale(higher_is_better: bool | None, ends: Range) -> Scale:
 
 
 def check_average(average: Any) -> Any:
-    check_choice("average", average, (*get_args(Average), None))
+    check_choice("average", average, (*get_args(Average.__value__), None))
     return average
 
 

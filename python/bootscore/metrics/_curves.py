@@ -1,7 +1,7 @@
 """Curves, as metrics with a value at each point."""
 
 from dataclasses import replace
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -11,13 +11,13 @@ from ._kernel import Kernel
 from ._metric import Curve, Metric
 from ._ranking import of_scores
 
-Kind: TypeAlias = Literal["roc", "precision_recall", "calibration", "net_benefit"]
+type Kind = Literal["roc", "precision_recall", "calibration", "net_benefit"]
 
 _MOST_POINTS = 10_000
 
 
 def curve_metric(kind: Kind, points: Any, smooth: bool) -> Metric:
-    check_choice("kind", kind, get_args(Kind))
+    check_choice("kind", kind, get_args(Kind.__value__))
     check_choice("smooth", smooth, (True, False))
     if smooth and kind != "calibration":
         raise ValueError(f"smooth is for kind='calibration', not {kind!r}")

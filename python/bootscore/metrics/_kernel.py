@@ -13,5 +13,5 @@ class Kernel:
     json: str
 
     @classmethod
-    def of(cls, name: str, /, **settings: Any) -> "Kernel":
+    def of(cls, name: str, /, **settings: Any) -> Kernel:
         return cls(_ENCODER.encode({name: settings} if settings else name))

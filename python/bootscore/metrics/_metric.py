@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from ._kernel import Kernel
 NO_ROWS = "there are no rows with a positive weight"
 
 #: What the outcome and the prediction must be.
-Takes: TypeAlias = Literal[
+type Takes = Literal[
     "scores",  # classes; anything ordered
     "probabilities",  # classes; from 0 to 1
     "odds",  # two classes; strictly between 0 and 1
@@ -30,14 +30,14 @@ Takes: TypeAlias = Literal[
     "parts",  # whatever the metrics that it is made of take
 ]
 #: What a classifier is to give a metric.
-Response: TypeAlias = Literal[
+type Response = Literal[
     "labels",  # from `predict`
     "probabilities",  # from `predict_proba`
     "margins",  # from `decision_function`
     "scores",  # probabilities if it has them, and otherwise margins
     "risks",  # what a survival estimator ranks by
 ]
-Average: TypeAlias = Literal["macro", "micro", "weighted", "samples", "each"]
+type Average = Literal["macro", "micro", "weighted", "samples", "each"]
 
 
 class Need(NamedTuple):
@@ -118,7 +118,7 @@ class Metric:
     #: Whether the classes' order matters.
     is_ordinal: bool = False
     #: For a list of thresholds, the metric at each.
-    variants: tuple["Metric", ...] = ()
+    variants: tuple[Metric, ...] = ()
     #: What its values are of, if it has several and is no curve.
     each: tuple[Any, ...] = ()
 
@@ -133,7 +133,7 @@ class Metric:
     #: From the totals of such columns to the score.
     of_totals: Callable[..., Any] | None = None
     #: The metrics that it is made of, and its function of an array by metric and replicate.
-    parts: tuple["Metric", ...] = ()
+    parts: tuple[Metric, ...] = ()
     of_parts: Callable[[Array], Array] | None = None
     function: Callable[..., Any] | None = None
     #: What a classifier is to give that function; None if it does not say.
@@ -158,7 +158,7 @@ class Metric:
     is_quotient: bool = False
     #: For the size of some signed gaps, which noise can only raise: a metric whose values, less
     #: its `each`, are those gaps.
-    gaps: "Metric | None" = None
+    gaps: Metric | None = None
     #: An interval wholly below this suggests that the score is upside down.
     reversed_below: float = -np.inf
     #: Averaged over all of a censored outcome's horizons.
@@ -175,11 +175,11 @@ class Metric:
         """That of its function in `bootscore.metrics`."""
         return self._name or self.label.partition("(")[0]
 
-    def renamed(self, label: str) -> "Metric":
+    def renamed(self, label: str) -> Metric:
         return replace(self, label=label, _name=self.name)
 
     @property
-    def leaves(self) -> list["Metric"]:
+    def leaves(self) -> list[Metric]:
         """The metrics that read columns for it."""
         return [leaf for part in self.parts for leaf in part.leaves] or [self]
 

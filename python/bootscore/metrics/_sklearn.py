@@ -75,7 +75,7 @@ def recognise(function: Callable[..., Any]) -> Metric | None:
         return None
     try:
         metric = factory(**settings)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
     return replace(
         metric,

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import ClassVar, TypeAlias
+from typing import ClassVar
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from ..diagnostics import BcaTerms, Shape, shape_of
 from ..distribution import Distribution
 
 #: One minus the level; for simultaneous limits, by group.
-Alpha: TypeAlias = Floats | float
+type Alpha = Floats | float
 
 
 class IntervalMethod(ABC):
@@ -33,7 +33,7 @@ class IntervalMethod(ABC):
         self.draws, self.estimate, self.alpha = draws, draws.estimate, alpha
 
     @classmethod
-    def on(cls, draws: Draws, alpha: Alpha, threads: int) -> "IntervalMethod":
+    def on(cls, draws: Draws, alpha: Alpha, threads: int) -> IntervalMethod:
         return cls(draws, alpha, threads)
 
     @classmethod  # noqa: B027 (most can do anything)

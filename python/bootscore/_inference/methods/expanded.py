@@ -50,7 +50,7 @@ class Expanded(FromReplicates):
             self.steps = np.maximum(self.steps, of_units * self._tails.steps())
 
     @classmethod
-    def on(cls, draws: Draws, alpha: Alpha, threads: int) -> "Expanded":
+    def on(cls, draws: Draws, alpha: Alpha, threads: int) -> Expanded:
         return (Expanded if draws.quotient_unit is None else _OfQuotients)(draws, alpha, threads)
 
     @classmethod

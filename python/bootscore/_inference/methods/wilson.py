@@ -31,8 +31,8 @@ class Wilson(Formula):
             is_binary_mean = (
                 metric.is_mean_of_values
                 and (plan.bounds.high[:, plan.layout.score == number] == 1).all()
+                and metric.of_samples is None
             )
-            is_binary_mean &= metric.of_samples is None
             if is_comparison or study.follow_up or not (metric.is_proportion or is_binary_mean):
                 raise ValueError(
                     "method='wilson' is for one uncensored proportion, such as recall, not "
