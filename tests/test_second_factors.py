@@ -186,3 +186,9 @@ def test_drawn_groups_in_batches(users, monkeypatch):
     expected = call()
     monkeypatch.setattr("bootscore._parallel.batches.BATCH_BYTES", 1)
     assert call() == expected
+
+
+def test_a_list_is_of_runs_even_if_they_are_as_many_as_the_rows():
+    y = np.random.default_rng(0).normal(size=10)
+    runs = list(y + np.random.default_rng(1).normal(size=(10, 10)) / 10)
+    assert bs.ci(y, bs.Runs(runs), "mae").estimate == pytest.approx(np.abs(runs - y).mean())

@@ -174,3 +174,16 @@ def test_a_group_with_no_rows_left(design):
     kept, emptied = bs.ci(None, np.where(row < 36, row, np.nan), "mean", **options)
     assert (kept.estimate, emptied.warning) == (17.5, "there are no rows in this group")
     assert len(emptied.counts(1)) == 0
+
+
+def test_a_time_of_several_columns():
+    months = pd.date_range("2010-01", periods=200, freq="MS")
+    table = pd.DataFrame(
+        {"x": np.sin(np.arange(200) / 3), "year": months.year, "month": months.month}
+    )
+    table = table.assign(date=months).sample(frac=1, random_state=0)
+    by_parts, by_date = (
+        bs.ci(None, "x", "mean", data=table, cluster=bs.Blocks(time), seed=0)
+        for time in (["year", "month"], "date")
+    )
+    assert by_parts == by_date

@@ -29,7 +29,7 @@ def build_design(dataset: Dataset, seed: int) -> tuple[Design, Array]:
     if dataset.blocks is None:
         cluster = codes(factor)
     else:
-        time = _from_zero(places_in_time(factor[0]), design)
+        time = _from_zero(places_in_time(factor), design)
         cluster = design.within_groups(time)
         length = np.full(design.n_groups, dataset.blocks.length or 1, np.uint32)
     if cluster is not None and level is not None:

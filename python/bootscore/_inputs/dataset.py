@@ -15,8 +15,9 @@ from .frequency import read_frequency
 from .groups import Groups
 from .keys import combine, sorted_combinations
 from .long import Long, LongColumns
+from .long_models import models_of_long
 from .options import Options
-from .predictions import Model, models_of_long, read_models
+from .predictions import Model, read_models
 from .reader import Reader
 from .survival import Survival, SurvivalColumns
 
@@ -122,7 +123,7 @@ class Dataset:
         #: The second factor of a `Crossed`.
         self.crossed: list[Column] = []
         if isinstance(cluster, Blocks):
-            self.cluster = [reader.column(cluster.time, "time")]
+            self.cluster = read_factor(reader, cluster.time, "time")
         elif isinstance(cluster, Crossed):
             self.cluster = read_factor(reader, cluster.first, "first")
             self.crossed = read_factor(reader, cluster.second, "second")

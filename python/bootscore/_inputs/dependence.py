@@ -21,7 +21,8 @@ class Blocks:
     do not count.
 
     Args:
-        time: A column of numbers, dates or periods, in any order of rows.
+        time: A column of numbers, dates or periods, in any order of rows; or several, from the
+            coarsest to the finest, such as `["year", "month"]`.
         length: The units in a run. By default it is chosen from the data, by Politis and White's
             rule on each unit's influence on the scores, and the summary states it.
 
@@ -67,8 +68,16 @@ def read_factor(reader: Reader, argument: Any, role: str) -> list[Column]:
     return columns
 
 
-def places_in_time(column: Column) -> Array:
-    """Codes that rise with time. Text sorts as time only once it is read as numbers or dates."""
+def places_in_time(columns: list[Column]) -> Array:
+    """Codes that rise with time. Of several columns the first is the coarsest."""
+    places = _places(columns[0])
+    for finer in map(_places, columns[1:]):
+        places = pd.factorize(places * (int(finer.max()) + 1) + finer, sort=True)[0]
+    return places
+
+
+def _places(column: Column) -> Array:
+    """Text sorts as time only once it is read as numbers or dates."""
     codes, times = sorted_keys(column)
     if column.levels is None or column.order is not None:
         return codes

@@ -12,7 +12,6 @@ from .column import Column
 from .fitted import CrossFit, Fitted
 from .fitted import Refits as Refits  # 0.1.0 pickled it under this path
 from .fold_ranks import ranks_if_better
-from .keys import find_key
 from .long import Long
 from .reader import Reader
 from .responses import ByClass
@@ -90,6 +89,11 @@ class Model:
     #: Whether some metric gets their ranks within each fold.
     is_ranked_by_fold: bool = False
 
+    @classmethod
+    def of(cls, name: Hashable, kind: Kind, members: Members, metrics: list[Metric]) -> Model:
+        """Of columns that serve every metric."""
+        return cls(name, kind, {Need(metric.response): members for metric in metrics})
+
     @property
     def width(self) -> int:
         return max(map(len, self.first_members()))
@@ -117,21 +121,6 @@ def read_models(
             raise ValueError(f"{role} names a column twice: {names!r}")
         return [_read(reader, name, role, name, metrics, horizons) for name in names], True
     return [_read(reader, argument, role, None, metrics, horizons)], False
-
-
-def models_of_long(
-    wide: dict[Hashable, list[Column]], predictions: Mapping[str, Any], metrics: list[Metric]
-) -> dict[str, list[Model]]:
-    """By argument. Any but the first names one of the models."""
-    needs, (first, *others) = [Need(metric.response) for metric in metrics], predictions
-    models = [Model(name, "fixed", {one: [wide[name]] for one in needs}) for name in wide]
-    named = {
-        role: [models.pop(find_key(predictions[role], list(wide), role, "the models"))]
-        for role in others
-    }
-    if not models:
-        raise ValueError(f"{first} holds no model but {next(iter(wide))!r}, so none to compare")
-    return {first: models} | named
 
 
 def _read(
@@ -166,7 +155,7 @@ def _read(
         raise TypeError(f"{role} cannot be a Long: that holds all the models, so pass it alone")
     if isinstance(argument, Runs | Imputations):
         runs = argument.columns
-        listed = isinstance(runs, list | tuple | pd.Index) and len(runs) != reader.n_rows
+        listed = isinstance(runs, list | tuple | pd.Index)
         kind = "runs" if isinstance(argument, Runs) else "imputations"
         members = read_all(runs) if listed else [[one] for one in reader.matrix(runs, role)]
         if len(members) < 2 or None in members:
@@ -175,7 +164,7 @@ def _read(
         columns = _columns(reader, argument, role)
         kind, members = "fixed", [columns]
         label = columns[0].name if name is None and len(columns) == 1 else label
-    return Model(label, kind, dict.fromkeys(needs, members))
+    return Model.of(label, kind, members, metrics)
 
 
 def _ranked_by_fold(fit: CrossFit, given: dict[Need, Any]) -> dict[Need, Any]:
