@@ -23,9 +23,6 @@ SECTIONS = {
         "Diagnostics",
     ],
 }
-METHODS = ("counts", "no_worse", "sample_size", "ranking", "best", "table", "to_frame", "plot")
-#: Shown once, under `Estimate`.
-SHARED = ("at_least", "at_most", "within", "to_dict", "plot")
 
 
 def signature(name, thing):
@@ -43,6 +40,14 @@ def prose(thing):
     return text.strip() + (f"\n\n```pycon\n{textwrap.dedent(example)}\n```" if example else "")
 
 
+def methods(kind):
+    """The public ones. Those that it shares with `Estimate` are shown there alone."""
+    for name, code in inspect.getmembers(kind, inspect.isfunction):
+        is_shared = kind is not bs.Estimate and code is getattr(bs.Estimate, name, None)
+        if code.__module__.startswith("bootscore") and not name.startswith("_") and not is_shared:
+            yield name, code
+
+
 def entry(name, thing, with_signature=True):
     parts = [f"### `{name}`"]
     if with_signature:
@@ -50,8 +55,7 @@ def entry(name, thing, with_signature=True):
             f"```text\n{textwrap.fill(signature(name, thing), 100, subsequent_indent='    ')}\n```"
         )
     parts.append(prose(thing))
-    own = [(method, vars(thing)[method]) for method in METHODS if method in vars(thing)]
-    own += [(method, getattr(thing, method)) for method in SHARED if thing is bs.Estimate]
+    own = list(methods(thing)) if inspect.isclass(thing) else []
     parts += [
         f"**`{signature(method, code)}`**: {prose(code)}" for method, code in own if code.__doc__
     ]

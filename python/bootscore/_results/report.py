@@ -12,9 +12,10 @@ import pandas as pd
 from .._design import Design
 from .._schemes.bootstrap import Bootstrap
 from .._types import Array, Floats
-from .base import Result, as_table, to_frame
+from .base import Result, to_frame
 from .best import pick_best
 from .estimate import Estimate
+from .exports import Exports
 from .gates import Gates
 from .provenance import Provenance
 from .ranking import rank_models
@@ -23,7 +24,7 @@ from .validation import Validation
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report[Kind: Result](Result, Gates, Sequence[Kind]):
+class Report[Kind: Result](Result, Gates, Exports, Sequence[Kind]):
     """A sequence of results: by group, then model (or pair), metric and horizon.
 
     A group in which the metric is undefined keeps its row, with NaN and the reason in `warning`.
@@ -80,12 +81,6 @@ class Report[Kind: Result](Result, Gates, Sequence[Kind]):
         """A row for each result; for curves, a row for each point."""
         groups, columns = self._rows.table(self._context)
         return to_frame(self._keys_of(groups), columns)
-
-    def table(self, digits: int | None = None) -> pd.DataFrame:
-        """A frame of text for a paper, with a column for each model, a row for each group and
-        metric, and the counts of rows and events. By default each metric has the decimals that its
-        precision needs."""
-        return as_table(self, digits)
 
     def no_worse(self, margin: float = 0.0) -> bool:
         """Whether `Comparison.no_worse` holds in every row. An undefined row fails."""
