@@ -111,9 +111,9 @@ def test_gates(df):
     assert not good.at_least(good.low + 1e-9)
     assert report.at_most(good.high)
     assert not report.at_most(poor.high)
-    assert report
-    with pytest.raises(TypeError, match="at_least"):
-        bool(good)
+    for result in (good, report):
+        with pytest.raises(TypeError, match="at_least"):
+            bool(result)
     with pytest.raises(TypeError, match="within needs comparisons"):
         good.within(0.1)
     assert not df.resample.auc_ci("y", "a", by=df.y * (df.fold == 0), **FEW).at_least(0)

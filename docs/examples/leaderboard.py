@@ -16,7 +16,7 @@ ease = rng.normal(size=100)[results.passage] + rng.normal(size=400)[results.ques
 results["correct"] = rng.random(len(results)) < expit(results.model.map(skill) + ease)
 
 scores = bs.Long("correct", model="model", item=["task", "question"])
-design = {"metric": "mean", "data": results, "cluster": "passage", "seed": 0}
+design = {"metric": "mean_score", "data": results, "cluster": "passage", "seed": 0}
 
 board = bs.ci(y_pred=scores, **design)
 print(board.ranking().to_string(index=False), end="\n\n")

@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from . import _format2
 from ._records import Arrays, objects
 
-FORMAT = 2
+FORMAT = 3
 #: The key under which a stored record has its tag.
 TAG = "$record"
 
@@ -51,6 +52,8 @@ class Storable:
             from ._format1 import migrate
 
             state = migrate(type(self).__name__, state)
+        if state["format"] == 2:
+            state = _format2.migrate(state)
         if state["format"] > FORMAT:
             raise ValueError(
                 f"a later bootscore stored this, in format {state['format']}; upgrade to open it"

@@ -134,7 +134,8 @@ class Comparing:
         provenance = provenance_of(
             study, plan, self.inference.method.formula, self.contrast, self.adjust
         )
-        provenance = replace(provenance, has_reference=self.reference is not None)
+        has_baseline = self.reference is not None or "b" in study.dataset.models
+        provenance = replace(provenance, has_baseline=has_baseline)
         of_scores = replace(provenance, contrast=None, adjust=None, simultaneous=False)
         return deliver(
             study, plan, comparisons, found, provenance, report_of(study, plan, sides, of_scores)

@@ -23,6 +23,7 @@ from .._results.rows import Names, PermutationRows
 from .._study import Study
 from .._types import Array
 from ..metrics._metric import Metric
+from ..metrics._values import no_direction
 
 #: The level against which too few arrangements are judged.
 _ALPHA = 0.05
@@ -91,11 +92,8 @@ class PermutationTesting:
         if self.alternative != "better":
             return {"greater": 1, "less": -1, "two-sided": 0}[self.alternative]
         if metric.higher_is_better is None:
-            raise ValueError(
-                f"alternative='better' needs a direction, which {metric.label} lacks; pass "
-                "'greater', 'less' or 'two-sided', or use bootscore.metrics.custom(f, "
-                "higher_is_better=...)"
-            )
+            error = no_direction("alternative='better'")
+            raise ValueError(f"{error}; or pass alternative='greater', 'less' or 'two-sided'")
         return 1 if metric.higher_is_better else -1
 
     def _cautions(self, tests: Tests, plan: Plan) -> dict[Caution, Array]:

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from .._types import Floats
+from ..metrics._metric import Scale
 from .base import Row, to_frame
-from .gates import Gates
+from .gates import Evidence, Gates
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -48,17 +49,26 @@ class Band(Row, Gates):
     intercept: float | None = None
     risk_counts: Floats | None = None
     largest_risk: float | None = None
+    _objection: str | None = None
 
     @property
     def kind(self) -> str:
         return self.metric
 
-    def _limits(self) -> tuple[Floats, Floats]:
-        undefined = [] if len(self.x) else [np.nan]
-        return np.append(self.low, undefined), np.append(self.high, undefined)
+    def _evidence(self) -> Evidence:
+        low, high = (self.low, self.high) if len(self.x) else np.full((2, 1), np.nan)
+        scale = Scale(-np.inf if self.kind == "net_benefit" else 0, 1)
+        return Evidence(low, high, [scale], self.provenance.contrast, self._objection)
 
     def _entries(self) -> dict[str, Any]:
-        left_out = ("replicates", "risk_counts", "largest_risk", "group", "provenance")
+        left_out = (
+            "replicates",
+            "risk_counts",
+            "largest_risk",
+            "group",
+            "provenance",
+            "_objection",
+        )
         return super()._entries() | {
             name: one for name, one in vars(self).items() if name not in left_out
         }

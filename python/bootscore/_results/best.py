@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._types import Array, Floats
+from ..metrics._values import no_direction
 from .ranking import merits
 from .rows import EstimateRows
 
@@ -26,7 +27,7 @@ def pick_best(rows: EstimateRows, is_simultaneous: bool) -> Pick:
             "for each of several, use ranking()"
         )
     if (scale := rows.scale[0]).higher_is_better is None:
-        raise ValueError("best needs a metric for which higher or lower is better")
+        raise no_direction("best")
     present, merit = np.flatnonzero(~np.isnan(intervals.low)), merits(rows)
     estimates, replicates = merit[present, 0], merit[present, 1:]
     errors = replicates[:, np.isfinite(replicates).all(axis=0)] - estimates[:, None]

@@ -16,7 +16,8 @@ from .._storage import stored_as
 from .._types import Array, Floats
 from ..metrics._metric import Scale
 from .base import Row, draw, to_frame, with_optional
-from .gates import Gates
+from .baseline import BaselineGates, sure_leads
+from .gates import Evidence, Gates
 from .sample_size import units_needed
 
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 #: A comparison's columns that show its sides: each one's side, and its field there.
 OF_SIDES = {f"{side}_{name}": (side, name) for side in "ab" for name in ("estimate", "low", "high")}
+#: Those that only a gap has, since its sides have rows of their own.
+OF_GROUPS = {f"{side}_{name}": (side, name) for name in ("n_rows", "n_events") for side in "ab"}
 
 
 @stored_as("diagnostics")
@@ -123,6 +126,8 @@ class Estimate(Row, Gates):
     diagnostics: Diagnostics
     scale: Scale
     _design: Design
+    #: As in `Evidence`.
+    _objection: str | None = None
 
     def __float__(self) -> float:
         return float(self.estimate)
@@ -146,12 +151,13 @@ class Estimate(Row, Gates):
     def to_frame(self) -> pd.DataFrame:
         return row_frame(self, self.COLUMNS)
 
-    def _limits(self) -> tuple[Floats, Floats]:
-        return np.array([self.low]), np.array([self.high])
+    def _evidence(self) -> Evidence:
+        low, high = np.array([[self.low], [self.high]])
+        return Evidence(low, high, [self.scale], self.provenance.contrast, self._objection)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Comparison(Estimate):
+class Comparison(Estimate, BaselineGates):
     """An `Estimate` of a − b, or another contrast, on shared resamples.
 
     Attributes:
@@ -161,6 +167,8 @@ class Comparison(Estimate):
         p_adjusted: That p-value adjusted over all rows of the report.
         correlation: The correlation of a's and b's replicates.
         win_rate: The share of resamples in which a is strictly better; NaN without a direction.
+        favours: The name of the better side; None unless `p_adjusted` is under one minus the level,
+            and the metric has a direction.
     """
 
     COLUMNS: ClassVar[tuple[str, ...]] = (
@@ -177,9 +185,15 @@ class Comparison(Estimate):
     #: What `a` and `b` are called: models, or with `between` the groups' keys.
     names: tuple[Any, Any]
 
-    def no_worse(self, margin: float = 0.0) -> bool:
-        """Whether the interval rules out that a is worse than b by more than `margin`."""
-        return self._no_worse([self.scale], margin)
+    @property
+    def favours(self) -> Any:
+        if self.scale.higher_is_better is None or not (lead := self.scale.merit(self._leads()[0])):
+            return None
+        return self.names[0 if lead > 0 else 1]
+
+    def _leads(self) -> Floats:
+        distance = self.estimate - self._evidence().null("favours", 0)
+        return sure_leads(distance, self.p_adjusted, self.confidence_level)
 
     def sample_size(
         self, power: float = 0.8, difference: float | None = None, *, width: float | None = None
@@ -201,8 +215,10 @@ class Comparison(Estimate):
         return units_needed(self, distance, check_share("power", power))
 
     def to_frame(self) -> pd.DataFrame:
-        sides = {name: getattr(vars(self)[side], own) for name, (side, own) in OF_SIDES.items()}
-        return row_frame(self, self.COLUMNS, a=self.names[0], b=self.names[1], **sides)
+        shown = OF_SIDES | ({} if self.provenance.between is None else OF_GROUPS)
+        sides = {name: getattr(vars(self)[side], own) for name, (side, own) in shown.items()}
+        names = (*self.COLUMNS, *(name for name in OF_GROUPS if sides.get(name) is not None))
+        return row_frame(self, names, a=self.names[0], b=self.names[1], **sides)
 
     def _entries(self) -> dict[str, Any]:
         named = zip("ab", self.names, (self.a, self.b))

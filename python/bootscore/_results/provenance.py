@@ -39,7 +39,7 @@ class Provenance:
     crossed: Hashable = None
     imputations: bool = False
     cross_fits: bool = False
-    #: Whether each gap is against one named group.
-    has_reference: bool = False
+    #: Whether side b is one that the user named.
+    has_baseline: bool = False
     #: Whether the limits hold for all rows and points at once.
     simultaneous: bool = False

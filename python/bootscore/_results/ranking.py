@@ -9,6 +9,7 @@ from .._inference.multiplicity import tempered
 from .._records import Arrays
 from .._special import special
 from .._types import ROUNDING, Array, Floats
+from ..metrics._values import no_direction
 from .rows import EstimateRows
 
 
@@ -50,9 +51,7 @@ def merits(rows: EstimateRows) -> Floats:
     merit = np.column_stack([rows.intervals.estimate, replicates])
     for scale in set(rows.scale):
         if not scale.has_direction:
-            raise ValueError(
-                "ranks need a direction: use bootscore.metrics.custom(f, higher_is_better=...)"
-            )
+            raise no_direction("ranking")
         own = rows.scale == scale
         merit[own] = scale.merit(merit[own])
     return merit

@@ -13,10 +13,11 @@ from .._design import Design
 from .._schemes.bootstrap import Bootstrap
 from .._types import Array, Floats
 from .base import Result, to_frame
+from .baseline import BaselineGates, sure_leads
 from .best import pick_best
 from .estimate import Estimate
 from .exports import Exports
-from .gates import Gates
+from .gates import Evidence
 from .provenance import Provenance
 from .ranking import rank_models
 from .rows import BandRows, ComparisonRows, Context, EstimateRows, Rows, ValidationRows
@@ -24,7 +25,7 @@ from .validation import Validation
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report[Kind: Result](Result, Gates, Exports, Sequence[Kind]):
+class Report[Kind: Result](Result, BaselineGates, Exports, Sequence[Kind]):
     """A sequence of results: by group, then model (or pair), metric and horizon.
 
     A group in which the metric is undefined keeps its row, with NaN and the reason in `warning`.
@@ -48,9 +49,6 @@ class Report[Kind: Result](Result, Gates, Exports, Sequence[Kind]):
     def seed(self) -> int | None:
         """The seed that reproduces the whole call."""
         return self.provenance.seed
-
-    def __bool__(self) -> bool:
-        return len(self) > 0
 
     def __len__(self) -> int:
         return len(self._rows.warning)
@@ -81,13 +79,6 @@ class Report[Kind: Result](Result, Gates, Exports, Sequence[Kind]):
         """A row for each result; for curves, a row for each point."""
         groups, columns = self._rows.table(self._context)
         return to_frame(self._keys_of(groups), columns)
-
-    def no_worse(self, margin: float = 0.0) -> bool:
-        """Whether `Comparison.no_worse` holds in every row. An undefined row fails."""
-        rows = self._rows
-        if not isinstance(rows, ComparisonRows) or not len(self):
-            raise TypeError("no_worse needs a report of one or more comparisons, from compare()")
-        return self._no_worse(rows.scale.tolist(), margin)
 
     def ranking(self) -> pd.DataFrame:
         """Each model's rank (1 is best), its interval over the resamples and its share of first
@@ -134,14 +125,36 @@ class Report[Kind: Result](Result, Gates, Exports, Sequence[Kind]):
             )
         return self
 
-    def _limits(self) -> tuple[Floats, Floats]:
-        rows = self._rows
-        if isinstance(rows, EstimateRows) and len(self):
-            return rows.intervals.low, rows.intervals.high
-        if isinstance(rows, BandRows | ValidationRows) and len(self):
-            low, high = map(np.concatenate, zip(*(one._limits() for one in self)))  # type: ignore[attr-defined]
-            return low, high
-        raise TypeError("a gate needs a report with intervals, from ci(), compare() or curve()")
+    def _evidence(self) -> Evidence:
+        rows, contrast = self._rows, self.provenance.contrast
+        if not len(self) or not isinstance(rows, EstimateRows | BandRows | ValidationRows):
+            raise TypeError(
+                "a gate needs a report with one or more intervals, from ci(), compare() or curve()"
+            )
+        if isinstance(rows, EstimateRows):
+            objection = next(filter(None, () if rows.objection is None else rows.objection), None)
+            low, high = rows.intervals.low, rows.intervals.high
+            return Evidence(low, high, rows.scale.tolist(), contrast, objection)
+        lows, highs, scales, _, objections = zip(*(one._evidence() for one in self))  # type: ignore[attr-defined]
+        return Evidence(
+            np.concatenate(lows),
+            np.concatenate(highs),
+            [own[0] for own in scales],
+            contrast,
+            next(filter(None, objections), None),
+        )
+
+    def _passes(self, gate: str, margin: float) -> Array:
+        if not isinstance(self._rows, ComparisonRows):
+            raise TypeError(f"{gate} needs a report of comparisons, from compare()")
+        return super()._passes(gate, margin)
+
+    def _leads(self) -> Floats:
+        rows, contrast = self._rows, self.provenance.contrast
+        assert isinstance(rows, ComparisonRows)
+        assert contrast is not None
+        distance = rows.intervals.estimate - contrast.null
+        return sure_leads(distance, rows.verdicts.p_adjusted, rows.levels.confidence_level)
 
     def _keys_of(self, groups: Array) -> dict[Hashable, Array]:
         return {name: keys[groups] for name, keys in self._keys.items()}

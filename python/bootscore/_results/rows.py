@@ -22,7 +22,7 @@ from .._storage import stored_as
 from .._types import Array, Floats
 from .band import Band
 from .base import Result, with_optional
-from .estimate import OF_SIDES, Comparison, Diagnostics, Estimate
+from .estimate import OF_GROUPS, OF_SIDES, Comparison, Diagnostics, Estimate
 from .permutation import PermutationResult
 from .provenance import Provenance
 from .validation import Validation
@@ -107,7 +107,7 @@ class Rows(Arrays, ABC):
         """The group of each line of a frame, and its other columns."""
         columns = self._columns(context)
         usual = dict.fromkeys([*(("a", "b") if "a" in columns else ()), *self.kind.COLUMNS])
-        names = with_optional(usual, columns)
+        names = [*with_optional(usual, columns), *(one for one in OF_GROUPS if one in columns)]
         return self.heading.group, {name: columns[name] for name in names}
 
     def _common(self, row: int, context: Context) -> dict[str, Any]:
@@ -136,6 +136,8 @@ class EstimateRows(Rows):
     scale: Array
     #: The key of its part, for the sides of a gap.
     part: Array | None
+    #: As in `Evidence`, or None.
+    objection: Array | None = None
 
     def result(self, row: int, context: Context) -> Estimate:
         return Estimate(**self._of_estimate(row, context))
@@ -148,6 +150,7 @@ class EstimateRows(Rows):
             diagnostics=Diagnostics(**self.diagnostics.at(row)),
             scale=self.scale.item(row),
             _design=context.design.take(range(group, group + 1)),
+            _objection=None if self.objection is None else self.objection.item(row),
         )
 
 
@@ -171,9 +174,13 @@ class ComparisonRows(EstimateRows):
         )
 
     def _columns(self, context: Context) -> dict[str, Array]:
-        intervals, rows = context.sides._rows.intervals, {"a": self.a_row, "b": self.b_row}
+        sides, rows = dict(context.sides._rows.leaves()), {"a": self.a_row, "b": self.b_row}
+        sides |= vars(context.sides._rows.heading)
+        shown = OF_SIDES | ({} if context.provenance.between is None else OF_GROUPS)
         return super()._columns(context) | {
-            name: getattr(intervals, field)[rows[side]] for name, (side, field) in OF_SIDES.items()
+            name: sides[field][rows[side]]
+            for name, (side, field) in shown.items()
+            if sides[field] is not None
         }
 
 
@@ -234,6 +241,7 @@ class BandRows(Rows):
     levels: Levels
     n_undefined: Array
     prevalence: Floats
+    objection: Array | None = None
     areas: Areas | None
     calibrations: Calibrations | None
 
@@ -249,6 +257,7 @@ class BandRows(Rows):
             **vars(points),
             n_undefined=self.n_undefined.item(row),
             prevalence=self.prevalence.item(row),
+            _objection=None if self.objection is None else self.objection.item(row),
         )
 
     def table(self, context: Context) -> tuple[Array, dict[str, Array]]:

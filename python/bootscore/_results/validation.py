@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._types import Floats
+from ..metrics._metric import Scale
 from .base import Result
-from .gates import Gates
+from .gates import Evidence, Gates
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -55,5 +55,5 @@ class Validation(Result, Gates):
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame([{name: one for name, one in vars(self).items() if one is not None}])
 
-    def _limits(self) -> tuple[Floats, Floats]:
-        return np.array([self.low]), np.array([self.high])
+    def _evidence(self) -> Evidence:
+        return Evidence(np.array([self.low]), np.array([self.high]), [Scale()])

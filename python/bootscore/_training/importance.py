@@ -23,6 +23,7 @@ from .._study import Call, Study, read
 from .._types import Array, ColumnLike, Floats, Seed
 from ..metrics._lookup import to_metric
 from ..metrics._metric import Metric
+from ..metrics._values import no_direction
 from .outcome import Outcome
 from .responding import respond, survival_times
 from .rows import check_columns, column_names, n_rows, with_shuffled
@@ -78,10 +79,7 @@ def importance(
         raise ValueError("importance takes one threshold, not a list")
     asked = _Asked(estimator, metric, outcome.horizons, outcome.times_to_keep(n_rows(X)))
     if metric.higher_is_better is None:
-        raise ValueError(
-            f"importance needs a metric for which higher or lower is better, which {metric.label} "
-            "is not; see metrics.custom"
-        )
+        raise no_direction("importance")
     if outcome.survival is not None and (times := survival_times(estimator, X)) is not None:
         check_horizons(metric, outcome.horizons, times)
     with progress_bar(progress) as bar:

@@ -57,7 +57,7 @@ from ._ranking import (
 from ._regression import mae, mape, mse, pearson, pinball, r2, rmse, spearman
 from ._retrieval import ndcg, precision_at, recall_at, reciprocal_rank
 from ._top_k import top_k_accuracy
-from ._values import mean, median, pass_at, quantile
+from ._values import mean, mean_loss, mean_score, median, pass_at, quantile
 
 __all__ = [
     "Metric",
@@ -86,6 +86,8 @@ __all__ = [
     "mape",
     "mcc",
     "mean",
+    "mean_loss",
+    "mean_score",
     "median",
     "mse",
     "ndcg",

@@ -112,7 +112,7 @@ class Expanded(FromReplicates):
     @cached_property
     def _far_sd(self) -> Floats:
         """For each tail, that of a normal law which reaches as far at `_FAR`."""
-        return self._reach(_FAR, self.spread.stretch(_FAR)) / _FAR_SCORE
+        return np.abs(self._reach(_FAR, self.spread.stretch(_FAR))) / _FAR_SCORE
 
     def _centres(self) -> Floats:
         """Where the replicates' median is put, for the lower limit and for the upper. One of them
@@ -143,7 +143,9 @@ class _OfQuotients(Expanded):
         self._as_angles = Expanded(self._angles.of_draws(draws), alpha, threads)
 
     def limits(self) -> Floats:
-        return self._angles.quotients(self._as_angles.limits())
+        low, high = self._angles.quotients(self._as_angles.limits())
+        # Rounding on the way back must not move a limit past the estimate.
+        return np.array([np.minimum(low, self.estimate), np.maximum(high, self.estimate)])
 
     def smaller_tail(self, null: Floats | float) -> Floats:
         return self._as_angles.smaller_tail(self._angles.of(null))
