@@ -218,3 +218,16 @@ def test_texts(metric, oracle):
     assert result.estimate == pytest.approx(oracle(references.tolist(), texts.tolist()))
     resample = (one.repeat(result.counts(5)).tolist() for one in (references, texts))
     assert result.replicates[5] == pytest.approx(oracle(*resample))
+
+
+@pytest.mark.parametrize("n_held, n_columns", [(4, 5), (2, 2)])
+def test_to_scikit_learn_a_one_hot_outcome_is_multilabel(n_held, n_columns):
+    y = np.eye(n_columns, dtype=int)[np.arange(200) % n_held]
+    calls = np.where((np.arange(200) % 5 == 0)[:, None], np.roll(y, 1, axis=0), y)
+    scores = y + np.random.default_rng(0).normal(size=y.shape)
+    for function, prediction in [
+        (partial(sk.f1_score, average="macro", zero_division=0), calls),
+        (partial(sk.roc_auc_score, average="micro"), scores),
+    ]:
+        result = bs.ci(y, prediction, function, **FEW)
+        assert result.estimate == pytest.approx(function(y, prediction))

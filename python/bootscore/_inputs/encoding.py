@@ -14,6 +14,7 @@ from .encoded import Encoded, only_column
 from .labels import to_label
 from .multilabel import MultilabelEncoder, relevance_of
 from .names import Matching, labels_in, match
+from .suitability import numeric_outcome
 
 
 class Encoder:
@@ -51,7 +52,7 @@ class Encoder:
                 counts = _samples(metric, only_column(metric, columns))
                 return Encoded(kernel, None, [metric.of_samples(*counts)])
             case "numbers":
-                truth = self._truth(metric).finite()
+                truth = numeric_outcome(metric, self._truth(metric))
                 return Encoded(kernel, truth, [only_column(metric, columns).finite()])
             case "ranks":
                 truth = self._truth(metric).scores()

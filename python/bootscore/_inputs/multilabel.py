@@ -45,17 +45,20 @@ class MultilabelEncoder:
         self._of_calls: dict[float | None, tuple[LabelSets, dict[int, Floats]]] = {}
 
     def suits(self, metric: Metric, columns: list[Column]) -> bool:
-        """Not if the outcome is one-hot and the prediction names one class too."""
+        """Not if the outcome is one-hot and the prediction names one class too, except that to
+        scikit-learn every 0/1 matrix is multilabel."""
         if len(self._dataset.outcome) < 2 or metric.takes not in ("labels", "scores"):
             return False
         if metric.average == "samples" or (self._truth.sum(axis=1) != 1).any():
             return True
-        if metric.takes == "scores" or len(columns) != self._truth.shape[1]:
+        if len(columns) != self._truth.shape[1]:
             return False
+        if metric.takes == "scores":
+            return metric.twin is not None
         if metric.threshold is not None:
             return metric.average is not None or len(columns) > 2
         calls = as_matrix(columns)
-        return _is_binary(calls) and bool((calls.sum(axis=1) != 1).any())
+        return _is_binary(calls) and bool(metric.twin or (calls.sum(axis=1) != 1).any())
 
     def encode(self, metric: Metric, columns: list[Column]) -> Encoded:
         self._check(metric)

@@ -14,7 +14,8 @@ _ROUNDING, _MOST_ROUNDING = 0.01, 0.1
 
 def probabilities(metric: Metric, column: Column) -> Floats:
     # Of thresholds that the column cannot tell apart, a risk that reaches one reaches all.
-    values = column.meeting(metric.cutoffs[::-1]) if metric.cutoffs else column.floats()
+    marks = metric.cutoffs[::-1] or metric.edges
+    values = column.meeting(marks) if marks else column.floats()
     check_range(metric, column.title, values)
     return clipped(metric, values, column.precision)
 

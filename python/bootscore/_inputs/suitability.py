@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from .._types import Floats
 from ..metrics._metric import Metric
 from ..metrics._sklearn import takes_pos_label
+from .column import Column
 from .options import Options
 from .survival import Survival
 
@@ -52,6 +54,19 @@ def check_suitable(y_true: Any, metrics: list[Metric], options: Options) -> None
             "function gets the data as they are (for "
             "Survival, use cause=)"
         )
+
+
+def numeric_outcome(metric: Metric, column: Column) -> Floats:
+    values = column.finite()
+    # The pass divides by no less than this, as scikit-learn does.
+    least = np.finfo(np.float64).eps
+    if metric.divides_by_outcome and (n_zeros := np.count_nonzero(np.abs(values) < least)):
+        raise ValueError(
+            f"{metric.label} divides by the outcome, but {column.title} is zero (within "
+            f"{least:.0e}) in {n_zeros:,} of its rows; use 'mae', or leave those rows out if "
+            "they are of no interest"
+        )
+    return values
 
 
 def _check_takes_weights(metric: Metric, options: Options, is_censored: bool) -> None:

@@ -105,6 +105,10 @@ class Metric:
     counts_absent_labels: bool = False
     #: The risks, in rising order, with which the pass compares a prediction.
     cutoffs: tuple[float, ...] = ()
+    #: Those between its bins, if it has any.
+    edges: tuple[float, ...] = ()
+    #: Whether an outcome of zero leaves it without a value.
+    divides_by_outcome: bool = False
     #: Whether it keeps probabilities off 0 and 1, by their column's precision.
     clips: bool = False
     #: Whether it takes a column for each of several classes, and its scale if that then differs.

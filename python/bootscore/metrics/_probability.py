@@ -107,7 +107,9 @@ def ece(bins: int = 15, *, labels: Labels = None) -> Metric:
     likeliest's."""
     check_count("bins", bins)
     check_limit(bins, _MOST_BINS, "bins", "use fewer")
-    edges = np.linspace(0, 1, bins + 1)[1:-1].tolist()
+    # A bin holds its upper edge, whether a risk of 0.3 was found as 3 / 10 or as 3 * 0.1.
+    steps = np.arange(1, bins)
+    edges = tuple(np.maximum(steps / bins, steps * (1 / bins)).tolist())
     whole, by_bin = (
         Kernel.of("calibration_error", edges=edges, by_bin=one) for one in (False, True)
     )
@@ -119,6 +121,7 @@ def ece(bins: int = 15, *, labels: Labels = None) -> Metric:
         labels=check_labels(labels),
         is_multiclass=True,
         takes_top_label=True,
+        edges=edges,
     )
     return _with_gaps(metric, by_bin, bins)
 

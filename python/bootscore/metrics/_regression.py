@@ -28,9 +28,9 @@ def mae() -> Metric:
 
 @entry
 def mape() -> Metric:
-    """The mean absolute error as a share of the outcome: 0.1 is 10%. An outcome of 0 makes it
-    huge."""
-    return Metric("mape", "numbers", LOSS, Kernel.of("mean_relative_error"))
+    """The mean absolute error as a share of the outcome: 0.1 is 10%. No outcome may be 0."""
+    kernel = Kernel.of("mean_relative_error")
+    return Metric("mape", "numbers", LOSS, kernel, divides_by_outcome=True)
 
 
 @entry

@@ -85,6 +85,7 @@ def recognise(function: Callable[..., Any]) -> Metric | None:
         pos_label=given.get("pos_label"),
         zero_division=None if zero_division is None else float(zero_division),
         counts_absent_labels="labels" in settings,
+        divides_by_outcome=False,
         twin=function,
     )
 
