@@ -253,3 +253,114 @@ def test_a_table_counts_the_clusters_or_queries_that_were_drawn(df):
     for metric, design in [("auc", {"cluster": "fold"}), ("ndcg@3", {"average_over": "fold"})]:
         table = df.resample.ci("y", ["a", "b"], metric, **design, **few).table()
         assert table[["Clusters", "Rows"]].to_numpy().tolist() == [[str(df.fold.nunique()), "600"]]
+
+
+def test_many_models_pairs_and_gaps_become_rows(df):
+    models = {f"m{n}": df.a + n * df.b for n in range(6)}
+    scores = bs.auc_ci(df.y, models, **FEW)
+    assert list(scores[:5].table())[:6] == [*list(models)[:5], "Rows"]
+    assert scores.table(3).Estimate.to_dict() == {one.model: f"{one:.3f}" for one in scores}
+    pairs = bs.compare(df.y, models, **FEW)
+    assert pairs.table(3).reset_index().iloc[:, :6].to_numpy().tolist() == [
+        [*one.names, "AUC", f"{one.a:.3f}", f"{one.b:.3f}", f"{one:.3f}"] for one in pairs
+    ]
+    gaps = bs.compare(df.y, df.a, between=df.patient % 7, **FEW)
+    sizes = df.groupby(df.patient % 7).size()
+    assert gaps.table()["Rows of B"].tolist() == [str(sizes[one.names[1]]) for one in gaps]
+    assert list(bs.permutation_test(df.y, models, **FEW).table().index) == list(models)
+
+
+def test_a_table_gives_the_raw_p_value_beside_the_adjusted_one(df):
+    report = df.resample.compare("y", "a", "b", by="fold", **FEW)
+    shown = report.table()[["p", "Adjusted p"]].astype(float)
+    np.testing.assert_allclose(shown, report.to_frame()[["p_value", "p_adjusted"]], atol=5e-4)
+    tests = df.resample.permutation_test("y", ["a", "b"], n_resamples=199, seed=0)
+    assert tests.table().a.item().endswith("(p = 0.005, adjusted 0.010)")
+
+
+def test_each_side_of_a_gap_shows_its_own_counts():
+    y, group = np.arange(1014) % 14 == 0, np.repeat(["large", "small"], [1000, 14])
+    report = bs.compare(y, y + np.random.default_rng(0).normal(size=1014), between=group, **FEW)
+    assert report.table().iloc[0].filter(regex="Rows|Events").tolist() == ["1,000", "72", "14", "1"]
+    assert "72 / 1,000 and 1 / 14" in [one.get_text() for one in report.plot().texts]
+    assert re.search(r"1,000 +72 +14 +1\b", str(report))
+    assert "of 1,000 and 14 rows" in str(report[0])
+    assert "Events: 72 and 1." in report[0].to_dict()["resampled"]["description"]
+    assert "1,014" not in str(report) + str(report[0])
+
+
+def test_each_side_of_a_censored_gap_has_its_own_events():
+    (time, status, risk), arm = censored_sample(600), np.arange(600) % 2
+    gap = bs.compare(bs.Survival(time, status, horizon=5), risk, between=arm, **FEW)[0]
+    for side in (0, 1):
+        assert f"By 5, in group = {side}: {status[(time <= 5) & (arm == side)].sum()} " in str(gap)
+
+
+def test_counts_are_of_items_copies_and_times(df):
+    long = df.reset_index().melt(["index", "y"], ["a", "b"])
+    items = bs.ci("y", bs.Long("value", model="variable", item="index"), data=long, **FEW)
+    copies = df.resample.ci("y", ["a"], frequency=2 + 0 * df.y, **FEW)
+    times = df.resample.ci("y", ["a"], cluster=bs.Blocks("patient", 2), **FEW)
+    assert items.table().loc["AUC", ["Rows", "Events"]].tolist() == ["600", str(df.y.sum())]
+    assert copies.table().loc["AUC", ["Rows", "Events"]].tolist() == ["1,200", str(2 * df.y.sum())]
+    assert times.table().loc["AUC", ["Times", "Rows"]].tolist() == ["150", "600"]
+
+
+def ticks(report):
+    return [one.get_text() for one in report.plot().get_yticklabels()]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [1, "1", "'1'"],
+        [np.nan, "missing", "nan"],
+        ["y_pred", "y_score", "the model"],
+        ["Rows", "Metric", "Adjusted p"],
+        [("a, b", "c"), ("a", "b, c")],
+        ["a", "b", "a - b"],
+        ["a b", "a\nb", "a b "],
+        ["for x", "x"],
+    ],
+)
+def test_two_models_never_collapse_into_one(df, names):
+    models = {name: df.a + at * df.b for at, name in enumerate(names)}
+    scores, pairs = bs.auc_ci(df.y, models, **FEW), bs.compare(df.y, models, **FEW)
+    for report in (scores, pairs):
+        table = report.table(4).reset_index()
+        assert len({" ".join(name.split()) for name in table}) == table.shape[1]
+        assert {f"{one:.4f}" for one in (*scores, *report)} <= set(table.iloc[0])
+    assert len(set(ticks(scores))) == len(names)
+    assert len({line.partition("AUC")[0] for line in str(scores).splitlines()[2:-2]}) == len(names)
+    curves = bs.curve(df.y, models, **FEW).plot()
+    assert len({text.partition(":")[0] for text in legend(curves)}) == len(names) + 1
+
+
+def test_two_groups_never_collapse_into_one(df):
+    key = df.fold.map({0: "missing", 1: None, 2: "x"}).rename("Metric")
+    report = df.resample.ci("y", "a", by=key, **FEW)
+    assert report.table().Metric.to_dict() == dict.fromkeys(["'missing'", "x", "missing"], "AUC")
+    assert len(set(ticks(report))) == 3
+    sides = [df.fold.map({0: "a, b", 1: "a", 2: "a"}), df.fold.map({0: "c", 1: "b, c", 2: "b, c"})]
+    gap = bs.compare(df.y, df.a, between=[one.to_numpy() for one in sides], **FEW)
+    assert gap.table().filter(like="Rows").shape == (1, 2)
+    assert "'a, b', 'c'" in str(gap[0])
+
+
+def test_two_columns_or_metrics_never_collapse_into_one(df):
+    data = {1: df.fold, "1": df.site, "model": df.y * 0, "by_model": df.y * 0}
+    report = bs.ci(df.y, df.a, by=list(data), data=data, **FEW)
+    assert len(report[0].to_dict()["group"]) == 4
+    assert report.to_frame().columns.is_unique
+    assert report.table().reset_index().shape[1] >= 8
+    own = bs.metrics.custom(lambda y, p: p.mean(), name="AUC")
+    assert bs.ci(df.y, df.a, ["auc", own], **FEW).table().index.is_unique
+
+
+def test_a_summary_favours_no_side_that_the_adjusted_test_leaves_open():
+    scores = dict(zip("ABCDEFGH", np.random.default_rng(1).normal(size=(8, 300))))
+    report = bs.compare(None, scores, metric=m.mean(higher_is_better=True), seed=0)
+    lucky = int(report.to_frame().p_value.argmin())
+    assert report[lucky].p_value < 0.05 < report[lucky].p_adjusted
+    assert "favours" not in (str(report[lucky]) + str(report[[lucky]])).lower()
+    assert "the adjusted test leaves the sign open" in str(report[lucky])

@@ -8,6 +8,7 @@ import numpy as np
 from .._results.band import Band
 from .._results.base import draw
 from .canvas import REFERENCE, Legend, axes_or_new, finish, line_with_band, make_room
+from .naming import named
 from .numbers import level
 from .series import names_and_common, styles
 from .titles import capitalised, metric_name
@@ -24,7 +25,7 @@ _ODDS_SHOWN = 8
 
 @draw.register(Band)
 def _band(result: Band, ax: Axes | None) -> Axes:
-    return draw_bands([result], ax)
+    return draw_bands(named([result]), ax)
 
 
 def draw_bands(bands: Sequence[Band], ax: Axes | None) -> Axes:

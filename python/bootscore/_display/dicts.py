@@ -10,6 +10,7 @@ import pandas as pd
 from .._core import VERSION
 from .._results.base import Row, as_dict
 from .._results.report import Report
+from .._results.texts import distinct
 from .._results.validation import Validation
 from .words import method_notes, validation_notes
 
@@ -45,7 +46,7 @@ def _(report: Report[Any]) -> dict[str, Any]:
 
 
 def _plain(entries: Mapping[Any, Any]) -> dict[str, Any]:
-    return {str(name): _value(value) for name, value in entries.items()}
+    return dict(zip(distinct(entries, str), map(_value, entries.values())))
 
 
 def _value(value: Any) -> Any:

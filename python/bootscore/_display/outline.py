@@ -10,6 +10,7 @@ from .._results.band import Band
 from .._results.estimate import Comparison, Estimate
 from .._results.permutation import PermutationResult
 from .._results.validation import Validation
+from .counts import is_gap, sizes
 from .numbers import aligned, cell, level, limits, p_text, spec_for
 from .titles import metric_title
 from .words import (
@@ -83,6 +84,8 @@ def _(result: Estimate) -> Outline:
 def _(result: Comparison) -> Outline:
     both = (result.a, result.b)
     table = interval_columns(metric_title(result), both, [spec_for(both)] * 2)
+    for noun in sizes(result.a) if is_gap(result) else ():
+        table.append(numeric(noun, (f"{sizes(side)[noun]:,}" for side in both)))
     notes = [verdict(result)]
     if not math.isnan(result.win_rate):
         notes.append(

@@ -8,6 +8,8 @@ from .._results.estimate import Comparison, Estimate
 from .._results.permutation import PermutationResult
 from .._results.report import Report
 from .._results.validation import Validation
+from .counts import counts_of, is_gap
+from .naming import named
 from .numbers import cell, p_text, specs_by_metric, specs_of_sides
 from .outline import Column, Outline, interval_columns, numeric, outline, validation_columns
 from .titles import metric_title
@@ -15,11 +17,8 @@ from .words import (
     ADJUSTMENTS,
     contrast_of,
     curve_summary,
-    favoured,
     heading,
-    key_text,
     method_notes,
-    model_name,
     n_shared,
     validation_notes,
 )
@@ -38,7 +37,7 @@ _NOUNS: dict[type, str] = {
 def _(report: Report[Any]) -> Outline:
     if not len(report):
         return Outline("An empty report", [], [])
-    rows, notes = list(report[:_MOST_ROWS]), []
+    rows, notes = named(list(report[:_MOST_ROWS])), []
     if len(report) > _MOST_ROWS:
         notes.append(f"The first {_MOST_ROWS} rows are shown; to_frame() has all {len(report):,}.")
     columns = [Column("Metric", list(map(metric_title, rows))), *_figures(rows)]
@@ -57,12 +56,12 @@ def _(report: Report[Any]) -> Outline:
 def _subjects(rows: Sequence[Any]) -> Iterator[Column]:
     first = rows[0]
     for at, (name, _) in enumerate(first.group):
-        yield Column(heading(name), [key_text(row.group[at][1]) for row in rows])
+        yield Column(heading(name), [row.group[at][1] for row in rows])
     is_pair = getattr(first, "names", None) is not None
     if not is_pair or first.provenance.between is not None:
-        yield Column("Model", [model_name(row.model) for row in rows])
+        yield Column("Model", [row.model for row in rows])
     for at, name in enumerate("AB" * is_pair):
-        yield Column(name, [key_text(row.names[at]) for row in rows])
+        yield Column(name, [row.names[at] for row in rows])
 
 
 def _figures(rows: Sequence[Any]) -> Iterator[Column]:
@@ -88,17 +87,16 @@ def _figures(rows: Sequence[Any]) -> Iterator[Column]:
         if first.provenance.adjust:
             yield numeric("Adjusted p", (p_text(row.p_adjusted) for row in rows))
     if isinstance(first, Comparison):
-        yield Column("Favours", list(map(favoured, rows)))
+        yield Column("Favours", [row.favours or "" for row in rows])
 
 
 def _counts(rows: Sequence[Any]) -> Iterator[Column]:
-    provenance = rows[0].provenance
-    if isinstance(rows[0], Comparison) and provenance.between is not None and provenance.paired:
+    if is_gap(rows[0]) and rows[0].provenance.paired:
         shared = (f"{n_shared(row):,} of {row.n_units:,}" for row in rows)
         yield numeric("Shared clusters", shared, " of ")
-    yield numeric("Rows", (f"{row.n_rows:,}" for row in rows))
-    if rows[0].n_events is not None:
-        yield numeric("Events", (f"{row.n_events:,}" for row in rows))
+    by_row = list(map(counts_of, rows))
+    for name in by_row[0]:
+        yield numeric(name, (own[name] for own in by_row))
     for name, field in [("Skipped groups", "n_skipped_groups"), ("Undefined", "n_undefined")]:
         counts = [getattr(row, field) for row in rows]
         yield numeric(name, (f"{count:,}" if count else "" for count in counts))

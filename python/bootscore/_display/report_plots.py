@@ -24,7 +24,9 @@ from .canvas import (
     panels,
     write_beside,
 )
+from .counts import counted, is_gap, sizes
 from .curve_plots import draw_bands
+from .naming import named
 from .numbers import by_metric, cell, level, p_text, spec_for
 from .series import names_and_common, styles
 from .titles import chance, metric_name
@@ -43,7 +45,7 @@ def _report(report: Report[Any], ax: Axes | None) -> Axes:
             f"a plot holds 1 to {_MOST_ROWS} rows, not {len(report):,}; plot a slice, such as "
             "report[:50]"
         )
-    rows = list(report)
+    rows = named(list(report))
     if report.kind is Band:
         return draw_bands(rows, ax)
     if report.kind is Validation:
@@ -55,7 +57,8 @@ def _report(report: Report[Any], ax: Axes | None) -> Axes:
     heights = [2.6 if _is_over_time(own) else 0.25 + 0.26 * len(own) for own in by_panel]
     forests = [own for own in by_panel if not _is_over_time(own)]
     longest = max((len(name) for own in forests for name in names_and_common(own)[0]), default=0)
-    axes = panels(ax, heights, 7.2 + 0.085 * longest if forests else 6.4)
+    counts = 0.9 * is_gap(rows[0]) + 0.9 * (report.provenance.cluster is not None)
+    axes = panels(ax, heights, 7.2 + 0.085 * longest + counts if forests else 6.4)
     for panel, own in zip(axes, by_panel):
         if not _is_over_time(own):
             _forest(own, panel)
@@ -81,14 +84,21 @@ def _forest(rows: Sequence[Any], ax: Axes) -> None:
         columns = {f"Estimate ({level(first.confidence_level)}{joint} interval)": cells}
     if isinstance(first, Comparison):
         columns["Adjusted p" if is_adjusted else "p"] = [p_text(row.p_adjusted) for row in rows]
-    if first.n_events is None:
-        columns["Rows"] = [f"{row.n_rows:,}" for row in rows]
-    else:
-        columns["Events / rows"] = [f"{row.n_events:,} / {row.n_rows:,}" for row in rows]
     label_rows(ax, names)
-    write_beside(ax, columns)
+    write_beside(ax, columns | _counts(rows))
     metric = value_title(first, metric_name(first.metric))
     finish(ax, _heading(metric, common), metric + f" ({line})" * bool(line), "")
+
+
+def _counts(rows: Sequence[Any]) -> dict[str, list[str]]:
+    """Events are no fraction of the rows if they may count clusters."""
+    forms = {noun: f"{{{noun}:,}}" for noun in sizes(rows[0])}
+    if list(forms) == ["Rows", "Events"]:
+        forms = {"Events / rows": "{Events:,} / {Rows:,}"}
+    return {
+        name: [" and ".join(form.format_map(sizes(one)) for one in counted(row)) for row in rows]
+        for name, form in forms.items()
+    }
 
 
 def _heading(metric: str, common: str) -> str:

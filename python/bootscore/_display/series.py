@@ -1,4 +1,4 @@
-"""What tells the rows of a plot apart, and what they have in common."""
+"""What tells the rows of a plot apart, and what they have in common. They are `named`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,14 +7,12 @@ from .._results.base import Row
 from .._results.estimate import Comparison
 from .canvas import style
 from .titles import detail
-from .words import contrast_of, key_text, listing, model_name, sides
+from .words import THE_MODEL, contrast_of, listing, sides
 
 
 def names_and_common(rows: Sequence[Row], with_horizon: bool = True) -> tuple[list[str], str]:
     """Each row by what sets it apart, or else by its model; and the rest, for a heading."""
-    models = [model_name(row.model) for row in rows]
-    if len(set(models)) < len({str(row.model) for row in rows}):
-        models = [str(row.model) for row in rows]
+    models = [str(row.model) for row in rows]
     parts = [
         [listing(row.group) for row in rows],
         models,
@@ -23,8 +21,10 @@ def names_and_common(rows: Sequence[Row], with_horizon: bool = True) -> tuple[li
     ]
     varying = [part for part in parts if len(set(part)) > 1] or [models]
     common = [part[0] for part in parts if not any(part is one for one in varying)]
-    names = [", ".join(filter(None, pieces)).removeprefix("for ") for pieces in zip(*varying)]
-    return names, ", ".join(one for one in common if one and one != model_name("y_pred"))
+    names = [", ".join(filter(None, pieces)) for pieces in zip(*varying)]
+    if varying[0] is parts[-1]:
+        names = [name.removeprefix("for ") for name in names]
+    return names, ", ".join(one for one in common if one and one != THE_MODEL)
 
 
 def styles(rows: Sequence[Row], with_horizon: bool = True) -> list[dict[str, Any]]:
@@ -45,4 +45,4 @@ def _numbered(names: list[str]) -> list[int]:
 def _gap(row: Row) -> str:
     if not isinstance(row, Comparison) or row.provenance.between is None:
         return ""
-    return f"{sides(row)[0]} {contrast_of(row).sign_in_words} {key_text(row.names[1])}"
+    return f"{sides(row)[0]} {contrast_of(row).sign_in_words} {row.names[1]}"

@@ -46,6 +46,8 @@ WORDS = {
     "mape": Words("mean absolute percentage error"),
     "mcc": Words("Matthews correlation", 0),
     "mean": Words("mean"),
+    "mean_loss": Words("mean loss"),
+    "mean_score": Words("mean score"),
     "median": Words("median"),
     "mse": Words("mean squared error"),
     "ndcg": Words("nDCG@{k}"),
@@ -121,10 +123,19 @@ def capitalised(text: str, label: str) -> str:
     return text[0].upper() + text[1:] if is_ours else text
 
 
+def bare_title(label: str) -> str:
+    """All that a title tells of a metric."""
+    return " ".join([capitalised(metric_name(label), label), *_threshold(label)])
+
+
+def _threshold(label: str) -> list[str]:
+    words, settings = _parsed(label)
+    return [f"at {settings['threshold']}"] if words and "threshold" in settings else []
+
+
 def detail(result: Row | Validation, with_horizon: bool = True) -> str:
     """What tells a score from others of its metric: its threshold, class and horizon."""
-    words, settings = _parsed(result.metric)
-    parts = [f"at {settings['threshold']}"] if words and "threshold" in settings else []
+    parts = _threshold(result.metric)
     parts += [] if result.label is None else [f"for {result.label}"]
     if with_horizon and result.horizon is not None:
         # "Net benefit at 5" would read as a threshold.

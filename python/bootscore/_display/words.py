@@ -4,8 +4,6 @@ import math
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-import pandas as pd
-
 from .._contrasts.base import Contrast
 from .._plan.class_counts import RARE
 from .._results.band import Band
@@ -13,7 +11,9 @@ from .._results.base import Row
 from .._results.estimate import Comparison, Estimate
 from .._results.permutation import PermutationResult
 from .._results.provenance import Provenance
+from .._results.texts import distinct, key_text
 from .._results.validation import Validation
+from .counts import counted, each_side, is_gap
 from .titles import capitalised, metric_title
 
 #: What stands in for a column that came without a name, and so bears its argument's.
@@ -26,6 +26,8 @@ _UNNAMED = {
     "second": "the second factor",
     "strata": "the given strata",
 }
+#: What a model is called that bears its argument's name.
+THE_MODEL = "the model"
 ADJUSTMENTS = {
     "holm": "Holm's method",
     "max_t": "the max-t method",
@@ -56,18 +58,7 @@ def called(name: Hashable) -> str:
 
 
 def model_name(model: Hashable) -> str:
-    return "the model" if model in ("y_pred", "y_score") else str(model)
-
-
-def key_text(key: Any) -> str:
-    """A value of a grouping column."""
-    if isinstance(key, tuple):
-        return ", ".join(map(key_text, key))
-    if pd.isna(key):
-        return "missing"
-    if isinstance(key, float):
-        return str(key).removesuffix(".0")
-    return key if isinstance(key, str) else str(key).removesuffix(" 00:00:00")
+    return THE_MODEL if model in ("y_pred", "y_score") else str(model)
 
 
 def heading(name: Hashable) -> str:
@@ -113,28 +104,21 @@ def curve_summary(band: Band) -> str:
 def sides(result: Comparison) -> tuple[str, str]:
     between = result.provenance.between
     prefix = "" if between is None else f"{called(between)} = "
-    return prefix + key_text(result.names[0]), prefix + key_text(result.names[1])
+    a, b = distinct(result.names)
+    return prefix + a, prefix + b
 
 
 def title(result: Row) -> str:
     subject = model_name(result.model)
-    if isinstance(result, Comparison) and result.provenance.between is not None:
+    if isinstance(result, Comparison) and is_gap(result):
         a, b = sides(result)
         subject = f"{subject}, {a} {contrast_of(result).sign_in_words} {b}"
     group = f" ({listing(result.group)})" if result.group else ""
     return f"{metric_title(result)} of {subject}{group}"
 
 
-def favoured(result: Comparison) -> str:
-    """The better side, if the interval excludes the null and the metric has a direction."""
-    null = contrast_of(result).null
-    if result.scale.higher_is_better is None or not (result.low > null or result.high < null):
-        return ""
-    return key_text(result.names[(result.low > null) != result.scale.higher_is_better])
-
-
 def verdict(result: Comparison) -> str:
-    """Which side the sign favours, and what the interval can say about it."""
+    """Which side is ahead, and whether the data bear that out."""
     (a, b), scale, contrast = sides(result), result.scale, contrast_of(result)
     lead, null = result.estimate - contrast.null, contrast.null_in_words
     if math.isnan(result.estimate) or math.isnan(result.low) or math.isnan(result.high):
@@ -153,11 +137,15 @@ def verdict(result: Comparison) -> str:
     else:
         direction = f"{'higher' if scale.higher_is_better else 'lower'} is better"
         ahead = a if scale.merit(lead) > 0 else b
-        sign = f"The estimate favours {ahead if lead else 'neither'} ({direction})."
+        claim = f"The estimate of {ahead} is ahead" if lead else "The estimates are equal"
+        claim = claim if result.favours is None else f"The estimate favours {ahead}"
+        sign = f"{claim} ({direction})."
     if result.low == result.high == contrast.null:
         return f"{sign} No resample of these rows tells them apart."
     if result.low <= contrast.null <= result.high:
         return f"{sign} The interval includes {null}, so the data leave the sign open."
+    if result.p_value < 1 - result.confidence_level <= result.p_adjusted:
+        return f"{sign} The interval excludes {null}, but the adjusted test leaves the sign open."
     return f"{sign} The interval excludes {null}."
 
 
@@ -169,13 +157,13 @@ def method_notes(result: Row, in_report: bool = False) -> list[str]:
         resampled(result, in_report),
         _scope(provenance, isinstance(result, PermutationResult)),
     ]
-    is_gap = provenance.between is not None and provenance.crossed is None
-    if is_gap and not provenance.paired:
+    has_parts = provenance.between is not None and provenance.crossed is None
+    if has_parts and not provenance.paired:
         notes.append("The gap is unpaired: the groups share no units.")
-    elif is_gap and isinstance(result, Comparison) and not in_report:
+    elif has_parts and isinstance(result, Comparison) and not in_report:
         notes.append(_pairing(result))
     if result.n_events is not None and not provenance.censoring and not in_report:
-        notes[0] += f" Events: {result.n_events:,}."
+        notes[0] += f" Events: {each_side(result, 'n_events')}."
     if provenance.omitted:
         rows = "Rows" if in_report else f"{result.n_omitted:,} rows"
         columns = "in all groups, " * bool(result.group) + listing(provenance.omitted, ": ")
@@ -228,13 +216,18 @@ def _pairing(gap: Comparison) -> str:
 
 
 def _events(result: Estimate) -> list[str]:
-    counts = result.diagnostics
-    if counts.n_competing is None or (result.horizon is None and not result.group):
+    if result.diagnostics.n_competing is None:
         return []
-    scope = "In this group" if result.horizon is None else f"By {result.horizon:g}"
+    if result.horizon is None and not result.group and not is_gap(result):
+        return []
+    scopes = ["In this group" if result.horizon is None else f"By {result.horizon:g}"]
+    if isinstance(result, Comparison) and is_gap(result):
+        start = "In" if result.horizon is None else f"{scopes[0]}, in"
+        scopes = [f"{start} {side}" for side in sides(result)]
     return [
         f"{scope}: {counts.n_events:,} events, {counts.n_competing:,} competing events and "
         f"{counts.n_censored:,} censored."
+        for scope, counts in zip(scopes, (one.diagnostics for one in counted(result)))
     ]
 
 
@@ -251,7 +244,7 @@ def _classes(result: Estimate) -> list[str]:
 
 def resampled(result: Row, in_report: bool) -> str:
     provenance = result.provenance
-    units = "rows" if in_report else f"{result.n_rows:,} rows"
+    units = "rows" if in_report else f"{each_side(result, 'n_rows')} rows"
     if provenance.crossed is not None:
         units = called((provenance.cluster, provenance.crossed)) + f" ({units})" * (not in_report)
     elif provenance.cluster is not None:

@@ -42,6 +42,21 @@ def as_table(report: Any, digits: int | None) -> pd.DataFrame:
 
 
 @singledispatch
+def as_markdown(table: Any) -> str:
+    raise NotImplementedError(type(table))
+
+
+@singledispatch
+def as_latex(table: Any) -> str:
+    raise NotImplementedError(type(table))
+
+
+@singledispatch
+def write_excel(table: Any, path: Any) -> None:
+    raise NotImplementedError(type(table))
+
+
+@singledispatch
 def as_dict(result: Any) -> dict[str, Any]:
     raise NotImplementedError(type(result))
 
@@ -150,7 +165,10 @@ def with_optional(usual: Iterable[str], present: Container[str]) -> list[str]:
 
 def to_frame(keys: Mapping[Hashable, Any], columns: Mapping[str, Any]) -> pd.DataFrame:
     """The `by` columns, then the others. A `by` column gives way to a field of its name."""
-    names = [f"by_{name}" if name in columns else name for name in keys]
+    names = list(keys)
+    for at, name in enumerate(keys):
+        while name in columns or name in names[:at] + names[at + 1 :]:
+            names[at] = name = f"by_{name}"
     series = [pd.Series(values) for values in (*keys.values(), *columns.values())]
     # Beside a missing key, integers would become floats, which cannot hold large ones.
     plain = [
