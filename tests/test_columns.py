@@ -34,12 +34,10 @@ MATCH = ["win", "draw", "loss"]
         (MATCH, ["prob_win", "prob_draw", "prob_loss"]),
         (MATCH, ["P(Win)", "P(Draw)", "P(Loss)"]),
         (MATCH, ["winProb", "drawProb", "lossProb"]),
-        (MATCH, ["pwin", "pdraw", "ploss"]),
         (MATCH, ["win_prob", "p_draw", "LOSS"]),
         (MATCH, pd.MultiIndex.from_product([["model"], MATCH])),
         (["p", "q", "a"], ["p_p", "p_q", "p_a"]),
         (["spam", "not spam", "other"], ["p_spam", "p_not_spam", "p_other"]),
-        (["Iris-virginica", "Iris-setosa", "Iris-x"], ["p_virginica", "p_setosa", "p_x"]),
         (["B-", "A+", "A-"], ["type B-", "type A+", "type A-"]),
         ([">50K", "<=50K", "none"], [".pred_>50K", ".pred_<=50K", ".pred_none"]),
         (["süß", "Öl", "猫"], ["p_süß", "p_öl", "p_猫"]),
@@ -48,7 +46,6 @@ MATCH = ["win", "draw", "loss"]
         ([2.0, 1.0, 0.5], ["p2", "p1.0", "p0.5"]),
         (["10", "2", "1"], ["p10", "p2", "p1"]),
         ([True, False], ["prob_True", "prob_False"]),
-        ([1, 0], ["positive", "negative"]),
     ],
 )
 def test_names_that_hold_the_labels_decide(labels, names):
@@ -120,6 +117,7 @@ def test_one_hot_outcomes():
         )
         assert [loss.estimate, called.estimate] == pytest.approx([-np.log(0.8)] * 2)
         assert accuracy.estimate == 1
+    assert bs.ci(np.tile(np.eye(3), (10, 1)), risks, "accuracy", **FEW).estimate == 1
     with pytest.raises(ValueError, match="multilabel"):
         bs.ci(np.ones((30, 3)), risks, "log_loss")
 
@@ -144,6 +142,9 @@ TIME, BY_1, BY_3 = [0.5, 2, 4] * 20, [1.0, 0, 0] * 20, [1.0, 1, 0] * 20
         {3: BY_3, 1: BY_1},
         {"risk_3y": BY_3, "risk_1y": BY_1},
         {"t=3.0": BY_3, "t=2.0": BY_3, "t=1.0": BY_1},
+        {"months_36": BY_3, "months_12": BY_1},
+        {"risk_36m": BY_3, "risk_3m": BY_3, "risk_12m": BY_1},
+        {"t12": BY_1, "t36": BY_3},
         {"early": BY_1, "late": BY_3},
         {0: BY_1, 1: BY_3},
     ],
@@ -154,7 +155,9 @@ def test_columns_and_horizons(risks):
     assert ("horizons by position" in str(report)) == (next(iter(risks.values())) is BY_1)
 
 
-@pytest.mark.parametrize("names", [["months_36", "months_12"], ["risk_3", "risk_5"]])
+@pytest.mark.parametrize(
+    "names", [["t36", "t12"], ["risk_3", "risk_5"], ["risk_2", "risk_5"], ["late", "early"]]
+)
 def test_names_that_contradict_the_horizons(names):
     risks = pd.DataFrame(np.c_[BY_3, BY_1], columns=names)
     with pytest.raises(ValueError, match="names say otherwise"):
@@ -215,13 +218,19 @@ def test_a_small_top_level_keeps_a_calibration_bin():
         (["H", "D", "A"], ["p_home", "p_draw", "p_away"]),
         (["positive", "negative", "neutral"], ["pos", "neg", "neu"]),
         (["M", "B"], ["malignant", "benign"]),
+        (MATCH, ["pwin", "pdraw", "ploss"]),
+        (["Iris-virginica", "Iris-setosa", "Iris-x"], ["p_virginica", "p_setosa", "p_x"]),
+        ([1, 0], ["positive", "negative"]),
+        ([True, False], ["prob_yes", "prob_no"]),
+        ([2, 0, 1], ["fox", "cat", "dog"]),
     ],
 )
-def test_abbreviations_are_not_overruled(labels, names):
+def test_names_that_sort_unlike_the_labels_are_refused(labels, names):
     y, risks = sure(labels, names)
     with pytest.raises(ValueError, match="names say otherwise"):
         bs.ci(y, risks, "log_loss")
-    assert bs.ci(y, risks[sorted(names)], "log_loss", **FEW).estimate == pytest.approx(-np.log(0.8))
+    for columns, metric in [(risks[sorted(names)], "log_loss"), (risks, m.log_loss(labels=labels))]:
+        assert bs.ci(y, columns, metric, **FEW).estimate == pytest.approx(-np.log(0.8))
 
 
 def test_columns_counted_from_one_need_labels_if_the_last_is_absent():
@@ -233,8 +242,14 @@ def test_columns_counted_from_one_need_labels_if_the_last_is_absent():
 @pytest.mark.parametrize(
     ("labels", "name", "is_refused"),
     [
-        *((["yes", "no"], name, True) for name in ("No", "xgb_prob_no", "no_score")),
-        *(([1, 0], name, True) for name in ("prob_no", "proba_False", "prob_neg")),
+        *((["yes", "no"], name, True) for name in ("No", "xgb_prob_no", "no_prob", ".pred_no")),
+        *((["yes", "no"], name, False) for name in ("no_leak_model", "no_score", "leak_no")),
+        *(([1, 0], name, False) for name in ("neg_score", "false_alarm_score", "negative")),
+        ([True, False], "proba_False", True),
+        (["case", "control"], "P(control)", True),
+        (["case", "control"], "model_control", False),
+        (["M", "B"], "prob_B", True),
+        (["M", "B"], "b", False),
         (["spam", "not spam"], "p_not_spam", True),
         (["not spam", "spam"], "p_not_spam", False),
         (["yes", "no"], "no_show_risk", False),
@@ -276,7 +291,57 @@ def test_horizons_named_in_another_unit():
         return [one.estimate for one in bs.ci(outcome, risks, "brier", **FEW)]
 
     expected = briers(np.c_[risk / 2, risk])
-    for late, early in [("risk_1y", "risk_6m"), ("2 years", "52 weeks"), ("p1yr", "p180d")]:
+    for late, early in [("risk_1y", "risk_6m"), ("52 weeks", "26 weeks"), ("p1yr", "p180d")]:
         assert briers(pd.DataFrame({late: risk, early: risk / 2})) == expected
-    with pytest.raises(ValueError, match="in any unit"):
-        briers(pd.DataFrame({"risk_3y": risk / 2, "risk_5y": risk}))
+    for early, late in [("risk_3y", "risk_5y"), ("risk_1y", "risk_2y")]:
+        with pytest.raises(ValueError, match="in any unit"):
+            briers(pd.DataFrame({early: risk / 2, late: risk}))
+
+
+def in_days(*horizons):
+    time = pd.to_timedelta(np.multiply(TIME, 30), "D")
+    return bs.Survival(time, [1] * 60, horizon=[pd.Timedelta(days=days) for days in horizons])
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["risk_3m", "risk_1m"],
+        ["risk90d", "risk720h"],
+        ["day_90", "day_30"],
+        ["cnn3d_90d", "cnn3d_30d"],
+        [90, 30],
+        pd.to_timedelta([90, 30], "D"),
+    ],
+)
+def test_names_of_durations(names):
+    risks = pd.DataFrame(np.c_[BY_3, BY_1], columns=names)
+    assert [row.estimate for row in bs.ci(in_days(30, 90), risks, "brier", **FEW)] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["risk_1y", "risk_3y"],
+        ["risk_30y", "risk_90y"],
+        ["year_1", "year_2"],
+        ["risk_30d", "risk_lifetime"],
+        ["risk_28d", "risk_84d"],
+        pd.to_timedelta([1, 3], "D"),
+    ],
+)
+def test_columns_for_other_durations(names):
+    risks = pd.DataFrame(np.c_[BY_1, BY_3], columns=names)
+    with pytest.raises(ValueError, match=r"horizons 30, 90 in days.*pass an array"):
+        bs.ci(in_days(30, 90), risks, "brier")
+    assert [row.estimate for row in bs.ci(in_days(30, 90), risks.values, "brier", **FEW)] == [0, 0]
+
+
+@pytest.mark.parametrize("outcome", [in_days(30), bs.Survival(TIME, [1] * 60, horizon=[1])])
+def test_a_lone_risk_is_for_its_horizon_but_a_marker_is_for_any(outcome):
+    other = pd.Series(BY_1, name="risk_5y")
+    with pytest.raises(ValueError, match="names say otherwise"):
+        bs.ci(outcome, other, "brier")
+    assert bs.ci(outcome, other, "auc", **FEW)[0].estimate == 1
+    for name in ("risk_1m", "risk_30d", "model_5", "risk_year_2020", None):
+        assert bs.ci(outcome, other.rename(name), "brier", **FEW)[0].estimate == 0

@@ -232,7 +232,10 @@ class ClassEncoder:
                 column_of = dict(zip(matching.labels, matching.columns))
                 labels = [*stated, *_others(matching.labels, stated)]
                 return replace(matching, columns=[column_of[one] for one in labels], labels=labels)
-        matching = match(columns, stated or own, remedy, is_stated=bool(stated))
+        # A one-hot array has only places, which no name can contradict.
+        outcome = self._dataset.outcome
+        has_places = len(outcome) > 1 and not outcome[0].is_named
+        matching = match(columns, stated or own, remedy, is_stated=bool(stated) or has_places)
         is_guess = matching.is_by_position and not stated and len(columns) > 1
         if is_guess and self._labels.order_is_ambiguous:
             raise ValueError(
@@ -328,7 +331,7 @@ def _positive_column(matching: Matching, pair: list[Any], metric: Metric) -> Col
     columns, (negative, positive) = matching.columns, pair
     if len(columns) != 2:
         column = only_column(metric, columns)
-        if names_the_other(column, negative, positive):
+        if names_the_other(column, negative):
             raise ValueError(
                 f"{column.title} is named after {negative!r}, but {positive!r} is the positive "
                 f"class; pass pos_label={negative!r} or the other column, or rename this one"

@@ -6,30 +6,18 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from .clock import in_days, is_duration
 from .column import Column
-from .labels import listed, to_label
+from .labels import listed, sort_order, to_label
 from .numerals import is_number, parse
 
-type Words = tuple[str, ...]
+#: In lower case, with numbers, "true" and "false" read as they are in a column.
+type Words = tuple[Any, ...]
 
 #: Numbers, words (camel case splits them) and the signs that tell "A+" from "A-", or "<5" from "5".
 _WORD = re.compile(
     r"(?<![^\W_])-\d+(?:\.\d+)?|\d+(?:\.\d+)?|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|[+#<>=]|-$"
 )
-_SYNONYMS = {0: ("false", "no", "neg", "negative"), 1: ("true", "yes", "pos", "positive")}
-_CHANCE = {
-    "p",
-    "pr",
-    "prob",
-    "proba",
-    "probs",
-    "probability",
-    "pred",
-    "predicted",
-    "score",
-    "class",
-}
+_PROBABILITY = ("p", "pred", "prob", "proba", "probability")
 
 
 @dataclass(frozen=True)
@@ -68,8 +56,7 @@ def match(columns: list[Column], labels: list[Any], remedy: str, is_stated: bool
     is_counted = own == list(range(1, len(own) + 1)) and names != own
     if is_counted and len(labels) < len(own) and len(own) not in labels:
         return by_position
-    is_timed = is_duration(names[0]) and all(map(is_number, labels))
-    held = _held(own if is_timed else names, labels)
+    held = _held(names, labels)
     place = {label: at for at, label in enumerate(held) if label is not None}
     if len(place) == len(labels) == len(held) - held.count(None):
         others = sorted(
@@ -87,7 +74,7 @@ def match(columns: list[Column], labels: list[Any], remedy: str, is_stated: bool
     if not is_stated and len(columns) == len(labels) and _contradicts(own, held, labels):
         raise ValueError(
             f"by position the columns {listed(names)} would stand for {listed(labels)}, but their "
-            f"names say otherwise; name each after its own, or {remedy}"
+            f"names say otherwise, or sort in another order; name each after its own, or {remedy}"
         )
     return by_position
 
@@ -97,8 +84,6 @@ def labels_in(columns: Sequence[Column]) -> list[Any]:
     names = [column.name for column in columns]
     if not all(column.is_named for column in columns):
         return list(range(len(columns)))
-    if all(map(is_duration, names)):
-        return [parse(day) for day in in_days(names)]
     if not all(isinstance(name, str | tuple) for name in names):
         return [to_label(name) for name in names]
     texts = [_text(name) for name in names]
@@ -110,50 +95,38 @@ def labels_in(columns: Sequence[Column]) -> list[Any]:
     return [parse(text[one[0].start() : one[-1].end()]) for text, one in zip(texts, own)]
 
 
-def names_the_other(column: Column, negative: Any, positive: Any) -> bool:
-    """Whether a lone column says that it is the chance of the class that is not positive."""
-    if not column.is_named:
+def names_the_other(column: Column, negative: Any) -> bool:
+    """Whether a lone column is named "no" or "no_prob", or its name ends in "prob_no"."""
+    if not column.is_named or negative is None:
         return False
-    words = _words(column.name)
-    rest = tuple(word for word in words if word not in _CHANCE)
-    if not isinstance(negative, str):
-        # Not by its number, since "p0" is as often the first of several models.
-        return negative in _SYNONYMS and len(rest) == 1 and rest[0] in _SYNONYMS[negative]
-    if len(negative) == 1:
-        return rest == _words(negative) and rest != words
+    # Not by its number, since "p0" is as often the first of several models.
+    if is_number(negative) and "false" not in _text(column.name).casefold():
+        return False
+    words, label = _words(column.name), _words(negative)
+    if words == label:
+        # Nor by one letter alone: "b" is as often the second.
+        return len(_text(column.name)) > 1
+    return any(
+        words == (*label, word) or words[-len(label) - 1 :] == (word, *label)
+        for word in _PROBABILITY
+    )
 
-    def length_at_end(label: Any) -> int:
-        own = _words(label)
-        return len(own) * (own in (rest[-len(own) :], words[-len(own) :]))
 
-    return length_at_end(negative) > length_at_end(positive)
+def are_counted(own: list[Any]) -> bool:
+    """Whether names only number their columns, from 0 or from 1."""
+    return own in (list(range(len(own))), list(range(1, len(own) + 1)))
 
 
 def _contradicts(own: list[Any], held: list[Any], labels: list[Any]) -> bool:
-    if all(map(is_number, own)):
-        values = labels if all(map(is_number, labels)) else range(len(labels))
-        if _ranking(own) != _ranking(values):
-            return True
-        return own != list(range(1, len(own) + 1)) and any(label is not None for label in held)
-    if any(found not in (None, label) for found, label in zip(held, labels)):
+    """Whether a name holds another place's label, or the names sort unlike the labels."""
+    are_numbers = all(map(is_number, own))
+    if are_numbers and not all(map(is_number, labels)):
+        return own != sorted(own)
+    if sort_order([_words(name) for name in own]) != sort_order([_words(one) for one in labels]):
         return True
-    guessed = [_abbreviated(name, labels) for name in own]
-    return set(guessed) == set(labels) and guessed != labels
-
-
-def _abbreviated(name: Any, labels: list[Any]) -> Any:
-    """The one label that starts with the name, or with which it starts: "H" for "home"."""
-    stem, spellings = _joined(_words(name)), [_joined(_words(label)) for label in labels]
-    alike = [
-        label
-        for label, spelling in zip(labels, spellings)
-        if stem.startswith(spelling) or spelling.startswith(stem)
-    ]
-    return alike[0] if len(alike) == 1 else None
-
-
-def _ranking(values: Sequence[Any]) -> list[int]:
-    return sorted(range(len(values)), key=values.__getitem__)
+    if are_numbers:
+        return own != list(range(1, len(own) + 1)) and any(label is not None for label in held)
+    return any(found not in (None, label) for found, label in zip(held, labels))
 
 
 def _held(names: list[Hashable], labels: list[Any]) -> list[Any]:
@@ -162,40 +135,23 @@ def _held(names: list[Hashable], labels: list[Any]) -> list[Any]:
     exact = [label if (label := to_label(name)) in wanted else None for name in names]
     if wanted <= set(exact):
         return exact
-    spellings, words = _spellings(labels), [_words(name) for name in names]
+    spellings: dict[Words, list[Any]] = {}
+    for label in labels:
+        spellings.setdefault(_words(label), []).append(label)
+    words = [_words(name) for name in names]
     before, after = _shared(words)
-    found = [_longest(one, range(before, len(one) - after), spellings) for one in words]
-    if any(label is not None for label in found):
-        return found
-    # Names without word breaks, such as "pcat" and "pdog".
-    joined = ["".join(one) for one in words]
-    before, after = _shared(joined)
-    stems = [text[before : len(text) - after] for text in joined]
-    return [spellings.get(stem) if stem.isalpha() and len(stem) > 1 else None for stem in stems]
+    return [_longest(one, range(before, len(one) - after), spellings) for one in words]
 
 
-def _spellings(labels: list[Any]) -> dict[str, Any]:
-    """Each way to write a label, in full or without the words that all labels share."""
-    words = [_words(label) for label in labels]
-    before, after = _shared(words) if len(labels) > 1 else (0, 0)
-    meanings: dict[str, set[Any]] = {}
-    for label, full in zip(labels, words):
-        synonyms = _SYNONYMS[label] if set(labels) <= {0, 1} else ()
-        for spelling in (_joined(full), _joined(full[before : len(full) - after]), *synonyms):
-            meanings.setdefault(spelling, set()).add(label)
-    return {spelling: one.pop() for spelling, one in meanings.items() if spelling and len(one) == 1}
-
-
-def _longest(words: Words, own: range, spellings: dict[str, Any]) -> Any:
+def _longest(words: Words, own: range, spellings: dict[Words, list[Any]]) -> Any:
     """The label spelt by the longest run of words that meets those which other names lack."""
     for length in range(len(words), 0, -1):
-        starts = range(len(words) - length + 1)
-        runs = (
-            words[at : at + length]
-            for at in starts
+        found = {
+            label
+            for at in range(len(words) - length + 1)
             if not own or own.start - length < at < own.stop
-        )
-        found = {spellings[spelling] for run in runs if (spelling := _joined(run)) in spellings}
+            for label in spellings.get(words[at : at + length], ())
+        }
         if found:
             return found.pop() if len(found) == 1 else None
     return None
@@ -206,13 +162,7 @@ def _text(name: Any) -> str:
 
 
 def _words(name: Any) -> Words:
-    words = _WORD.findall(_text(name))
-    return tuple(str(parse(word)) if word[-1].isdigit() else word.casefold() for word in words)
-
-
-def _joined(words: Words) -> str:
-    """Word breaks do not count, except between numbers."""
-    return "".join(word + " " * word[-1].isdigit() for word in words)
+    return tuple(parse(word.casefold()) for word in _WORD.findall(_text(name)))
 
 
 def _shared(sequences: Sequence[Any]) -> tuple[int, int]:

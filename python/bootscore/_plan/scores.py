@@ -160,13 +160,15 @@ class Scorer:
     def _at_horizon(
         self, model: Model, metric: Metric, columns: list[Column], number: int
     ) -> list[Column]:
-        assert self._study.follow_up is not None
-        horizons = self._study.follow_up.horizons
+        follow_up, survival = self._study.follow_up, self._study.dataset.survival
+        assert follow_up is not None
+        assert survival is not None
+        horizons = follow_up.horizons
         # A marker may serve every horizon, but a risk is for one.
-        serves_all = len(horizons) == 1 or metric.takes not in ("probabilities", "odds")
-        if (len(columns) == 1 and serves_all) or columns[0].names_its_class:
+        is_marker = len(columns) == 1 and metric.takes not in ("probabilities", "odds")
+        if is_marker or columns[0].names_its_class:
             return columns
-        matching = match_horizons(columns, horizons)
+        matching = match_horizons(columns, horizons, survival.clock.has_durations)
         if matching.is_by_position and len(horizons) == 1:
             return columns
         if matching.is_by_position and len(columns) != len(horizons):
