@@ -10,6 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn.metrics import cohen_kappa_score, roc_auc_score
 from sklearn.naive_bayes import GaussianNB
 
 import bootscore as bs
@@ -205,3 +206,66 @@ def test_long_ids_never_pass_through_floats():
 def test_instants_keep_their_nanoseconds():
     instants = pl.Series(np.arange(40) // 2).cast(pl.Datetime("ns", "Europe/Oslo"))
     assert bs.ci(None, np.arange(40), "mean", cluster=instants, n_resamples=2).n_units == 20
+
+
+GRADES = ["low", "mid", "unused", "high"]
+
+
+def with_enums(df):
+    return pl.from_pandas(df).with_columns(pl.col("a", "b").cast(str).cast(pl.Enum(GRADES)))
+
+
+def in_chunks(df):
+    """The first has a shorter dictionary."""
+    first = df[:1].assign(a=df.a[:1].cat.remove_unused_categories())
+    return pa.concat_tables(pa.Table.from_pandas(one) for one in (first, df[1:]))
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda df: df.to_dict("series"),
+        lambda df: df.set_index("a"),
+        lambda df: pa.Table.from_pandas(df).to_pandas(types_mapper=pd.ArrowDtype),
+        lambda df: {name: pa.array(df[name]) for name in df},
+        lambda df: with_enums(df).lazy(),
+        pa.Table.from_pandas,
+        pa.RecordBatch.from_pandas,
+        duckdb.from_df,
+        with_enums,
+        in_chunks,
+    ],
+)
+def test_categories_keep_their_order(convert):
+    a, b = np.random.default_rng(0).choice([0, 1, 3], (2, 90))
+    grades = {
+        name: pd.Categorical.from_codes(codes, GRADES, ordered=True)
+        for name, codes in {"a": a, "b": b}.items()
+    }
+    options = {"data": convert(pd.DataFrame(grades | {"code": a, "y": b > 0})), **FEW}
+    assert [row.estimate for row in bs.ci(None, "code", "mean", by="a", **options)] == [0, 1, 3]
+    assert bs.compare(None, "code", metric="mean", between="a", **options)[0].estimate == -1
+    assert bs.auc_ci("y", "a", **options).estimate == pytest.approx(roc_auc_score(b > 0, a))
+    kappa = bs.ci("a", "b", bs.metrics.kappa(weights="quadratic"), **options).estimate
+    assert kappa == pytest.approx(cohen_kappa_score(a, b, labels=range(4), weights="quadratic"))
+
+
+def test_arrow_dictionaries_with_gaps_intervals_or_no_one_order():
+    bins = pa.array(pd.cut([30, np.nan, 5, 30], [0, 9, 99]))
+    report = bs.ci(None, [1, 7, 0, 1], "mean", by=bins, **FEW)
+    assert [row.estimate for row in report] == [0, 1, 7]
+    chunks = [pd.Categorical(one, one, ordered=True) for one in (["b", "a"], ["a", "b"])]
+    with pytest.raises(ValueError, match="must hold numbers"):
+        bs.auc_ci([0, 1, 0, 1], pa.chunked_array(map(pa.array, chunks)))
+
+
+def test_a_list_that_may_be_names_or_values():
+    square = pd.DataFrame(np.arange(9.0).reshape(3, 3))
+    with pytest.raises(ValueError, match="names of columns, or a value for each row"):
+        bs.ci(None, [2, 0, 1], "mean", data=square)
+    assert bs.ci(None, np.array([2, 0, 1]), "mean", data=square, **FEW).estimate == 1
+    named = square.add_prefix("model_")
+    report = bs.ci(None, named.columns, "mean", data=named, **FEW)
+    assert [row.estimate for row in report] == [3, 4, 5]
+    with pytest.raises(ValueError, match="rows or columns"):
+        bs.ci(None, "model_0", "mean", data=named, by=[[0, 0, 1]] * 3)

@@ -1,17 +1,20 @@
 """From a one-dimensional pandas, Polars, Arrow or NumPy array to a `Column`."""
 
 from collections.abc import Hashable
+from datetime import datetime
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._types import Array
+from .arrow import through_pandas
 from .column import Column
 from .numerals import EXACT_FLOATS
 
 
 def to_column(source: Any, name: Hashable, title: str, keep_blanks: bool) -> Column:
+    source = through_pandas(source)
     kind: Any = getattr(source, "dtype", None)
     if isinstance(kind, np.dtype) and not kind.isnative:
         # pandas cannot hash such bytes.
@@ -43,7 +46,7 @@ def _coded(present: Any) -> tuple[Array, Array | None]:
     if present.ndim > 1:
         return np.arange(len(present)), np.fromiter(present, object)
     try:
-        codes, distinct = pd.factorize(present)
+        codes, distinct = pd.factorize(_as_instants(present))
     except TypeError, NotImplementedError:
         return np.arange(len(present)), np.fromiter(present, object)
     # Through an index, so that dates become timestamps and not integers.
@@ -54,6 +57,19 @@ def _coded(present: Any) -> tuple[Array, Array | None]:
     if _is_numeric(inferred) and not (index.dtype == object and may_be_rounded(inferred)):
         return inferred.to_numpy()[codes], None
     return codes, index.to_numpy(object)
+
+
+def _as_instants(values: Any) -> Any:
+    """Python's own times are equal by the clock, which shows an hour twice as summer time ends."""
+    if values.dtype != object or not len(values) or not all(map(_has_zone, values)):
+        return values
+    instants = pd.to_datetime(values, utc=True, cache=False)
+    zone = values[0].tzinfo
+    return instants.tz_convert(zone) if all(one.tzinfo == zone for one in values) else instants
+
+
+def _has_zone(value: Any) -> bool:
+    return isinstance(value, datetime) and value.tzinfo is not None
 
 
 def _coded_texts(series: Any) -> tuple[Array, Array]:

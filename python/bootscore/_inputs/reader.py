@@ -13,6 +13,7 @@ from .._types import Array
 from .column import MANY_COLUMNS, Column, columns_of
 from .conversion import may_be_rounded, to_column
 from .indexes import Indexes
+from .labels import listed
 from .tables import as_foreign, to_table
 
 #: Roughly what checking and encoding one column takes, per row.
@@ -36,17 +37,21 @@ class Reader:
 
     def names(self, argument: Any) -> list[Hashable] | None:
         """The argument as a list of column names, if that is what it is."""
-        if isinstance(argument, pd.Index) and len(argument) != self.n_rows:
-            argument = list(argument)
-        if self._table is None or not isinstance(argument, list | tuple) or not len(argument):
+        if self._table is None or not isinstance(argument, list | tuple | pd.Index):
             return None
-        if isinstance(argument, tuple) and self._has(argument):
+        if not len(argument) or (isinstance(argument, tuple) and self._has(argument)):
             return None
         could_be_values = len(argument) == self.n_rows
         if all(self._has(item) for item in argument):
-            if not could_be_values or len(set(argument)) == len(argument):
-                return list(argument)
-        elif not could_be_values and all(isinstance(item, str) for item in argument):
+            if could_be_values and len(set(argument)) < len(argument):
+                return None
+            if could_be_values and not all(isinstance(item, str | tuple) for item in argument):
+                raise ValueError(
+                    f"{listed(list(argument))} may be names of columns, or a value for each row; "
+                    "pass values as a NumPy array, or give the columns names in text"
+                )
+            return list(argument)
+        if not could_be_values and all(isinstance(item, str) for item in argument):
             # A name may be misspelt, unless a dict's rows are yet to be counted and none is right.
             return list(argument) if self.n_rows or any(map(self._has, argument)) else None
         return None
@@ -66,12 +71,13 @@ class Reader:
         """Any number of key columns, which as in `groupby` may be a list of names and arrays."""
         if argument is None or (isinstance(argument, list) and not argument):
             return []
-        if (
-            isinstance(argument, list)
-            and len(argument) != self.n_rows
-            and any(np.ndim(end) for end in (argument[0], argument[-1]))
-        ):
-            return [self.column(one, role) for one in argument]
+        if isinstance(argument, list) and any(np.ndim(end) for end in (argument[0], argument[-1])):
+            if len(argument) != self.n_rows:
+                return [self.column(one, role) for one in argument]
+            if np.shape(argument[0]) == (self.n_rows,):
+                raise ValueError(
+                    f"{role} is square, so its items may be rows or columns; pass a data frame"
+                )
         return self.matrix(argument, role)
 
     def matrix(self, argument: Any, role: str) -> list[Column]:

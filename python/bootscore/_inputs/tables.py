@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .arrow import as_ordered
+
 
 @dataclass(frozen=True)
 class Table:
@@ -43,12 +45,19 @@ def to_table(data: Any, arguments: Any) -> Table:
             "data must be a table, such as pandas', Polars', Arrow's or DuckDB's, or a dict of "
             f"columns, not {type(data).__name__}"
         )
-    names = frame.collect_schema().names()
+    schema = frame.collect_schema()
+    names = schema.names()
     if isinstance(frame, nw.LazyFrame):
         # In one go, since a query may give its rows in another order each time.
         wanted = set(_texts(arguments))
         frame = frame.select([name for name in names if name in wanted] or names[:1]).collect()
-    return Table(names, lambda name: frame[name].to_native(), len(frame))
+
+    def column(name: Any) -> Any:
+        series = frame[name]
+        has_lost_order = schema[name] == nw.Enum and series.implementation.is_pyarrow()
+        return as_ordered(series.to_native()) if has_lost_order else series.to_native()
+
+    return Table(names, column, len(frame))
 
 
 def _of_pandas(frame: pd.DataFrame) -> Table:
