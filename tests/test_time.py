@@ -1,9 +1,14 @@
 """Blocks: the draw's law, the choice of length, and the allowance for cut dependence."""
 
+import datetime as dt
 import pickle
+from zoneinfo import ZoneInfo
 
+import duckdb
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import signal
@@ -105,6 +110,93 @@ def test_any_kind_of_time_in_any_order(time):
     expected, found = mean(x), mean(x[order], time[order])
     assert_allclose(found.replicates, expected.replicates, atol=1e-12)
     assert_array_equal(found.counts(3), expected.counts(3)[order])
+
+
+DAYS = pd.date_range("2020-12-01", periods=60)
+MONTHS = pd.date_range("2019-01", periods=60, freq="MS")
+#: Across the end of summer time.
+HOURS = pd.date_range("2023-10-28", periods=60, freq="h", tz="UTC").tz_convert("Europe/Berlin")
+ZONES = [ZoneInfo(name) for name in ("Asia/Tokyo", "Europe/Berlin", "America/Lima")]
+TYPED = {
+    "zoned": list(HOURS.to_pydatetime()),
+    "mixed zones": [one.astimezone(ZONES[at % 3]) for at, one in enumerate(HOURS.to_pydatetime())],
+    "dates": list(DAYS.date),
+    "dates and times": [day.date() if day.day % 2 else day.to_pydatetime() for day in DAYS],
+    "periods": list(MONTHS.to_period()),
+    "polars": pl.Series(pd.Series(HOURS)),
+    "arrow": pa.array(HOURS),
+    "arrow periods": pa.array(MONTHS.to_period().array),
+}
+TEXTS = {
+    "offsets": [hour.isoformat() for hour in HOURS],
+    "weeks": pd.date_range("2020-10-05", periods=60, freq="W").strftime("%G-W%V"),
+    "months": MONTHS.strftime("%Y-%m"),
+    "digits": DAYS.strftime("%Y%m%d"),
+    "nanoseconds": [f"2020-01-01T00:00:00.{tick:09}" for tick in range(60)],
+    "signed": np.arange(-30, 30).astype(str),
+}
+MONTH_NAMES = pd.Categorical(MONTHS.month_name(), MONTHS.month_name()[:12], ordered=True)
+
+
+def assert_in_order(time, **options):
+    x = series(60, 0.6)
+    assert_allclose(mean(x, time, 4, **options).replicates, mean(x, None, 4).replicates, atol=1e-12)
+
+
+@pytest.mark.parametrize("time", (TYPED | TEXTS).values(), ids=list(TYPED | TEXTS))
+def test_times_are_in_their_true_order(time):
+    assert_in_order(time)
+
+
+@pytest.mark.parametrize("time", TYPED.values(), ids=list(TYPED))
+def test_times_as_keys(time):
+    backwards, few = np.arange(60)[::-1], {"n_resamples": 8, "seed": 0}
+    assert bs.ci(None, backwards, "mean", cluster=time, **few).n_units == 60
+    report = bs.ci(None, backwards, "mean", by=time[::-1], **few)
+    assert [row.estimate for row in report] == list(range(60))
+
+
+def test_one_instant_in_two_zones_is_one_key():
+    both = [*HOURS.to_pydatetime(), *HOURS.tz_convert("UTC").to_pydatetime()]
+    assert bs.ci(None, np.arange(120), "mean", cluster=both, n_resamples=8).n_units == 60
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pa.Table.from_pandas, duckdb.from_df])
+@pytest.mark.parametrize(
+    "fields",
+    [
+        (MONTHS.year, MONTHS.month.astype(str)),
+        (MONTHS.strftime("%Y"), MONTHS.strftime("%m")),
+        (MONTHS.year, MONTH_NAMES),
+        (HOURS.tz_convert("UTC").strftime("%F"), HOURS.tz_convert("UTC").strftime("%H:%M")),
+        (np.zeros(60), HOURS),
+    ],
+)
+def test_fields_of_a_time_as_people_hold_them(fields, convert):
+    assert_in_order(["a", "b"], data=convert(pd.DataFrame(dict(zip("ab", fields)))))
+
+
+@pytest.mark.parametrize("form", ["%d%m%Y", "%m%d%y", "%d.%m", "%d-%m-%y", "%d %b %Y", "%d_%m_%Y"])
+def test_dates_that_do_not_sort_are_refused(form):
+    with pytest.raises(ValueError, match=r"ISO 8601 date.*to_datetime"):
+        assert_in_order(DAYS.strftime(form))
+    if "y" in form.lower():
+        assert_in_order(pd.to_datetime(DAYS.strftime(form), format=form))
+
+
+@pytest.mark.parametrize(
+    ("time", "message"),
+    [
+        ([MONTHS.year, MONTHS.month_name()], "ordered categories"),
+        ([f"{month.year}.{month.month}" for month in MONTHS], "the same number"),
+        ([dt.datetime(2020, 1, 1), *HOURS[1:]], "do not compare"),
+        (["2020-01-01T00:00", *TEXTS["offsets"][1:]], "do not compare"),
+        ([pd.Period("2018Q4"), *MONTHS.to_period()[1:]], "do not compare"),
+    ],
+)
+def test_times_without_one_order_are_refused(time, message):
+    with pytest.raises(ValueError, match=message):
+        assert_in_order(time)
 
 
 def test_days_of_many_rows_by_group_and_with_a_function():

@@ -6,9 +6,8 @@ from typing import Any
 import pandas as pd
 
 from .._types import Array, ColumnLike
+from .chronology import chronological
 from .column import Column
-from .keys import sorted_keys
-from .numerals import parse
 from .options import check_count
 from .reader import Reader
 
@@ -22,7 +21,8 @@ class Blocks:
 
     Args:
         time: A column of numbers, dates or periods, in any order of rows; or several, from the
-            coarsest to the finest, such as `["year", "month"]`.
+            coarsest to the finest, such as `["year", "month"]`. Text must be ISO 8601, or a
+            number with no leading zero. Ordered categories keep their order.
         length: The units in a run. By default it is chosen from the data, by Politis and White's
             rule on each unit's influence on the scores, and the summary states it.
 
@@ -70,24 +70,7 @@ def read_factor(reader: Reader, argument: Any, role: str) -> list[Column]:
 
 def places_in_time(columns: list[Column]) -> Array:
     """Codes that rise with time. Of several columns the first is the coarsest."""
-    places = _places(columns[0])
-    for finer in map(_places, columns[1:]):
+    places, *others = (chronological(column, is_field=len(columns) > 1) for column in columns)
+    for finer in others:
         places = pd.factorize(places * (int(finer.max()) + 1) + finer, sort=True)[0]
     return places
-
-
-def _places(column: Column) -> Array:
-    """Text sorts as time only once it is read as numbers or dates."""
-    codes, times = sorted_keys(column)
-    if column.levels is None or column.order is not None:
-        return codes
-    if not any(isinstance(parse(time), str) for time in times):
-        return codes
-    try:
-        dates = pd.to_datetime(pd.Index(times, object), format="ISO8601", utc=True)
-    except ValueError:
-        raise ValueError(
-            f"{column.title} holds text such as {times[0]!r}, whose order in time is unclear; "
-            "convert it, as with pandas.to_datetime(column, format=...)"
-        ) from None
-    return pd.factorize(dates, sort=True)[0][codes]
