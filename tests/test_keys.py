@@ -184,7 +184,7 @@ def test_a_lazy_table_is_read_once_and_only_where_needed(df):
         .lazy()
         .with_columns(pl.col(name).map_batches(noted, pl.Float64) for name in ("a", "b"))
     )
-    assert bs.ci("y", "a", ["auc", "brier"], data=lazy, **FEW)
+    assert len(bs.ci("y", "a", ["auc", "brier"], data=lazy, **FEW)) == 2
     assert reads == ["a"]
 
 
