@@ -111,6 +111,8 @@ class _Caller:
                         raise
                     # These are how a function says "undefined". On the data, the user needs why.
                     if replicate is None and job.raises and job.design.n_parts == 1:
+                        if predictions[task.predictions[0]].dtype.kind in "OUT":
+                            error.add_note("a function gets arrays; .tolist() makes them lists")
                         raise
                     if not self._failures[part, number]:
                         self._failures[part, number] = f"{type(error).__name__}: {error}"

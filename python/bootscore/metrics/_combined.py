@@ -46,6 +46,12 @@ def combine(
                 f"combine takes built-in metrics of one value, which {part.label} is not; write "
                 "the whole score as one function"
             )
+    alone = [part for part in parts if not part.needs_outcome]
+    if 0 < len(alone) < len(parts):
+        raise ValueError(
+            f"combine cannot mix metrics of an outcome with {alone[0].label}, which would be that "
+            "of the prediction; write the whole score as one function of y_true and y_pred"
+        )
     return Metric(
         "combined" if label == "<lambda>" else label,
         "parts",

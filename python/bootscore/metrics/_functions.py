@@ -6,6 +6,7 @@ from typing import Any
 from .._inputs.options import check_choice
 from ._catalogue import LANES_BYTES, Range, stated_scale
 from ._metric import Metric
+from ._text_functions import on_lists
 
 
 def custom(
@@ -33,7 +34,7 @@ def custom(
         stated_scale(higher_is_better, range),
         None,
         "the function fails, or gives NaN or infinity",
-        function=function,
+        function=on_lists(function),
         function_needs=None if scores is None else "scores" if scores else "labels",
         scratch_bytes=LANES_BYTES,
     )

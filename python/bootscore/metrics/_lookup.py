@@ -3,7 +3,6 @@
 import difflib
 import functools
 import inspect
-import sys
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +10,7 @@ from ._catalogue import CATALOGUE
 from ._functions import custom
 from ._metric import Metric
 from ._sklearn import TWINS, as_function, recognise
+from ._text_functions import direction, native_twin
 
 #: What may come before "@" and a number.
 _AT_K = {
@@ -81,9 +81,10 @@ def to_metric(argument: Any) -> Metric:
         raise ValueError("weights inside metric would not follow their rows; pass sample_weight=")
     if argument in CATALOGUE.values():
         return _named(argument.__name__)
-    if argument is getattr(sys.modules.get("jiwer"), "wer", None):
-        return _named("wer")
-    return recognise(argument) or as_function(argument) or custom(argument)
+    if twin := native_twin(argument):
+        label, name, options = twin
+        return CATALOGUE[name](**options).renamed(label)
+    return recognise(argument) or as_function(argument) or custom(argument, direction(argument))
 
 
 @functools.lru_cache(128)

@@ -2,13 +2,13 @@
 
 import functools
 import inspect
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from ._catalogue import CATALOGUE
 from ._functions import custom
+from ._libraries import name_in, unbound
 from ._metric import Metric, Response
 from ._ranking import partial_auc
 
@@ -86,6 +86,7 @@ def recognise(function: Callable[..., Any]) -> Metric | None:
         zero_division=None if zero_division is None else float(zero_division),
         counts_absent_labels="labels" in settings,
         divides_by_outcome=False,
+        undefined=f"{metric.undefined} (for scikit-learn's convention, pass metrics.custom of it)",
         twin=function,
     )
 
@@ -122,13 +123,20 @@ def as_function(function: Callable[..., Any]) -> Metric | None:
     name, settings = _name_and_settings(function)
     if name is None:
         return None
+    ending = name.rpartition("_")[2]
     return replace(
-        custom(function, _DIRECTIONS.get(name.rpartition("_")[2])),
+        custom(function, name != "davies_bouldin_score" and _DIRECTIONS.get(ending)),
         function_needs=_RESPONSES.get(name, "labels"),
         pos_label=settings.get("pos_label"),
         labels=None if settings.get("labels") is None else tuple(settings["labels"]),
         twin=function,
     )
+
+
+def called(metric: Metric) -> Metric:
+    """A twin's function in its place."""
+    assert metric.twin is not None
+    return replace(as_function(metric.twin) or metric, label=metric.label)
 
 
 def for_input(metric: Metric, n_outcomes: int, n_predictions: int, pos_label: Any) -> Metric:
@@ -139,23 +147,25 @@ def for_input(metric: Metric, n_outcomes: int, n_predictions: int, pos_label: An
     if metric.twin is None:
         return metric
     is_too_wide = n_predictions > 2 and metric.takes != "labels" and not metric.is_multiclass
-    if (
-        metric.function is None
-        and n_outcomes > 1
-        and metric.takes == "scores"
-        and metric.is_multiclass
-    ):
-        average = _name_and_settings(metric.twin)[1].get("average", "macro")
-        own = CATALOGUE[metric.name](average=average or "each")
-        return replace(own, label=metric.label, twin=metric.twin)
+    if metric.takes == "scores" and metric.is_multiclass:
+        if n_outcomes > 1:
+            average = _name_and_settings(metric.twin)[1].get("average", "macro")
+            own = CATALOGUE[metric.name](average=average or "each")
+            return replace(own, label=metric.label, twin=metric.twin)
+        if n_predictions == 1:
+            # For two classes, scikit-learn ignores both.
+            return replace(metric, label=metric.label.partition("(")[0], average=None, labels=None)
     is_plain = metric.labels is None and metric.zero_division == metric.zero_division
     takes_matrix = metric.takes == "relevance" or (metric.takes_label_sets and is_plain)
     is_too_narrow = metric.takes == "class_scores" and n_predictions == 1
     is_too_wide &= metric.takes not in ("class_scores", "relevance")
     if metric.function is None and (
-        (n_outcomes > 1 and not takes_matrix) or is_too_wide or is_too_narrow
+        (n_outcomes > 1 and not takes_matrix)
+        or (n_outcomes == 1 and metric.average == "samples")
+        or is_too_wide
+        or is_too_narrow
     ):
-        metric = replace(as_function(metric.twin) or metric, label=metric.label)
+        metric = called(metric)
     if metric.function is None or pos_label is None or not takes_pos_label(metric):
         return metric
     if metric.pos_label not in (None, pos_label):
@@ -178,10 +188,5 @@ def _same(value: Any, default: Any) -> bool:
 
 def _name_and_settings(function: Callable[..., Any]) -> tuple[str | None, dict[str, Any]]:
     """Those of a function of `sklearn.metrics`, or of a partial of one."""
-    settings: dict[str, Any] = {}
-    if type(function) is functools.partial and not function.args:
-        settings, function = function.keywords, function.func
-    name = getattr(function, "__name__", "")
-    # Whoever holds one of its functions has imported it.
-    is_theirs = getattr(sys.modules.get("sklearn.metrics"), name, None) is function
-    return name if is_theirs else None, settings
+    function, settings = unbound(function)
+    return name_in("sklearn.metrics", function), settings

@@ -18,6 +18,7 @@ class Wer:
 
     def __post_init__(self) -> None:
         check_options("wer", library("jiwer", extra="wer").process_words, self.options)
+        check_keeps_sentences_apart("wer", dict(self.options))
 
     def statistics(
         self, texts: list[str], references: list[list[str]]
@@ -33,3 +34,16 @@ class Wer:
 
     def __call__(self, totals: Floats) -> Floats:
         return totals[:, 0] / totals[:, 1]
+
+
+def check_keeps_sentences_apart(metric: str, options: dict[str, Any]) -> None:
+    """Rows that are aligned as one text are no units to draw."""
+    first, second = "one short sentence", "and then another"
+    for name in ("reference_transform", "hypothesis_transform"):
+        transform = options.get(name)
+        if transform and transform([first, second]) != [*transform([first]), *transform([second])]:
+            raise ValueError(
+                f"the {name} of {metric} joins the rows into one text, so they cannot be "
+                "resampled; join the sentences of each recording into one row, and use a "
+                "transform without ReduceToSingleSentence"
+            )
