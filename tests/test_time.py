@@ -199,6 +199,16 @@ def test_times_without_one_order_are_refused(time, message):
         assert_in_order(time)
 
 
+def test_an_enum_in_the_order_of_its_text_says_nothing_of_time():
+    texts = {"step": np.arange(60).astype(str), "day": DAYS.strftime("%d%m%Y")}
+    table = duckdb.from_df(pd.DataFrame(texts).astype("category"))
+    assert_in_order("step", data=table)
+    report = bs.ci(None, np.arange(60), "mean", by="step", data=table, n_resamples=8)
+    assert [row.estimate for row in report] == list(range(60))
+    with pytest.raises(ValueError, match="ISO 8601"):
+        assert_in_order("day", data=table)
+
+
 def test_days_of_many_rows_by_group_and_with_a_function():
     y, a, _ = binary_sample(1200)
     day, site = np.arange(1200) // 10 % 60, np.arange(1200) // 600

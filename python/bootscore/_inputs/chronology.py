@@ -10,6 +10,7 @@ import pandas as pd
 
 from .._types import Array
 from .column import Column
+from .conversion import are_alphabetical_digits
 from .keys import keys, sorted_keys
 from .labels import listed
 from .numerals import parse
@@ -22,7 +23,8 @@ _YEAR_FIRST, _CLOCK = re.compile(r"[1-9]\d{3}"), re.compile(r"\d\d:")
 
 def chronological(column: Column, is_field: bool) -> Array:
     """Codes that rise with time. One field of a date, such as its month, may be "01"."""
-    if column.levels is None or column.order is not None:
+    is_ordered = column.order is not None and not are_alphabetical_digits(column.order)
+    if column.levels is None or is_ordered:
         return sorted_keys(column)[0]
     codes, values = keys(column)
     times = [_read(one, column.title, is_field) if isinstance(one, str) else one for one in values]

@@ -1,5 +1,6 @@
 """From a one-dimensional pandas, Polars, Arrow or NumPy array to a `Column`."""
 
+import re
 from collections.abc import Hashable
 from datetime import datetime
 from typing import Any
@@ -10,7 +11,9 @@ import pandas as pd
 from .._types import Array
 from .arrow import through_pandas
 from .column import Column
-from .numerals import EXACT_FLOATS
+from .numerals import EXACT_FLOATS, is_number, parse
+
+_DIGITS = re.compile(r"[\d\s./:-]+")
 
 
 def to_column(source: Any, name: Hashable, title: str, keep_blanks: bool) -> Column:
@@ -33,8 +36,22 @@ def to_column(source: Any, name: Hashable, title: str, keep_blanks: bool) -> Col
     column.is_categorical = hasattr(kind, "categories")
     # Of the kinds that have categories, only pandas' may lack an order.
     if column.is_categorical and getattr(kind, "ordered", True):
-        column.order = list(kind.categories)
+        column.order = _order(list(kind.categories))
     return column
+
+
+def _order(categories: list[Any]) -> list[Any] | None:
+    """DuckDB makes enums of unordered categories too, and those have "10" before "2"."""
+    if not are_alphabetical_digits(categories):
+        return categories
+    numbers = [parse(one) for one in categories]
+    return None if all(map(is_number, numbers)) and numbers != sorted(numbers) else categories
+
+
+def are_alphabetical_digits(categories: list[Any]) -> bool:
+    """Whether they are numbers or dates in text, in the order that any text has by default."""
+    are_digits = all(isinstance(one, str) and _DIGITS.fullmatch(one) for one in categories)
+    return are_digits and categories == sorted(categories)
 
 
 def _coded(present: Any) -> tuple[Array, Array | None]:
