@@ -523,6 +523,7 @@ def nulls():
         "a": "p",
         "metric": "average_precision",
         "sample_weight": "balance",
+        "weights_follow": "outcome",
     }
     yield Setting("shuffle", "class-balancing weights", partial(rivals, n=100), call)
     for n_runs in (3, 10):

@@ -58,3 +58,9 @@ def python(code, **options):
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def in_a_test(design, b):
+    """A shuffle must be told what its weights follow."""
+    is_weighted_shuffle = b is None and "sample_weight" in design
+    return design | ({"weights_follow": "outcome"} if is_weighted_shuffle else {})

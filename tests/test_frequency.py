@@ -17,7 +17,7 @@ from bootscore import metrics as m
 from bootscore._design import Design
 from bootscore._schemes.bootstrap import Bootstrap
 from bootscore._schemes.of_copies import ShuffleOfCopies
-from support import binary_sample, censored_sample, quiet
+from support import binary_sample, censored_sample, in_a_test, quiet
 from test_draws import LEVEL, fits
 
 pytestmark = quiet
@@ -247,6 +247,7 @@ def test_permutation_tests(size, b, design):
         table = table.assign(a=table.a.round(1).clip(0.1, 0.9), b=table.b.round(1))
     if "cluster" in design:
         table["f"] = np.tile([1, 2, 3, 2], 24) * (1 if size == "few" else 8)
+    design = in_a_test(design, b)
     for ours, theirs in both(
         bs.permutation_test, "y", "a", b, ["auc", "brier"], table=table, n_resamples=640, **design
     ):

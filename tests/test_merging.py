@@ -16,7 +16,7 @@ from sklearn import metrics as sk
 import bootscore as bs
 import oracles
 from bootscore import metrics as m
-from support import censored_sample, quiet
+from support import censored_sample, in_a_test, quiet
 from test_cluster import client  # noqa: F401
 from test_draws import LEVEL
 from test_frequency import assert_alike, follows, same_law
@@ -213,7 +213,9 @@ def test_harrells_c_with_competing_events():
 @pytest.mark.parametrize("design", DESIGNS, ids=str)
 @pytest.mark.parametrize("b", [None, "b"])
 def test_permutation_tests(b, design):
-    for ours, theirs in both(bs.permutation_test, "y", "a", b, ["auc", "brier"], **design):
+    for ours, theirs in both(
+        bs.permutation_test, "y", "a", b, ["auc", "brier"], **in_a_test(design, b)
+    ):
         assert ours.statistic == approx(theirs.statistic, abs=1e-12)
         assert same_law(ours.null_distribution, theirs.null_distribution)
 

@@ -11,7 +11,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 
 import bootscore as bs
 import oracles
-from support import binary_sample, censored_sample, quiet
+from support import binary_sample, censored_sample, in_a_test, quiet
 
 pytestmark = quiet
 
@@ -119,7 +119,7 @@ def test_functions_get_the_same_arrangements(df, b, design):
         for one in (metric, lambda *rows, oracle=oracle, **weights: oracle(*rows, **weights))
     ]
     report = df.resample.permutation_test(
-        "y", "a", b, metrics, alternative="less", n_resamples=12, seed=0, **design
+        "y", "a", b, metrics, alternative="less", n_resamples=12, seed=0, **in_a_test(design, b)
     )
     assert_allclose(
         [row.null_distribution for row in report[::2]],
@@ -145,7 +145,12 @@ def test_weights_travel_with_outcomes_within_strata():
         )
     )
     result = bs.permutation_test(
-        y, s, metric="average_precision", sample_weight=w, strata=[0, 0, 0, 1, 1, 1]
+        y,
+        s,
+        metric="average_precision",
+        sample_weight=w,
+        weights_follow="outcome",
+        strata=[0, 0, 0, 1, 1, 1],
     )
     assert_allclose(
         np.sort(result.null_distribution),
@@ -286,6 +291,7 @@ def test_a_weighted_shuffle_holds_its_size(metric, follows):
             risk,
             metric=metric,
             sample_weight=weight,
+            weights_follow=follows.replace("neither", "outcome"),
             by=np.arange(n) // 150,
             alternative="two-sided",
             n_resamples=39,
@@ -296,15 +302,22 @@ def test_a_weighted_shuffle_holds_its_size(metric, follows):
         .p_value
     )
     assert stats.binomtest(int((p_values <= 0.05).sum()), sets, 0.05).pvalue > 0.001
-    assert p_values.isna().mean() < 0.1
+    assert not p_values.isna().any()
 
 
-def test_weights_that_follow_both_sides_are_refused_until_strata_explain_them():
+def test_a_shuffle_asks_what_its_weights_follow_unless_strata_explain_them():
     y, risk, _ = binary_sample(500)
     weight = np.where(y, 1, 3) * np.where(risk > 0.5, 1, 3)
-    with pytest.raises(ValueError, match=r"follow both.*strata="):
+    with pytest.raises(ValueError, match=r"weights_follow=.*follow both.*strata="):
         bs.permutation_test(y, risk, sample_weight=weight)
-    assert bs.permutation_test(y, risk, sample_weight=weight, strata=risk > 0.5).p_value < 0.01
+    options = {"strata": risk > 0.5, "seed": 0}
+    result = bs.permutation_test(y, risk, sample_weight=weight, weights_follow="outcome", **options)
+    assert result.p_value < 0.01
+    options["sample_weight"] = np.where(risk > 0.5, 1, 3)
+    stated = bs.permutation_test(y, risk, weights_follow="outcome", **options)
+    assert bs.permutation_test(y, risk, **options).p_value == stated.p_value
+    with pytest.raises(ValueError, match="in a swap"):
+        bs.permutation_test(y, risk, 1 - risk, weights_follow="outcome", **options)
 
 
 def test_a_shuffle_of_clusters_does_not_depend_on_the_order_of_their_rows(df):
@@ -317,15 +330,7 @@ def test_weights_that_follow_the_predicted_class_keep_the_size():
     rng = np.random.default_rng(0)
     risks, y = rng.dirichlet([1] * 3, 30_000), rng.choice(3, 30_000, p=[0.7, 0.2, 0.1])
     options = {"by": np.arange(30_000) // 150, "n_resamples": 99, "seed": 0}
+    options["weights_follow"] = "prediction"
     weight = np.where(risks.argmax(axis=1) == 0, 6, 1)
     frame = bs.permutation_test(y, risks, metric="accuracy", sample_weight=weight, **options)
     assert 0.01 <= (frame.to_frame().p_value <= 0.05).mean() <= 0.09
-
-
-def test_independent_weights_of_clusters_are_not_refused():
-    rng, cluster = np.random.default_rng(0), np.arange(30_000) // 10
-    y, x = rng.normal(size=(2, 3000))[:, cluster] + rng.normal(size=(2, 30_000)) / 2
-    options = {"by": cluster // 30, "cluster": cluster, "n_resamples": 19, "seed": 0}
-    weight = rng.lognormal(size=3000)[cluster]
-    frame = bs.permutation_test(y, x, metric="mse", sample_weight=weight, **options).to_frame()
-    assert frame.p_value.isna().mean() <= 0.02

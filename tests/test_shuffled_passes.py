@@ -22,7 +22,7 @@ RNG = np.random.default_rng(1)
 LABEL, GUESS = RNG.permutation(N) % 4, RNG.integers(0, 4, N)
 FAMILIES = {
     "binary": (Y, RISK.round(2), oracles.BINARY),
-    "numbers": (RNG.normal(size=N).round(1), RISK.round(2), oracles.REGRESSION),
+    "numbers": (RNG.normal(size=N).round(1) + 0.05, RISK.round(2), oracles.REGRESSION),
     "far numbers": (1e6 + RNG.normal(size=N), 1e6 + RISK, oracles.REGRESSION),
     "labels": (LABEL, GUESS, oracles.MULTICLASS_LABELS),
     "scores": (LABEL, RNG.dirichlet(np.ones(4), N), oracles.MULTICLASS_SCORES),
@@ -31,8 +31,12 @@ DESIGNS = {
     "plain": {},
     "strata": {"strata": ROW % 3},
     "clusters": {"cluster": np.r_[ROW[:48] // 3, 100 + ROW[:48] // 2]},
-    "weights": {"sample_weight": RNG.uniform(0.5, 2, N)},
-    "weighted clusters": {"cluster": ROW // 4, "sample_weight": RNG.uniform(0.5, 2, N)},
+    "weights": {"sample_weight": RNG.uniform(0.5, 2, N), "weights_follow": "prediction"},
+    "weighted clusters": {
+        "cluster": ROW // 4,
+        "sample_weight": RNG.uniform(0.5, 2, N),
+        "weights_follow": "outcome",
+    },
     "folds": {"average_over": ROW % 2},
 }
 

@@ -15,7 +15,8 @@ type Method = Literal["expanded", "percentile", "basic", "bca", "normal", "delon
 type Adjust = Literal["holm", "max_t", "fdr_bh"] | None
 type Alternative = Literal["two-sided", "greater", "less", "better"]
 type Draw = Literal["auto", "units"]
-type NanPolicy = Literal["raise", "omit"]
+type Side = Literal["outcome", "prediction"]
+type NanPolicy = Literal["raise", "worst", "omit"]
 
 N_RESAMPLES = 9999
 #: Seeds that we make stay exact as floats, and so survive a frame or a JSON file.
@@ -33,6 +34,7 @@ class Options:
     cluster: ColumnLike = None
     strata: ColumnLike = None
     sample_weight: ColumnLike = None
+    weights_follow: Side | None = None
     frequency: ColumnLike = None
     by: ColumnLike = None
     between: ColumnLike = None
@@ -58,6 +60,9 @@ class Options:
         check_share("confidence_level", self.confidence_level)
         check_choice("method", self.method, get_args(Method.__value__))
         check_choice("nan_policy", self.nan_policy, get_args(NanPolicy.__value__))
+        check_choice("weights_follow", self.weights_follow, (*get_args(Side.__value__), None))
+        if self.weights_follow is not None and self.sample_weight is None:
+            raise ValueError("weights_follow is about sample_weight, which is not given")
         check_choice("draw", self.draw, get_args(Draw.__value__))
         check_choice("adjust", self.adjust, ("holm", "max_t", "fdr_bh", None))
         check_choice("keep_replicates", self.keep_replicates, (True, False))

@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from .._design import Design
+from .._design import Design, nests
 from .._inputs.column import Column
 from .._inputs.keys import combine
+from .._inputs.options import Side
 from .._schemes.shuffle import Shuffle
 from .._study import Study
 from .._types import Array
 from .layout import Layout
 from .plan import Plan
 from .scores import Scorer
-from .shuffled_weights import FOLLOW_BOTH, weight_roles
 
 
 def plan_shuffles(study: Study) -> Plan:
@@ -24,22 +24,17 @@ def plan_shuffles(study: Study) -> Plan:
     outcome, blocks = _outcome(study), _blocks(study)
     strata = [] if design.stratum is None else [design.stratum]
     moving = [column.values for column in outcome] + (blocks if study.follow_up else [])
-    obstacles = None
-    if design.weight is not None:
-        predictions = [one for model in study.models for one in model.first_members()]
-        roles = weight_roles(design, outcome, predictions, blocks + strata)
-        stays = roles.stay[design.group()]
-        moving.append(np.where(stays, 1.0, design.weight))
-        design = replace(
-            design, weight=moving[-1], staying_weight=np.where(stays, design.weight, 1.0)
-        )
-        obstacles = np.where(roles.follow_both, FOLLOW_BOTH, "").astype(object)
+    if (weight := design.weight) is not None:
+        ones = np.ones(design.n_rows)
+        stays = _side_of_weights(study, blocks + strata) == "prediction"
+        moving.append(ones if stays else weight)
+        design = replace(design, weight=moving[-1], staying_weight=weight if stays else ones)
     scheme = Shuffle(int(study.options.n_resamples), design.within_groups(*moving))
     if design.cluster is not None:
         block = combine(np.zeros(design.n_rows, np.int64), *blocks)
         scheme, blocks = replace(scheme, blocks=block), [_contents(design, block)]
     jobs = scorer.jobs(scheme, _confined(design, blocks + strata))
-    return replace(Plan.of(jobs, layout, scorer.notes), obstacles=obstacles)
+    return Plan.of(jobs, layout, scorer.notes)
 
 
 def _check(study: Study) -> None:
@@ -63,6 +58,19 @@ def _check(study: Study) -> None:
             raise ValueError(
                 f"{metric.label} has no outcome to shuffle; pass b to test a difference"
             )
+
+
+def _side_of_weights(study: Study, confines: list[Array]) -> Side:
+    """No test of the data can tell it reliably, and the wrong one rejects true nulls."""
+    design, side = study.design, study.options.weights_follow
+    if side is None and not nests(design.within_groups(design.group(), *confines), design.weight):
+        raise ValueError(
+            "a shuffle must know what sample_weight follows. Pass weights_follow='outcome' if the "
+            "weights depend on it alone, as class-balancing ones do, or on neither side; or "
+            "'prediction' if rows were sampled by their score. If they follow both, pass the "
+            "strata that were sampled at different rates as strata=, or use ci"
+        )
+    return side or "prediction"
 
 
 def _outcome(study: Study) -> list[Column]:

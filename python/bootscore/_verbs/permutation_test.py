@@ -12,6 +12,7 @@ from .._inputs.options import (
     Draw,
     NanPolicy,
     Options,
+    Side,
     check_choice,
 )
 from .._pipeline import answer
@@ -75,6 +76,7 @@ def permutation_test(
     cluster: ColumnLike = None,
     strata: ColumnLike = None,
     sample_weight: ColumnLike = None,
+    weights_follow: Side | None = None,
     frequency: ColumnLike = None,
     by: ColumnLike = None,
     average_over: ColumnLike = None,
@@ -87,8 +89,8 @@ def permutation_test(
 ) -> PermutationResult | Report[PermutationResult]:
     """Test whether a prediction is linked to the outcome, or whether two predictions differ.
 
-    With `a` alone the outcome is shuffled within `strata` and `censor_by`; weights go with the side
-    that they follow. With `b` the two predictions are swapped within each unit; rank metrics swap
+    With `a` alone the outcome is shuffled within `strata` and `censor_by`.
+    With `b` the two predictions are swapped within each unit; rank metrics swap
     ranks. Whole clusters swap, or trade outcomes with clusters of their size. If the distinct
     arrangements number at most `n_resamples`, all are taken. The other arguments are as in `ci`
     and `compare`.
@@ -96,6 +98,9 @@ def permutation_test(
     Args:
         alternative: "two-sided" (twice the smaller tail; the default with `b`), "greater", "less",
             or "better" (the metric's direction; the default without `b`).
+        weights_follow: In a shuffle, the side with which `sample_weight` goes: "outcome", as for
+            class-balancing weights, or "prediction", as when rows were sampled by their score. It
+            must be stated, unless the weights are equal within each stratum.
 
     Returns:
         A `PermutationResult`; or a `Report` for several models, metrics or horizons, or `by`.
@@ -113,5 +118,7 @@ def permutation_test(
     if b is None:
         question = PermutationTesting(None, alternative or "better", adjust, keep_replicates)
         return answer(question, Call(y_true, {"a": a}, metric, replace(options, is_shuffle=True)))
+    if weights_follow is not None:
+        raise ValueError("weights_follow is for a shuffle; in a swap, weights stay with their rows")
     question = PermutationTesting(Difference(), alternative or "two-sided", adjust, keep_replicates)
     return answer(question, Call(y_true, {"a": a, "b": b}, metric, options))

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any, Protocol, TypedDict
 
 from .._inputs.fitted import Fitted
-from .._inputs.options import Adjust, Alternative, Draw, Method, NanPolicy
+from .._inputs.options import Adjust, Alternative, Draw, Method, NanPolicy, Side
 from .._inputs.predictions import Imputations, Runs
 from .._inputs.survival import Survival
 from .._types import ColumnLike, Seed
@@ -60,4 +60,5 @@ class CurveOptions(IntervalOptions, total=False):
 
 class PermutationOptions(_Design, total=False):
     alternative: Alternative | None
+    weights_follow: Side | None
     adjust: Adjust
