@@ -135,7 +135,7 @@ def long_table(rng, options, n_items, n_samples):
 def checkpoints(rng, options, n_models, n, spread):
     skill = 0.8 + spread * rng.normal(size=n_models)
     noise = 0.7 * rng.normal(size=n) + np.sqrt(0.51) * rng.normal(size=(n_models, n))
-    winner = bs.ci(None, dict(enumerate(noise < skill[:, None])), "mean", **options).best()
+    winner = bs.ci(None, dict(enumerate(noise < skill[:, None])), "mean_score", **options).best()
     return winner, ndtr(skill[winner.model]), None
 
 
@@ -174,7 +174,7 @@ def leaderboard(rng, options, n_tasks, claim):
     """Eight equally good models, each with its own strength on each task."""
     task = np.arange(n_tasks).repeat(10)
     scores = rng.normal(0, 0.5, (8, n_tasks))[:, task] + rng.normal(size=(8, len(task)))
-    options = options | {"metric": "mean", "cluster": task}
+    options = options | {"metric": "mean_score", "cluster": task}
     report = bs.compare(a=dict(enumerate(scores)), simultaneous=True, **options)
     if claim == "ranks":
         return (report.ranking().rank_high == 8).all(), None, None

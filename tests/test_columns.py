@@ -126,6 +126,8 @@ def test_the_outputs_of_a_regression_are_matched_by_name():
     y = pd.DataFrame({"height": [1.0, 2, 3], "weight": [50.0, 60, 70]})
     prediction = y[["weight", "height"]].add_prefix("predicted_")
     assert bs.ci(y, prediction, sk.mean_squared_error, **FEW).estimate == 0
+    unnamed = prediction.to_numpy()
+    assert bs.ci(unnamed, prediction, sk.mean_squared_error, **FEW).estimate == 0
 
 
 def test_rows_must_sum_to_one_among_many_classes():

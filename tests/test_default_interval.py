@@ -218,7 +218,7 @@ def test_importance_with_omitted_rows():
 def test_ranks_hold_among_near_ties_and_part_clear_winners():
     rng, sets = np.random.default_rng(0), np.arange(200).repeat(500)
     scores = dict(enumerate(rng.random((10, len(sets))) < 0.8 - 0.001 * np.arange(10)[:, None]))
-    ranks = bs.ci(None, scores, "mean", by=sets, **QUICK).ranking()
+    ranks = bs.ci(None, scores, "mean_score", by=sets, **QUICK).ranking()
     holds = (ranks.rank_low <= ranks.model + 1) & (ranks.model + 1 <= ranks.rank_high)
     assert holds.groupby(ranks.by).all().mean() >= 0.95
 
@@ -227,7 +227,7 @@ def test_ranks_hold_among_near_ties_and_part_clear_winners():
 def test_two_models_are_ranked_as_by_a_paired_t_test(lead, is_clear):
     gaps = stats.zscore(stats.norm.ppf(np.arange(0.5, 12) / 12), ddof=1)
     gaps += lead * stats.t.ppf(0.975, 11) / np.sqrt(12)
-    ranks = bs.ci(None, {"a": gaps, "b": 0 * gaps}, "mean", seed=0).ranking()
+    ranks = bs.ci(None, {"a": gaps, "b": 0 * gaps}, "mean_score", seed=0).ranking()
     assert ranks.rank_high.tolist() == [2 - is_clear, 2]
     assert ranks.rank_low.tolist() == [1, 1 + is_clear]
 
@@ -269,7 +269,9 @@ def test_one_sure_prediction_does_not_speak_for_all():
 
 def test_unbounded_scores_have_no_clear_rank():
     values = np.random.default_rng(0).normal(size=(2, 60)) + np.array([[0], [3]])
-    ranks = bs.ci(None, dict(enumerate(values)), m.quantile(0.99), seed=0).ranking()
+    ranks = bs.ci(
+        None, dict(enumerate(values)), m.quantile(0.99, higher_is_better=True), seed=0
+    ).ranking()
     assert (ranks.rank_low.tolist(), ranks.rank_high.tolist()) == ([1, 1], [2, 2])
 
 

@@ -254,3 +254,16 @@ def test_keys_as_groupby_takes_them(df):
 def test_a_functions_own_error_shows_if_every_group_fails(df):
     with pytest.raises(ValueError, match="could not convert"):
         df.resample.ci("y", "site", lambda y, p: float(p[0]), by="fold", **FEW)
+
+
+def test_two_keys_that_leave_one_row_in_each_cluster():
+    series, date = np.indices((20, 30)).reshape(2, -1)
+    table = {"series": series, "date": date, "x": np.random.default_rng(0).normal(size=600)}
+    with pytest.warns(bs.DesignWarning, match="Crossed"):
+        bs.ci(None, "x", "mean", data=table, cluster=["series", "date"])
+
+
+def test_a_column_named_rows_is_not_guessed():
+    table = {"user": np.arange(60) // 3, "x": np.arange(60), "rows": np.arange(60) + 1}
+    with pytest.raises(ValueError, match="rename"):
+        bs.ci(None, "x", "mean", data=table, average_over=bs.Groups("user", weight="rows"))

@@ -125,3 +125,20 @@ def test_each_side_of_a_gap_has_its_own_counts():
     pd.testing.assert_frame_equal(report.to_frame(), report[0].to_frame())
     counts = report.to_frame().loc[0, ["a_n_rows", "b_n_rows", "a_n_events", "b_n_events"]]
     assert counts.tolist() == [1000, 14, 72, 1]
+
+
+def test_two_reversed_scores_pass_no_gate(df):
+    with pytest.raises(ValueError, match="pos_label"):
+        df.resample.compare("y", "b", "a", pos_label=0, seed=0).no_worse()
+    assert compare(df.y, df.a, -df.b).no_worse()
+
+
+def test_alpha_in_place_of_the_level_passes_no_gate():
+    with pytest.raises(ValueError, match="confidence_level"):
+        compare(None, ALIKE, OLD, "mean_score", confidence_level=0.05).no_worse(0.02)
+
+
+def test_values_of_0_and_1_have_that_range():
+    with pytest.raises(ValueError, match=r"0\.02"):
+        compare(None, WORSE, OLD, "mean_score").no_worse(2)
+    assert compare(None, 100 * BETTER, 100 * OLD, "mean_score").no_worse(2)

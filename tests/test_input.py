@@ -326,7 +326,7 @@ def test_functions_get_the_data_as_they_are():
     ("call", "message"),
     [
         (lambda: bs.auc_ci(Y, pl.Series([[0.1]] * 4, dtype=pl.Array(pl.Float64, 1))), "nested"),
-        (lambda: bs.ci(pd.Series([("a", "b")] * 2), ["a", "b"], "bleu"), "one text"),
+        (lambda: bs.ci(["a", "b"], pd.Series([("a", "b")] * 2), "bleu"), "one text"),
         (
             lambda: bs.auc_ci(bs.Survival(S, Y, horizon=np.timedelta64(1, "D")), S),
             "horizon must be a number",

@@ -151,6 +151,8 @@ def test_every_metric_has_an_oracle():
     pairs = oracles.BINARY + oracles.REGRESSION + oracles.MULTICLASS_SCORES
     elsewhere = {
         "mean",
+        "mean_loss",
+        "mean_score",
         "median",
         "quantile",
         "bleu",

@@ -28,7 +28,9 @@ from ._verbs.curve import curve
 from ._verbs.permutation_test import permutation_test
 from ._verbs.scipy_bootstrap import bootstrap
 from ._warnings import (
+    DesignWarning,
     DominantWeightsWarning,
+    MissingPredictionsWarning,
     ResamplingWarning,
     ReversedScoreWarning,
     SmallSampleWarning,
@@ -44,12 +46,14 @@ __all__ = [
     "Comparison",
     "CrossFit",
     "Crossed",
+    "DesignWarning",
     "Diagnostics",
     "DominantWeightsWarning",
     "Estimate",
     "Groups",
     "Imputations",
     "Long",
+    "MissingPredictionsWarning",
     "PermutationResult",
     "Refits",
     "Report",

@@ -9,13 +9,12 @@ from ._design import Design, derive_seed, first_straddler, nests
 from ._inputs.column import Column
 from ._inputs.dataset import Dataset
 from ._inputs.dependence import places_in_time
-from ._inputs.keys import combine, key_at, keys, sorted_combinations, title_of
+from ._inputs.keys import combine, key_at, keys, title_of
 from ._inputs.numerals import parse
 from ._types import Array
 
 
 def build_design(dataset: Dataset, seed: int) -> tuple[Design, Array]:
-    """The design, and the sorted keys of its parts."""
     design = Design(dataset.offsets, _group_seeds(seed, dataset.keys))
 
     def codes(columns: Sequence[Column]) -> Array | None:
@@ -54,15 +53,14 @@ def build_design(dataset: Dataset, seed: int) -> tuple[Design, Array]:
             f"the values of {title_of(dataset.strata)} alternate in time, so drawing within them "
             "would break the blocks; leave strata out, or use periods such as before and after"
         )
-    part, part_keys = _parts(dataset.between)
     design = Design(
         design.offsets,
         design.seeds,
         dataset.weights(),
         cluster,
         stratum,
-        part,
-        len(part_keys),
+        dataset.part,
+        len(dataset.part_keys),
         fold,
         folds_are_drawn=nests(fold, cluster) and (level is None or nests(fold, level)),
         fold_weight=dataset.group_weights(),
@@ -72,7 +70,7 @@ def build_design(dataset: Dataset, seed: int) -> tuple[Design, Array]:
         level=level,
         frequency=dataset.copies(),
     )
-    return (_of_queries(design, dataset) if dataset.has_queries else design), part_keys
+    return (_of_queries(design, dataset) if dataset.has_queries else design), dataset.part_keys
 
 
 def _of_queries(design: Design, dataset: Dataset) -> Design:
@@ -116,18 +114,6 @@ def _from_zero(places: Array, design: Design) -> Array:
     lowest = np.full(design.n_groups, len(ranks))
     np.minimum.at(lowest, group, ranks)
     return (ranks - lowest[group]).astype(np.uint32)
-
-
-def _parts(between: list[Column]) -> tuple[Array | None, Array]:
-    if not between:
-        return None, np.array([None])
-    part, by_column = sorted_combinations(between)
-    part_keys = by_column[0]
-    if len(by_column) > 1:
-        part_keys = np.fromiter(zip(*(one.tolist() for one in by_column)), object)
-    if len(part_keys) < 2:
-        raise ValueError(f"{title_of(between)} has one value only, so there is no gap to estimate")
-    return part.astype(np.uint32), part_keys
 
 
 def _group_seeds(seed: int, by: dict[Hashable, Array]) -> Array:

@@ -1,6 +1,9 @@
 """The path of every call: read, plan, draw, contrast, infer, report."""
 
+from dataclasses import replace
 from typing import Protocol
+
+import numpy as np
 
 from ._contrasts.base import Contrast, Contrasts
 from ._draw.draw import draw
@@ -38,6 +41,10 @@ def investigate[Findings: Arrays](
 ) -> tuple[Plan, Findings]:
     options = study.options
     plan = with_skipped_folds(question.plan(study), options)
+    if (is_absent := study.dataset.is_absent) is not None:
+        by_name = {model.name: own for model, own in zip(study.models, is_absent)}
+        by_score = np.transpose([by_name[score.model] for score in plan.layout.scores])
+        plan = replace(plan, is_absent=by_score[:, plan.layout.score])
     with progress_bar(options.progress) as progress:
         return plan, in_batches(_find, question, plan, reserve(plan, options), progress)
 

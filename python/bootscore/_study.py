@@ -1,8 +1,10 @@
 """Read: from a verb's arguments to checked columns and their design."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from ._design import Design
 from ._designing import build_design
@@ -37,8 +39,6 @@ class Study:
     metrics: list[Metric]
     encoder: Encoder
     design: Design
-    #: The sorted keys of the parts.
-    part_keys: Array
     follow_up: FollowUp | None
     seed: int
     #: The user's own resamples.
@@ -48,7 +48,7 @@ class Study:
 
     @property
     def models(self) -> list[Model]:
-        return [model for models in self.dataset.models.values() for model in models]
+        return self.dataset.all_models
 
     @property
     def kinds_of_fit(self) -> set[Kind]:
@@ -65,10 +65,11 @@ def read(call: Call) -> Study:
     leaves = [leaf for metric in metrics for leaf in metric.leaves]
     check_suitable(y_true, leaves, options)
     dataset = Dataset(y_true, call.predictions, leaves, options)
-    widest = max(model.width for models in dataset.models.values() for model in models)
+    widest = max(model.width for model in dataset.all_models)
     seed = to_seed(options.seed)
-    design, part_keys = build_design(dataset, seed)
+    design, _ = build_design(dataset, seed)
     metrics = [for_input(one, len(dataset.outcome), widest, options.pos_label) for one in metrics]
+    metrics = [_with_implied_range(one, dataset) for one in metrics]
     has_several_metrics |= metrics[0].average == "each"
     study = Study(
         options=options,
@@ -76,7 +77,6 @@ def read(call: Call) -> Study:
         metrics=metrics,
         encoder=Encoder(dataset, options.pos_label),
         design=design,
-        part_keys=part_keys,
         follow_up=None if dataset.survival is None else FollowUp.of(dataset.survival, design),
         seed=seed,
         given=options.given_resamples(dataset.n_rows),
@@ -85,3 +85,11 @@ def read(call: Call) -> Study:
     if options.seed is not None and not study.is_seeded:
         raise ValueError("seed cannot be combined with resamples: the resamples are already drawn")
     return study
+
+
+def _with_implied_range(metric: Metric, dataset: Dataset) -> Metric:
+    """Values that are all 0 or 1 have that range."""
+    if metric.takes != "values" or np.isfinite(metric.range).all() or not dataset.has_binary_values:
+        return metric
+    low, high = np.clip(metric.range, 0, 1).tolist()
+    return replace(metric, scale=replace(metric.scale, low=low, high=high))

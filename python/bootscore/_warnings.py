@@ -30,7 +30,15 @@ class DominantWeightsWarning(ResamplingWarning):
 
 
 class ReversedScoreWarning(ResamplingWarning):
-    """An AUC's or a concordance's whole interval is under one half."""
+    """A score ranks rows surely worse than chance does."""
+
+
+class MissingPredictionsWarning(ResamplingWarning):
+    """`nan_policy="omit"` passed over rows that only some models lack."""
+
+
+class DesignWarning(ResamplingWarning):
+    """An option of the design has no effect, so it may not be what was meant."""
 
 
 def warn(message: str, category: type[ResamplingWarning]) -> None:

@@ -59,9 +59,13 @@ def draw(plan: Plan, workers: Workers, progress: Progress) -> Draws:
     if plan.needs.design_effect and plan.census.cross_fits is not None:
         beyond = _of_scores(plan, partial(_one_repeat, outputs))
         disturbed = replace(disturbed, in_one_repeat=disturbed.replicates + beyond)
+    estimate = _of_scores(plan, partial(_estimate, outputs))
+    if (is_absent := plan.is_absent) is not None:
+        estimate = np.where(is_absent[..., None], np.nan, estimate)
+        disturbed = disturbed.map(lambda values: np.where(is_absent[..., None], np.nan, values))
     return Draws(
         plan.layout,
-        _of_scores(plan, partial(_estimate, outputs))[..., 0],
+        estimate[..., 0],
         disturbed,
         plan.bounds,
         plan.census,

@@ -20,7 +20,7 @@ MANY_COLUMNS = 16
 
 @dataclass(eq=False)
 class Column:
-    """Numbers as they came; anything else as codes into `levels`. Never written to."""
+    """Numbers as they came; anything else as codes into `levels`. No array is written to."""
 
     #: The column's own name, or failing that the argument's.
     name: Hashable
@@ -45,6 +45,9 @@ class Column:
     source: tuple[Array, int] | None = None
     #: If each value is a mean of samples that are 0 or 1, how many those are.
     n_binary_samples: Array | None = None
+    #: For a prediction, the share of each row's samples that are missing and count as the worst.
+    #: Where that is all of them, the value is a placeholder.
+    failed: Floats | None = None
     _floats: Floats | None = field(default=None, repr=False, init=False)
 
     def keep(self, rows: Array) -> None:
@@ -52,6 +55,8 @@ class Column:
         self.missing = None if self.missing is None else self.missing[rows]
         if self.n_binary_samples is not None:
             self.n_binary_samples = self.n_binary_samples[rows]
+        if self.failed is not None:
+            self.failed = self.failed[rows]
         if self.levels is not None:
             self.values, used = pd.factorize(self.values)
             self.levels = self.levels[used]
@@ -60,6 +65,12 @@ class Column:
         column = replace(self)
         column.keep(rows)
         return column
+
+    def become(self, values: Array, levels: Array | None = None) -> None:
+        """Take these in place of its own, with none missing."""
+        self.values, self.levels, self.missing = values, levels, None
+        self.source = self._floats = None
+        self.is_nested &= levels is not None
 
     def raw(self) -> Array:
         if self.levels is not None:
@@ -160,11 +171,6 @@ def as_matrix(columns: Sequence[Column]) -> Array:
 
 def _ranks(values: Array) -> Floats:
     return np.unique(values, return_inverse=True)[1].astype(np.float64)
-
-
-def check_complete(column: Column, n_missing: int, nan_policy: str) -> None:
-    if n_missing and nan_policy == "raise":
-        raise incomplete(column.title, n_missing, "pass nan_policy='omit' to drop those rows")
 
 
 def incomplete(title: str, count: int, remedy: str) -> ValueError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,20 +10,33 @@ import numpy as np
 from .._origin import Origin
 from .._types import Array, Floats
 from ..metrics._metric import Metric
-from .column import Column, check_complete
+from .column import Column, incomplete
 from .dependence import Blocks, Crossed, read_factor
 from .frequency import read_frequency
 from .groups import Groups
-from .keys import combine, sorted_combinations
-from .long import Long, LongColumns
-from .long_models import models_of_long
-from .options import Options
+from .keys import combine, sorted_combinations, title_of
+from .long import Long
+from .missing import (
+    FOR_PREDICTIONS,
+    Gaps,
+    Omissions,
+    any_of,
+    fits_of,
+    hold_places,
+    lacking,
+)
+from .options import NanPolicy, Options
 from .predictions import Model, read_models
+from .queries import complete_rankings, describe_rankings
 from .reader import Reader
+from .references import read_references
 from .survival import Survival, SurvivalColumns
+from .widening import Widening
 
 #: Products of four totals of weights must neither overflow nor vanish.
 _WEIGHT_RANGE = (1e-30, 1e30)
+#: So many rows show at a glance that most values are not all 0 or 1.
+_GLANCE = 32
 
 
 class Dataset:
@@ -31,30 +45,9 @@ class Dataset:
     ) -> None:
         keep_blanks = all(metric.takes_text for metric in metrics)
         reader = Reader(options.data, [y_true, predictions, options.columns()], keep_blanks)
-        self.outcome: list[Column] = []
-        self.survival = SurvivalColumns(y_true, reader) if isinstance(y_true, Survival) else None
-        # References may come one list after another, which only the number of rows can tell.
-        has_references = any(metric.takes == "texts" for metric in metrics)
-        if y_true is not None and self.survival is None and not has_references:
-            self.outcome = reader.matrix(y_true, "y_true")
-        #: The models of each argument, and the arguments that were lists or dicts.
-        self.models: dict[str, list[Model]] = {}
-        self.listed: set[str] = set()
-        horizons = () if self.survival is None else self.survival.horizons
-        role, first = next(iter(predictions.items()))
-        long = LongColumns(first, reader, role) if isinstance(first, Long) else None
-        for role, argument in predictions.items() if long is None else ():
-            self.models[role], several = read_models(reader, argument, role, metrics, horizons)
-            if several:
-                self.listed.add(role)
-        if has_references and self.survival is None:
-            self.outcome = _references(reader, y_true)
-
-        if len(self.models) == 2 and self.models["a"][0].name == self.models["b"][0].name:
-            self.models["b"][0] = replace(
-                self.models["b"][0], name=f"{self.models['b'][0].name} (b)"
-            )
-
+        #: How the rows were read, for the summary.
+        self.notes: list[str] = []
+        long = self._long = self._read_scored(reader, y_true, predictions, metrics)
         self._read_design(reader, options)
         by = reader.keys(options.by, "by")
         self._check_fits(reader, by)
@@ -64,54 +57,53 @@ class Dataset:
         )
         if self.has_queries:
             self._draw_queries(metrics, options)
-        used = [column for column in reader.columns if column not in by]
         if not reader.n_rows:
             raise ValueError("there are no rows to score")
-        #: How the rows were read, for the summary.
-        self.notes: list[str] = []
-        if long is not None:
-            used = [column for column in used if column not in long.own]
-            wide = long.widen([*used, *by], metrics, options.nan_policy)
-            self.models, self.listed = models_of_long(wide, predictions, metrics), {role}
-            used += [column for columns in wide.values() for column in columns]
-            self.notes = long.notes
-        n_rows = len(used[0].values)
 
+        used = [column for column in reader.columns if column not in by]
+        if long is not None:
+            used = self._widen(long, used, by, predictions, options)
+        if any(one.takes == "relevance" for one in metrics):
+            self.notes += describe_rankings(self.outcome, self.all_models)
+            complete_rankings(self.outcome, self.all_models, metrics)
         #: Each group's value of each `by` column.
         self.keys: dict[Hashable, Array] = {}
         group = self._group(by) if by else None
         self.n_groups = 1 if group is None else int(group.max()) + 1
-        ended = None if self.survival is None else self.survival.ended_by_landmark()
-        self.omitted_by_column: dict[Hashable, int] = {}
-        gaps = {column: column.missing for column in used if column.missing is not None}
-        if has_references and all(metric.takes == "texts" for metric in metrics):
-            # A row needs only one of its references.
-            lacking = [gaps.pop(column, np.zeros(n_rows, bool)) for column in self.outcome]
-            gaps[self.outcome[0]] = np.all(lacking, axis=0)
-        copies = None if self.frequency is None else read_frequency(self.frequency)
-        absent = None if copies is None or copies.all() else copies == 0
-        omitted = self._omitted(gaps, _either(ended, absent), copies, options.nan_policy)
-        self.n_omitted, self.n_before_landmark = (
-            self._count(rows, group, copies) for rows in (omitted, ended)
-        )
-        self._kept = None if group is None else _stable_order(group, self.n_groups)
-        self._drop(_either(omitted, ended))
-        #: If some rows have no copies, which those are.
-        self.origin = None
-        if absent is not None and copies is not None:
-            listed = copies if self._kept is None else copies[self._kept]
-            self.origin = Origin.of_absent(self._offsets(group, n_rows), listed)
-            self._drop(absent)
-        self.offsets = self._offsets(group, n_rows)
-        self.n_rows = int(self.offsets[-1])
-        if not self.n_rows:
-            raise ValueError(
-                "no rows are left: each has a missing value or a frequency of 0, or ends by its "
-                "landmark"
-            )
-        if self._kept is not None:
-            for column in used:
-                column.keep(self._kept)
+        #: By model and group, whether a `Long` lacks all its rows; None if there is no such case.
+        self.is_absent = None
+        if long is not None and group is not None and not self.has_queries:
+            self.is_absent = self._absent(long, group, options.nan_policy)
+        are_texts = bool(metrics) and all(metric.takes == "texts" for metric in metrics)
+        self._keep_rows(used, group, are_texts, options.nan_policy)
+
+    def _read_scored(
+        self, reader: Reader, y_true: Any, predictions: Mapping[str, Any], metrics: list[Metric]
+    ) -> Widening | None:
+        self.outcome: list[Column] = []
+        self.survival = SurvivalColumns(y_true, reader) if isinstance(y_true, Survival) else None
+        has_references = any(metric.takes == "texts" for metric in metrics)
+        if y_true is not None and self.survival is None and not has_references:
+            self.outcome = reader.matrix(y_true, "y_true")
+        #: The models of each argument, and the arguments that were lists or dicts.
+        self.models: dict[str, list[Model]] = {}
+        self.listed: set[str] = set()
+        horizons = () if self.survival is None else self.survival.horizons
+        role, first = next(iter(predictions.items()))
+        long = Widening(first, reader, role, metrics) if isinstance(first, Long) else None
+        if long is not None and first.model is not None:
+            self.listed.add(role)
+        for role, argument in predictions.items() if long is None else ():
+            self.models[role], several = read_models(reader, argument, role, metrics, horizons)
+            if several:
+                self.listed.add(role)
+        if has_references and self.survival is None:
+            self.outcome = read_references(reader, y_true)
+        if "b" in self.models:
+            baseline, *_ = self.models["b"]
+            if any(model.name == baseline.name for model in self.models["a"]):
+                self.models["b"][0] = replace(baseline, name=f"{baseline.name} (b)")
+        return long
 
     def _read_design(self, reader: Reader, options: Options) -> None:
         cluster, groups = options.cluster, options.average_over
@@ -133,14 +125,96 @@ class Dataset:
         self.groups = groups if groups is None or isinstance(groups, Groups) else Groups(groups)
         self.average_over = reader.keys(self.groups and self.groups.column, "average_over")
         self.group_weight = None
+        if self.groups is not None and self.groups.weighs_rows and reader._has("rows"):
+            raise ValueError(
+                "Groups(weight='rows') may mean the groups' sizes or the column 'rows'; rename "
+                "that column"
+            )
         if self.groups is not None and not self.groups.weighs_rows:
             self.group_weight = reader.optional(self.groups.weight, "the weight of Groups")
         self.sample_weight = reader.optional(options.sample_weight, "sample_weight")
-        self.frequency = reader.optional(options.frequency, "frequency")
+        self.frequency: Column | None = reader.optional(options.frequency, "frequency")
         self.strata = reader.keys(options.strata, "strata")
 
+    def _widen(
+        self,
+        long: Widening,
+        used: list[Column],
+        by: list[Column],
+        predictions: Mapping[str, Any],
+        options: Options,
+    ) -> list[Column]:
+        """Gives the columns that are in use from here on."""
+        of_samples = self.frequency if long.has_samples else None
+        if of_samples is not None:
+            self.frequency = None
+        used = [one for one in used if one not in long.own and one is not of_samples]
+        long.widen([*used, *by], of_samples, options.data, options.nan_policy)
+        self.models = long.by_argument(predictions)
+        self.notes += long.notes
+        return used + [one for model in long.models for fit in fits_of(model) for one in fit]
+
+    def _absent(self, long: Widening, group: Array, policy: NanPolicy) -> Array | None:
+        is_absent = []
+        for model in self.all_models:
+            has_any = long.has_row[long.models.index(model)]
+            if policy != "worst":
+                gaps = [fit[0].missing for fit in fits_of(model)]
+                has_any = np.any([has_any if one is None else ~one for one in gaps], axis=0)
+            is_absent.append(np.bincount(group, has_any) == 0)
+        return np.array(is_absent) if np.any(is_absent) else None
+
+    def _keep_rows(
+        self,
+        used: list[Column],
+        group: Array | None,
+        are_texts: bool,
+        policy: NanPolicy,
+    ) -> None:
+        """Leave each column with the rows that count, in order of group."""
+        n_rows = len(used[0].values)
+        ended = None if self.survival is None else self.survival.ended_by_landmark()
+        copies = None if self.frequency is None else read_frequency(self.frequency)
+        empty = None if copies is None or copies.all() else copies == 0
+        #: Each row's part, and their sorted keys. One that loses all its rows stays among those.
+        self.part, self.part_keys = _parts(self.between, empty)
+        self.omitted_by_column: dict[Hashable, int] = {}
+        self.omissions: Omissions | None = None
+        gaps = self._gaps(used, any_of([ended, empty]), group, are_texts)
+        omitted = None if gaps is None else self._settle(gaps, group, copies, policy)
+        self.n_omitted, self.n_before_landmark = (
+            self._count(rows, group, copies) for rows in (omitted, ended)
+        )
+        self._kept = None if group is None else _stable_order(group, self.n_groups)
+        self._drop(any_of([omitted, ended]))
+        #: If some rows have no copies, which those are.
+        self.origin = None
+        if empty is not None and copies is not None:
+            listed = copies if self._kept is None else copies[self._kept]
+            self.origin = Origin.of_absent(self._offsets(group, n_rows), listed)
+            self._drop(empty)
+        self.offsets = self._offsets(group, n_rows)
+        self.n_rows = int(self.offsets[-1])
+        if not self.n_rows:
+            raise ValueError(
+                "no rows are left: each has a missing value or a frequency of 0, or ends by its "
+                "landmark"
+            )
+        if self._kept is not None:
+            self.part = None if self.part is None else self.part[self._kept]
+            for column in used:
+                column.keep(self._kept)
+        for number, model in enumerate(self.all_models):
+            is_scored = np.array(True)
+            if self.is_absent is not None:
+                is_scored = ~self.is_absent[number].repeat(np.diff(self.offsets))
+            for fit in fits_of(model):
+                hold_places(fit, is_scored, self.outcome)
+                if policy == "omit":
+                    fit[0].failed = None
+
     def _check_fits(self, reader: Reader, by: list[Column]) -> None:
-        models = [model for models in self.models.values() for model in models]
+        models = self.all_models
         is_fitted = any(model.kind in ("refits", "cross fits") for model in models)
         if is_fitted and self.survival is not None and self.survival.landmark is not None:
             raise ValueError("an estimator's risks count from time 0, so they take no landmark")
@@ -185,8 +259,21 @@ class Dataset:
 
     def members_for(self, metric: Metric) -> list[list[Column]]:
         """The columns of every fit of every model."""
-        models = (model for models in self.models.values() for model in models)
-        return [one for model in models for one in model.members_for(metric) if one]
+        return [one for model in self.all_models for one in model.members_for(metric) if one]
+
+    @property
+    def all_models(self) -> list[Model]:
+        return [model for models in self.models.values() for model in models]
+
+    @cached_property
+    def has_binary_values(self) -> bool:
+        """Whether all the models' per-row values, or their samples, are 0 or 1."""
+        return all(
+            column.n_binary_samples is not None or _is_binary(column)
+            for model in self.all_models
+            for fit in fits_of(model)
+            for column in fit
+        )
 
     def copies(self) -> Floats | None:
         return None if self.frequency is None else self.frequency.floats()
@@ -224,21 +311,44 @@ class Dataset:
         self.keys = dict(zip(names, keys))
         return group
 
-    def _omitted(
-        self, gaps: dict[Column, Array], unused: Array | None, copies: Floats | None, policy: str
+    def _gaps(
+        self, used: list[Column], unused: Array | None, group: Array | None, are_texts: bool
+    ) -> Gaps | None:
+        if all(lacking(column) is None for column in used):
+            return None
+        counts = np.ones(len(used[0].values), bool) if unused is None else ~unused
+        is_due = np.broadcast_to(True, (len(self.all_models), len(counts)))
+        if self.is_absent is not None:
+            is_due = ~self.is_absent[:, group]
+        return Gaps(used, self.outcome if are_texts else [], self.all_models, counts, is_due)
+
+    def _settle(
+        self, gaps: Gaps, group: Array | None, copies: Floats | None, policy: NanPolicy
     ) -> Array | None:
-        omitted = None
-        for column, missing in gaps.items():
-            missing = missing if unused is None else missing & ~unused
-            if not (count := int(np.count_nonzero(missing))):
-                continue
-            check_complete(column, count, policy)
-            self.omitted_by_column[column.name] = max(
-                int(self._count(missing, None, copies)[0]),
-                self.omitted_by_column.get(column.name, 0),
+        """Refuse or count the gaps, and give the rows to omit."""
+
+        def count(rows: Array) -> int:
+            return int(self._count(rows, None, copies)[0])
+
+        for model, rows in zip(self.all_models, gaps.is_lacking):
+            if policy == "raise" and rows.any():
+                raise (self._long.incomplete if self._long else _incomplete)(model, rows)
+            if policy == "worst" and rows.any():
+                where = f"of {model.name} in {count(rows):,} rows"
+                self.notes.append(f"The missing predictions {where} count as the worst.")
+        omitted = gaps.omitted(policy)
+        for column, rows in omitted.items():
+            if rows.any():
+                earlier = self.omitted_by_column.get(column.name, 0)
+                self.omitted_by_column[column.name] = max(count(rows), earlier)
+        if policy == "omit" and (rows := gaps.is_lacking.any(axis=0)).any():
+            n_parts = len(self.part_keys)
+            cell = np.zeros(len(rows), np.intp) if group is None else group * n_parts
+            cell = cell if self.part is None else cell + self.part
+            self.omissions = Omissions(
+                gaps.is_lacking[:, rows], cell[rows], self.n_groups * n_parts
             )
-            omitted = _either(omitted, missing)
-        return omitted
+        return any_of(omitted.values())
 
     def _count(self, rows: Array | None, group: Array | None, copies: Floats | None) -> Array:
         if rows is None:
@@ -262,6 +372,13 @@ class Dataset:
         return np.concatenate([[0], sizes.cumsum()])
 
 
+def _is_binary(column: Column) -> bool:
+    if column.values.dtype == bool:
+        return True
+    values = column.values if column.levels is None else column.floats()
+    return all(((one == 0) | (one == 1)).all() for one in (values[:_GLANCE], values))
+
+
 def _has_one_each(columns: list[Column], cluster: Array) -> bool:
     """Whether the rows with the same values of these columns are always of one cluster."""
     if not columns:
@@ -270,8 +387,29 @@ def _has_one_each(columns: list[Column], cluster: Array) -> bool:
     return bool(combine(group, cluster).max() == group.max())
 
 
-def _either(first: Array | None, second: Array | None) -> Array | None:
-    return second if first is None else first if second is None else first | second
+def _incomplete(model: Model, rows: Array) -> ValueError:
+    gappy = (one for fit in fits_of(model) for one in fit if one.missing is not None)
+    return incomplete(next(gappy).title, int(np.count_nonzero(rows)), FOR_PREDICTIONS)
+
+
+def _parts(between: list[Column], empty: Array | None) -> tuple[Array | None, Array]:
+    """Rows that have no copies, or lack a key, are in no part."""
+    if not between:
+        return None, np.array([None])
+    part = np.zeros(len(between[0].values), np.uint32)
+    rows: slice | Array = slice(None)
+    if (is_out := any_of([empty, *(column.missing for column in between)])) is not None:
+        rows = np.flatnonzero(~is_out)
+        between = [column.copy(rows) for column in between]
+    if not len(between[0].values):
+        return part, np.array([None])
+    part[rows], by_column = sorted_combinations(between)
+    part_keys = by_column[0]
+    if len(by_column) > 1:
+        part_keys = np.fromiter(zip(*(one.tolist() for one in by_column)), object)
+    if len(part_keys) < 2:
+        raise ValueError(f"{title_of(between)} has one value only, so there is no gap to estimate")
+    return part, part_keys
 
 
 def _stable_order(group: Array, n_groups: int) -> Array:
@@ -280,15 +418,3 @@ def _stable_order(group: Array, n_groups: int) -> Array:
     for shift in range(16, (n_groups - 1).bit_length(), 16):
         order = order[np.argsort((group[order] >> shift).astype(np.uint16), kind="stable")]
     return order
-
-
-def _references(reader: Reader, y_true: Any) -> list[Column]:
-    whole_sets = isinstance(y_true, list | tuple) and all(
-        not isinstance(one, str) and np.ndim(one) == 1 and len(one) == reader.n_rows
-        for one in y_true
-    )
-    return (
-        [reader.column(one, "y_true") for one in y_true]
-        if whole_sets and y_true
-        else reader.matrix(y_true, "y_true")
-    )

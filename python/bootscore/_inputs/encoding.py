@@ -1,5 +1,6 @@
 """Checks an outcome and a prediction against what a metric takes, and encodes them for its pass."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,14 +8,16 @@ import numpy as np
 from .._types import Array
 from ..metrics._metric import Metric
 from .classes import ClassEncoder
-from .column import MANY_COLUMNS, Column
+from .column import MANY_COLUMNS, Column, as_matrix
 from .conversion import may_be_rounded
 from .dataset import Dataset
 from .encoded import Encoded, only_column
 from .labels import to_label
+from .missing import lacking
 from .multilabel import MultilabelEncoder, relevance_of
 from .names import Matching, labels_in, match
 from .suitability import numeric_outcome
+from .worst import with_worst, worst_values
 
 
 class Encoder:
@@ -25,8 +28,25 @@ class Encoder:
         self._multilabel = MultilabelEncoder(dataset, pos_label)
 
     def encode(
-        self, metric: Metric, columns: list[Column], moves_outcomes: bool = False
+        self,
+        metric: Metric,
+        columns: list[Column],
+        moves_outcomes: bool = False,
+        by_horizon: Array | None = None,
     ) -> Encoded:
+        """`by_horizon` is what a censored outcome is by then."""
+        encoded = self._as_given(metric, columns, moves_outcomes)
+        if by_horizon is not None:
+            encoded = replace(encoded, outcome=by_horizon, n_classes=2)
+        if (failed := columns[0].failed) is None or metric.takes in ("values", "texts"):
+            return encoded
+        if not self._multilabel.suits(metric, columns):
+            return with_worst(metric, encoded, failed > 0, None)
+        if metric.takes == "labels":
+            return encoded
+        return with_worst(metric, encoded, failed > 0, as_matrix(self._dataset.outcome) == 1)
+
+    def _as_given(self, metric: Metric, columns: list[Column], moves_outcomes: bool) -> Encoded:
         kernel = metric.kernel
         if metric.for_classes is not None and len(columns) > MANY_COLUMNS and not moves_outcomes:
             return self._classes.own_and_another(metric, columns)
@@ -58,7 +78,9 @@ class Encoder:
                 truth = self._truth(metric).scores()
                 return Encoded(kernel, truth, [only_column(metric, columns).scores()])
             case "values":
-                return Encoded(kernel, None, [_in_range(metric, only_column(metric, columns))])
+                column = only_column(metric, columns)
+                values = worst_values(metric, _in_range(metric, column), column.failed)
+                return Encoded(kernel, None, [values])
             case "totals":
                 return Encoded(kernel, None, [one.finite() for one in columns], width=len(columns))
             case "texts":
@@ -86,7 +108,8 @@ class Encoder:
             labels = labels_in(outcome)
         else:
             labels = [to_label(label) for label in np.unique(metric.labels or outcome[0].raw())]
-        return match(columns, labels, "pass an array in that order", is_stated=False)
+        has_places = len(outcome) > 1 and not outcome[0].is_named
+        return match(columns, labels, "pass an array in that order", is_stated=has_places)
 
     def _truth(self, metric: Metric) -> Column:
         return only_column(metric, self._dataset.outcome, "y_true")
@@ -99,7 +122,7 @@ def _samples(metric: Metric, column: Column) -> tuple[Array, Array]:
         if ((values != 0) & (values != 1)).any():
             raise ValueError(f"{metric.label} takes samples that are 0 or 1, unlike {column.title}")
         counts = np.ones(len(values), np.int64)
-    return counts, np.rint(values * counts)
+    return counts, np.rint(worst_values(metric, values, column.failed) * counts)
 
 
 def _in_range(metric: Metric, column: Column) -> Array:
@@ -130,10 +153,8 @@ def _as_given(columns: list[Column]) -> Array:
 def _texts(column: Column) -> list[str | None]:
     texts = column.raw().tolist()
     if column.is_nested or any(isinstance(text, tuple | bytes) for text in texts):
-        raise TypeError(
-            f"{column.title} must hold one text in each row; give each reference a column"
-        )
-    missing = np.zeros(len(texts), bool) if column.missing is None else column.missing
+        raise TypeError(f"{column.title} must hold one text in each row")
+    missing = np.zeros(len(texts), bool) if (rows := lacking(column)) is None else rows
     return [None if is_missing else str(text) for text, is_missing in zip(texts, missing)]
 
 

@@ -130,10 +130,14 @@ class MultilabelEncoder:
         """Those of all models at once, since a swap mixes them; each by its first column."""
         if metric.threshold not in self._of_calls:
             members = self._dataset.members_for(metric)
-            sets = LabelSets([self._truth, *(self._calls(metric, one) for one in members)])
+            sets = LabelSets([self._truth, *(self._calls_or_worst(metric, one) for one in members)])
             codes = {id(one[0]): own for one, own in zip(members, sets.codes[1:])}
             self._of_calls[metric.threshold] = sets, codes
         return self._of_calls[metric.threshold]
+
+    def _calls_or_worst(self, metric: Metric, columns: list[Column]) -> Array:
+        calls, failed = self._calls(metric, columns), columns[0].failed
+        return calls if failed is None else np.where(failed[:, None] > 0, ~self._truth, calls)
 
     def _calls(self, metric: Metric, columns: list[Column]) -> Array:
         columns, threshold = self._match(columns).columns, metric.threshold
@@ -171,11 +175,8 @@ class MultilabelEncoder:
 
 
 def relevance_of(column: Column) -> Floats:
-    if (relevance := column.finite()).min() < 0:
-        raise ValueError(
-            f"{column.title} holds the negative relevance {relevance.min():g}; it must be 0 or more"
-        )
-    return relevance
+    """A grade below 0 is as irrelevant as 0."""
+    return relevance.clip(0) if (relevance := column.finite()).min() < 0 else relevance
 
 
 def _is_binary(matrix: Array) -> bool:

@@ -99,6 +99,10 @@ class Layout:
             each[score][at] if each[score] else None for score, at in zip(self.score, self.point)
         )
 
+    def model(self, n_models: int) -> Array:
+        """By column, the number of its model."""
+        return self.score // (len(self.scores) // n_models)
+
     def take(self, columns: Array | slice) -> Layout:
         return Layout(self.scores, self.score[columns], self.part[columns], self.point[columns])
 

@@ -52,8 +52,8 @@ class Plan:
     needs: Needs = _REPLICATES
     #: How columns were read, for the summary.
     notes: tuple[str, ...] = ()
-    #: By group, why it can have no result, if planning shows that; or "".
-    obstacles: Array | None = None
+    #: By group and column, whether its model has no rows there, but only placeholders.
+    is_absent: Array | None = None
     #: If the jobs' rows are not the user's. Only the report needs it.
     origin: Origin | None = None
     #: Those of the whole call, of which this may be a batch.
@@ -114,6 +114,9 @@ class Plan:
             jobs={key: job.take(groups) for key, job in self.jobs.items()},
             census=self.census.take(groups),
             origin=None,
+            is_absent=None
+            if self.is_absent is None
+            else self.is_absent[groups.start : groups.stop],
             bounds=self.bounds.take(groups),
             pairs=self.pairs and replace(self.pairs, census=self.pairs.census.take(groups)),
         )

@@ -104,10 +104,6 @@ class Scorer:
         first = terms[0][-1].task.leaves[0]
         if metric.multiclass_scale is not None and len(first.predictions) > 1:
             metric = replace(metric, scale=metric.multiclass_scale)
-        if metric.takes == "values" and members[0] and members[0][0].n_binary_samples is not None:
-            # Means of 0/1 samples no longer show that range themselves.
-            low, high = np.clip(metric.range, 0, 1).tolist()
-            metric = replace(metric, scale=replace(metric.scale, low=low, high=high))
         metric = replace(metric, each=first.each) if first.each else metric
         gaps = (
             metric.gaps and self._with_asides and self._score(model, metric.gaps, horizon, shares)
@@ -149,10 +145,10 @@ class Scorer:
         if horizon is None or study.follow_up is None:
             encoded = study.encoder.encode(metric, columns, self._moves_outcomes)
         else:
+            columns = self._at_horizon(model, metric, columns, horizon)
             encoded = study.encoder.encode(
-                metric, self._at_horizon(model, metric, columns, horizon)
+                metric, columns, by_horizon=study.follow_up.outcomes[horizon]
             )
-            encoded = replace(encoded, outcome=study.follow_up.outcomes[horizon], n_classes=2)
         if encoded.note is not None:
             self.notes[encoded.note] = None
         return encoded

@@ -76,9 +76,13 @@ def _side_by_side(
         pooled = any(
             one.average in ("micro", "samples") or one.takes == "relevance" for one in metric.leaves
         )
-        builder.predictions[:] = _ranks(first, study.design, pooled) + _ranks(
-            second, study.design, pooled
-        )
+        ranks = _ranks(first, study.design, pooled) + _ranks(second, study.design, pooled)
+        # In a query's ranking, −∞ is no rank but a row that was not returned.
+        is_of_queries = any(one.takes == "relevance" for one in metric.leaves)
+        builder.predictions[:] = [
+            np.where(is_of_queries & (scores == -np.inf), scores, own)
+            for scores, own in zip(builder.predictions, ranks)
+        ]
     (job,) = scorer.jobs(Swap(0)).values()
     return own, other, replace(job, scheme=_swap(study, _differs(job)))
 

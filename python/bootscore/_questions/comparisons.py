@@ -16,9 +16,10 @@ from .._limits import MAX_REPORT_ROWS, check_limit
 from .._plan.plan import Plan
 from .._plan.resampling import plan_resampling
 from .._records import Arrays
-from .._reporting import cautions
+from .._reporting import cautions, objections
 from .._reporting.delivery import deliver, report_of
 from .._reporting.labels import for_each_group, model_names, pair_names, provenance_of
+from .._reporting.orientation import orientation
 from .._reporting.reasons import why_no_contrast
 from .._results.rows import ComparisonRows, Names
 from .._study import Study
@@ -67,7 +68,7 @@ class Comparing:
             if not study.dataset.between:
                 raise ValueError("reference names a value of between=; pass a baseline model as b")
             what = f"the values of {title_of(study.dataset.between)}"
-            place = find_key(self.reference, study.part_keys.tolist(), "reference", what)
+            place = find_key(self.reference, study.dataset.part_keys.tolist(), "reference", what)
             return np.delete(np.arange(n_sides), place), np.full(n_sides - 1, place)
         if baselines:
             return np.arange(n_sides - 1), np.full(n_sides - 1, n_sides - 1)
@@ -119,13 +120,20 @@ class Comparing:
         if self.adjust != "max_t":
             verdicts = replace(verdicts, p_adjusted=adjusted(verdicts.p_value, self.adjust))
         models = model_names(layout)
-        called = study.part_keys[layout.part] if study.dataset.between else models
+        called = study.dataset.part_keys[layout.part] if study.dataset.between else models
         names = Names(called[a], called[b])
         heading = replace(
             rows.heading, model=for_each_group(self.subjects(study, names, models[a]), study)
         )
+        has_baseline = self.reference is not None or "b" in study.dataset.models
+        if (is_reversed := more[cautions.REVERSED]).any():
+            # A side that is surely better than chance may well beat one that is worse.
+            is_reversed = is_reversed & (orientation(study, plan, sides.intervals)[a_row] < 1)
+        objection = objections.to_contrasts(
+            study, (layout.take(a), layout.take(b)), found.reasons, has_baseline, is_reversed
+        )
         comparisons = ComparisonRows(
-            **vars(replace(rows, heading=heading)),
+            **vars(replace(rows, heading=heading, objection=objection)),
             verdicts=verdicts,
             names=names.map(lambda by_pair: for_each_group(by_pair, study)),
             a_row=a_row,
@@ -134,7 +142,6 @@ class Comparing:
         provenance = provenance_of(
             study, plan, self.inference.method.formula, self.contrast, self.adjust
         )
-        has_baseline = self.reference is not None or "b" in study.dataset.models
         provenance = replace(provenance, has_baseline=has_baseline)
         of_scores = replace(provenance, contrast=None, adjust=None, simultaneous=False)
         return deliver(

@@ -12,7 +12,7 @@ from .._inference.intervals import Estimates
 from .._plan.census import Census
 from .._plan.layout import Layout
 from .._plan.plan import Plan
-from .._reporting import cautions
+from .._reporting import cautions, objections
 from .._reporting.cautions import Cautions
 from .._reporting.delivery import deliver
 from .._reporting.labels import heading_of, levels_of, model_names, pair_names, provenance_of
@@ -70,7 +70,12 @@ class CurveEstimation(Estimation):
             plan.scheme.n_resamples,
             inference.alpha,
         )
+        flags |= cautions.of_input(study, len(x))
         found = Cautions(flags, reasons, most_undefined, levels.n_resamples)
+        if plan.pairs is None:
+            objection = objections.to_scores(study, layout, reasons)
+        else:
+            objection = objections.to_contrasts(study, (layout, layout), reasons, True)
         rows = BandRows(
             heading=heading_of(study, layout, census, None if models is None else models[firsts]),
             warning=found.texts(),
@@ -80,6 +85,7 @@ class CurveEstimation(Estimation):
             levels=levels,
             n_undefined=most_undefined,
             prevalence=prevalence,
+            objection=objection,
             areas=areas_of(self, study, reasons),
             calibrations=calibrations_of(study, plan),
         )

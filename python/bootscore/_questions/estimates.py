@@ -12,10 +12,11 @@ from .._plan.census import Census
 from .._plan.layout import Layout
 from .._plan.plan import Plan
 from .._plan.resampling import plan_resampling
-from .._reporting import cautions
+from .._reporting import cautions, objections
 from .._reporting.cautions import Caution, Cautions
 from .._reporting.delivery import deliver
 from .._reporting.labels import for_each_group, heading_of, levels_of, provenance_of
+from .._reporting.orientation import orientation
 from .._reporting.reasons import Reasons, beyond_range, why_undefined, without_the_unsupported
 from .._results.rows import DiagnosticRows, EstimateRows
 from .._study import Study
@@ -52,15 +53,16 @@ def score_rows(
 ) -> tuple[EstimateRows, Cautions]:
     layout, estimates = plan.layout, estimates.by_row()
     undefined = why_undefined(study, layout, estimates.intervals.estimate, estimates.checks.failure)
-    chance = layout.by_column([score.metric.reversed_below for score in layout.scores], float)
     if any(metric.function or metric.of_totals or metric.parts for metric in study.metrics):
         undefined = beyond_range(undefined, estimates.intervals.estimate, plan.bounds.by_row())
-    more = {cautions.REVERSED: estimates.intervals.high < for_each_group(chance, study)}
+    more = {cautions.REVERSED: orientation(study, plan, estimates.intervals) < 0}
     rows, found = estimate_rows(
         study, plan, inference, layout, plan.census.by_row(), estimates, undefined, more
     )
+    if (objection := objections.to_scores(study, layout, found.reasons)) is not None:
+        rows = replace(rows, objection=objection)
     if study.dataset.between:
-        rows = replace(rows, part=for_each_group(study.part_keys[layout.part], study))
+        rows = replace(rows, part=for_each_group(study.dataset.part_keys[layout.part], study))
     return rows, found
 
 
@@ -86,7 +88,12 @@ def estimate_rows(
         plan.scheme.n_resamples,
         inference.alpha,
     )
-    found = Cautions(flags | more, reasons, intervals.n_undefined, levels.n_resamples)
+    found = Cautions(
+        flags | more | cautions.of_input(study, len(reasons.rows)),
+        reasons,
+        intervals.n_undefined,
+        levels.n_resamples,
+    )
     diagnostics = DiagnosticRows(
         estimates.effective_units,
         estimates.shape,

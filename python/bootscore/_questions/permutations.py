@@ -66,9 +66,6 @@ class PermutationTesting:
             )
         reasons = why_undefined(study, layout, tests.statistic, None)
         reasons = why_no_contrast(reasons, reasons, census.by_row())
-        if plan.obstacles is not None:
-            obstacles = plan.obstacles.repeat(len(layout))
-            reasons = reasons.adding(obstacles, obstacles != "")
         p_value = reasons.blank(tests.p_value)
         p_adjusted = (
             reasons.blank(tests.p_adjusted)
@@ -76,7 +73,8 @@ class PermutationTesting:
             else adjusted(p_value, self.adjust)
         )
         tests = replace(tests, p_value=p_value, p_adjusted=p_adjusted)
-        found = Cautions(self._cautions(tests, plan), reasons, tests.n_undefined, tests.n_resamples)
+        flags = self._cautions(tests, plan) | cautions.of_input(study, len(p_value))
+        found = Cautions(flags, reasons, tests.n_undefined, tests.n_resamples)
         rows = PermutationRows(
             heading=heading_of(study, layout, census.by_row(), models),
             warning=found.texts(),

@@ -8,8 +8,10 @@ import numpy as np
 
 from .. import _warnings as kinds
 from .._inference.intervals import Estimates, Intervals
+from .._inputs.labels import listed
 from .._plan.census import Census
 from .._plan.class_counts import RARE
+from .._study import Study
 from .._types import Array
 from .reasons import Reasons
 
@@ -91,10 +93,37 @@ EXTREME_CENSORING = Caution(
 )
 REVERSED = Caution(
     kinds.ReversedScoreWarning,
-    "the whole interval is under one half, which is chance",
-    "a higher score must mean more positive, so check pos_label, and that a risk was not passed as "
-    "survival",
+    "the score ranks worse than chance, so it may be reversed",
+    "a higher score must mean more positive or more relevant. Check pos_label, negate ranks and "
+    "distances, and see that a risk was not passed as survival",
 )
+LONE_ROWS = Caution(
+    kinds.DesignWarning,
+    "each cluster holds one row, so rows are drawn as independent",
+    "a list in cluster= is one key. For two factors that cross, pass Crossed(first, second)",
+)
+
+
+def of_input(study: Study, n_results: int) -> dict[Caution, Array]:
+    """For a report with so many rows, whatever it asks."""
+    dataset, design, found = study.dataset, study.design, {}
+    if dataset.omissions is not None and (uneven := dataset.omissions.beside()).any():
+        names = [model.name for model, own in zip(study.models, uneven.T) if own.any()]
+        caution = Caution(
+            kinds.MissingPredictionsWarning,
+            f"rows that other models have were omitted for the gaps of {listed(names)}",
+            "a model that fails on the hard rows gains by that; pass nan_policy='worst'",
+        )
+        by_group = uneven.reshape(design.n_groups, -1).any(axis=1)
+        found[caution] = by_group.repeat(n_results // design.n_groups)
+    is_a_list = len(dataset.cluster) > 1 and not (dataset.crossed or dataset.blocks)
+    if (
+        is_a_list
+        and design.cluster is not None
+        and design.cluster.max() + 1 == design.n_copies.sum()
+    ):
+        found[LONE_ROWS] = np.ones(n_results, bool)
+    return found
 
 
 def of_intervals(

@@ -60,6 +60,12 @@ def why_undefined(study: Study, layout: Layout, estimate: Floats, failure: Array
     cell = group * design.n_parts + layout.part[column]
     is_empty = np.bincount(design.cell(), minlength=design.n_groups * design.n_parts) == 0
     reasons = reasons.adding("there are no rows in this group", is_empty[cell])
+    for model, is_absent in zip(
+        study.models, () if dataset.is_absent is None else dataset.is_absent
+    ):
+        is_own = layout.by_column([one.model == model.name for one in layout.scores], bool)
+        text = f"the model {model.name!r} has no rows in this group"
+        reasons = reasons.adding(text, is_absent[group] & is_own[column])
     if follow_up is not None and follow_up.covariates is None:
         reasons = _beyond_follow_up(reasons, study, layout.take(column), cell, undefined)
     if follow_up is not None:

@@ -161,7 +161,8 @@ def ci(
         average_over: Take the metric's mean over this column's groups, such as centres or queries.
             `Groups` weights them, or skips the undefined ones.
         pos_label: The positive class, unless the labels are 0/1, False/True or -1/1.
-        nan_policy: "omit" drops, for all models alike, each row with a missing value.
+        nan_policy: "worst" scores a missing prediction as the worst that it could be. "omit" drops,
+            for all models alike, each row with a missing value. Metrics of queries need neither.
         draw: "auto" may merge or sort the rows of a group of 10,000 or more, where that is much
             quicker. With "units" the resamples depend only on the seed and the design.
         keep_replicates: False keeps only the summaries, for large reports.

@@ -1,5 +1,6 @@
 //! Metrics of one query's ranking. The outcome is each row's relevance, and a row's weight is its
-//! number of copies. Tied scores get the mean over their orders.
+//! number of copies. Tied scores get the mean over their orders. A row whose score is −∞ was not
+//! returned.
 
 use super::{Pass, ratio};
 use crate::order::Column;
@@ -38,15 +39,18 @@ impl Retrieval {
         let level = |rows: &[u32]| (sample.rows(rows), rows.iter().map(gain).collect());
         // Rows that all read one line are all present, so the first k of them are enough.
         let needed = k.filter(|_| sample.sources.n_lines == 1).unwrap_or(usize::MAX);
-        let top = |column: &Column| Vec::from_iter(column.levels().rev().take(needed).map(level));
+        let top = |column: &Column| {
+            let is_returned = |rows: &&[u32]| column.values[rows[0] as usize] > f64::NEG_INFINITY;
+            Vec::from_iter(column.levels().rev().take(needed).filter(is_returned).map(level))
+        };
         let ideal = (measure == Measure::Ndcg).then(|| top(&Column::new(sample.outcome.to_vec())));
         let (ranked, all) = (top(sample.predictions[0]), level(&sample.known()));
         Self { ranked, ideal: ideal.unwrap_or_default(), all, measure, k }
     }
 
-    /// The sum over the levels of what each adds, in the first so many lanes.
+    /// The sum over the levels of what each adds, in the first so many lanes; and their rows.
     #[inline(always)]
-    fn total(&self, weights: impl Weights, levels: &[Level], n_lanes: usize) -> Lanes {
+    fn total(&self, weights: impl Weights, levels: &[Level], n_lanes: usize) -> [Lanes; 2] {
         let (k, mut sum, mut before) =
             (self.k.map_or(f64::INFINITY, |k| k as f64), Lanes::ZERO, Lanes::ZERO);
         for (rows, terms) in levels {
@@ -62,7 +66,7 @@ impl Retrieval {
             }
             before.add(|l| size[l]);
         }
-        sum
+        [sum, before]
     }
 }
 
@@ -70,12 +74,14 @@ impl Pass for Retrieval {
     #[inline(always)]
     fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
         let n_lanes = if weights.resamples().lanes_are_alike { 1 } else { LANES };
-        let [size, relevant] = weights.dot(&self.all.0, &self.all.1);
-        let found = self.total(weights, &self.ranked, n_lanes);
+        let [_, relevant] = weights.dot(&self.all.0, &self.all.1);
+        let [found, returned] = self.total(weights, &self.ranked, n_lanes);
         let most = match self.measure {
-            Measure::Ndcg => self.total(weights, &self.ideal, n_lanes),
+            Measure::Ndcg => self.total(weights, &self.ideal, n_lanes)[0],
             Measure::ReciprocalRank => Lanes::splat(1.0),
-            Measure::Precision => self.k.map_or(size, |k| Lanes::splat(k as f64)),
+            Measure::Precision => {
+                Lanes::from_fn(|l| self.k.map_or(returned[l].max(1.0), |k| k as f64))
+            }
             Measure::Recall => relevant,
         };
         let score =
