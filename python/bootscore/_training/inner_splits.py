@@ -24,6 +24,8 @@ from .._seeding import parts_of, seed_part
 from .._types import Array
 from .rows import n_rows, take
 
+_MOST_ORDERS = 20
+
 
 class Template:
     """An estimator from which fresh ones are made, with its parts looked up once."""
@@ -47,7 +49,7 @@ def prepared(
     """An estimator to fit on `rows`. Rows with one value of `units` stay together in its splits
     (None leaves them as they are), and its unset random states come from `seed`."""
     (estimator, parts), rng = template.copy(), np.random.default_rng(seed)
-    known = _KnownRows() if are_clusters else None
+    known = _KnownRows(sum("cv" in own for _, own in parts) > 1) if are_clusters else None
     for part, settings in parts:
         seed_part(part, settings, rng)
         if are_clusters:
@@ -85,6 +87,11 @@ def _inner(part: Any) -> Any:
 
 
 def _explicit_cv(part: Any, cv: Any, has_copies: bool) -> Any:
+    if isinstance(part, TargetEncoder) and isinstance(cv, int):
+        # Its own shuffle takes no seed but through a deprecated setting.
+        shuffles = part.shuffle is not False
+        if has_copies or (shuffles and part.random_state == "deprecated"):
+            return KFold(cv, shuffle=shuffles)
     if not has_copies:
         return cv
     if isinstance(cv, float):
@@ -95,8 +102,6 @@ def _explicit_cv(part: Any, cv: Any, has_copies: bool) -> Any:
         if isinstance(part, RidgeCV) and part.scoring is None:
             part.set_params(scoring="neg_mean_squared_error")
         return (KFold if isinstance(part, RidgeCV) else StratifiedKFold)(10, shuffle=True)
-    if isinstance(part, TargetEncoder) and isinstance(cv, int):
-        return KFold(cv, shuffle=part.shuffle is not False)
     return cv
 
 
@@ -115,27 +120,53 @@ def _names_rows(cv: Any) -> bool:
 
 
 class _KnownRows:
-    """The cluster of each row that some split has seen whole, for the splits within that one."""
+    """The clusters of the rows that splits have handed on, for the splits within those.
 
-    def __init__(self) -> None:
-        self._seen: list[pd.Series] = []
+    Transforms may change `X` on the way, so a training set is known by the pattern of its outcome.
+    Failing that, as when a halving search takes only some of it, each row is known by its values.
+    """
+
+    def __init__(self, may_nest: bool) -> None:
+        self._may_nest = may_nest
+        #: None if two training sets have the pattern.
+        self._by_pattern: dict[bytes, Array | None] = {}
+        self._by_row: list[pd.Series] = []
 
     def __deepcopy__(self, memo: Any) -> _KnownRows:
         # All clones share it.
         return self
 
-    def note(self, X: Any, y: Any, units: Array) -> None:
-        by_hash = pd.Series(units, _hashes(X, y))
-        self._seen.append(by_hash[~by_hash.index.duplicated()])
+    def note_rows(self, X: Any, y: Any, units: Array) -> None:
+        if self._may_nest:
+            pairs = pd.DataFrame({"row": _hashes(X, y), "unit": units}).drop_duplicates()
+            # Like rows of two clusters tell nothing.
+            self._by_row.append(pairs.drop_duplicates("row", keep=False).set_index("row")["unit"])
+
+    def noted(self, train: Array, y: Any, units: Array) -> Array:
+        """The training rows, in another order if their pattern is taken, as when `y` is sorted."""
+        if y is None or not self._may_nest:
+            return train
+        rng, rows = np.random.default_rng(0), train
+        for _ in range(_MOST_ORDERS):
+            own = units[rows]
+            held = self._by_pattern.setdefault(_pattern(take(y, rows)), own)
+            if held is not None and np.array_equal(held, own):
+                return rows
+            rows = rng.permutation(train)
+        self._by_pattern[_pattern(take(y, train))] = None
+        return train
 
     def units(self, X: Any, y: Any) -> Array:
+        if y is not None and (units := self._by_pattern.get(_pattern(y))) is not None:
+            return units
         hashes = _hashes(X, y)
-        for by_hash in self._seen:
-            if ((places := by_hash.index.get_indexer(hashes)) >= 0).all():
-                return by_hash.to_numpy()[places]
+        for by_row in self._by_row:
+            if ((places := by_row.index.get_indexer(hashes)) >= 0).all():
+                return by_row.to_numpy()[places]
         raise ValueError(
-            "a split within a split gets transformed rows, whose clusters cannot be told; put the "
-            "transforms inside the inner search"
+            "a split within a split gets rows whose clusters cannot be told; in place of a "
+            "halving search use GridSearchCV or RandomizedSearchCV, and put any wrapper that "
+            "drops rows or recodes y inside the innermost search"
         )
 
 
@@ -154,19 +185,36 @@ class TogetherSplit:
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Array, Array]]:
         is_whole = n_rows(X) == len(self.units)
         if is_whole and self.known is not None:
-            self.known.note(X, y, self.units)
+            self.known.note_rows(X, y, self.units)
+        find = _runs_of_copies if self.known is None else self.known.units
+        units = self.units if is_whole else find(X, y)
+        _, first, unit = np.unique(units, True, True)
         if is_whole and _names_rows(self.cv):
-            _, first, unit = np.unique(self.units, True, True)
             unit, splits = self.rows[first][unit], check_cv(self.cv).split()
         else:
-            find = _runs_of_copies if self.known is None else self.known.units
-            _, first, unit = np.unique(self.units if is_whole else find(X, y), True, True)
             labels = None if y is None else take(y, first)
-            splitter = check_cv(self.cv, labels, classifier=self.stratify)
+            splitter = _possible(check_cv(self.cv, labels, classifier=self.stratify), first, labels)
             groups = np.arange(len(first)) if _wants_groups(splitter) else None
             splits = splitter.split(first, labels, groups)
-        for train, test in splits:
-            yield np.flatnonzero(np.isin(unit, train)), np.flatnonzero(np.isin(unit, test))
+        sides = [[np.flatnonzero(np.isin(unit, side)) for side in split] for split in splits]
+        # All are noted before any is handed to another process.
+        yield from [
+            (train if self.known is None else self.known.noted(train, y, units), test)
+            for train, test in sides
+        ]
+
+
+def _possible(splitter: Any, units: Array, labels: Any) -> Any:
+    """With fewer clusters than folds, each is a fold; with too few of each class, no strata."""
+    if not isinstance(splitter, KFold | StratifiedKFold) or len(units) < 2:
+        return splitter
+    is_stratified = isinstance(splitter, StratifiedKFold)
+    if (
+        np.unique_counts(labels).counts.max() if is_stratified else len(units)
+    ) >= splitter.n_splits:
+        return splitter
+    n_splits = min(splitter.n_splits, len(units))
+    return KFold(n_splits, shuffle=splitter.shuffle, random_state=splitter.random_state)
 
 
 def _columns(X: Any, y: Any) -> Iterator[pd.Series]:
@@ -176,6 +224,11 @@ def _columns(X: Any, y: Any) -> Iterator[pd.Series]:
         values = np.asarray(table)
         frame = pd.DataFrame(values if values.dtype.names else values.reshape(len(values), -1))
         yield from (column for _, column in frame.items())
+
+
+def _pattern(y: Any) -> bytes:
+    """The same after labels are numbered, or numbers are scaled or their logarithm is taken."""
+    return b"".join(pd.factorize(one, sort=True)[0].tobytes() for one in _columns(y, None))
 
 
 def _hashes(X: Any, y: Any) -> Array:

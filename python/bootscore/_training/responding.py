@@ -70,12 +70,13 @@ def survival_times(fitted: Any, X: Any) -> Floats | None:
 
 
 def _last_step(fitted: Any, X: Any) -> tuple[Any, Any]:
-    """With what it is given. A search does not pass on its estimator's survival curves."""
+    """With what it is given. A search does not pass on its estimator's survival curves, and
+    scikit-survival's scorers do so only as objects."""
     if hasattr(fitted, "steps"):
         return _last_step(fitted[-1], fitted[:-1].transform(X) if len(fitted) > 1 else X)
-    return (
-        _last_step(fitted.best_estimator_, X) if hasattr(fitted, "best_estimator_") else (fitted, X)
-    )
+    if hasattr(fitted, "best_estimator_"):
+        return _last_step(fitted.best_estimator_, X)
+    return _last_step(fitted.estimator_, X) if hasattr(fitted, "_predict_func") else (fitted, X)
 
 
 def _known_classes(fitted: Any, labels: Array, y: Any) -> Any:
