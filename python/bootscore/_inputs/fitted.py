@@ -130,7 +130,8 @@ class CrossFit(Fitted):
 
     Attributes:
         folds: By repeat and row, the fold that held it out.
-        outcome: `y` as an array; if it is censored, each row's log-rank score.
+        outcome: `y` as an array; if it is censored, each row's log-rank score. The same
+            outcome in another order of rows is refused.
         cluster: Each row's cluster as a number, if there were any.
         n_failed: The fits that failed. A repeat with one is left out.
     """

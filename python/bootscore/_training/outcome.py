@@ -9,6 +9,7 @@ import pandas as pd
 
 from .._inputs.column import Column
 from .._inputs.reader import Reader
+from .._inputs.row_order import log_rank_scores
 from .._inputs.status import CASE, CENSORED, COMPETING
 from .._inputs.survival import Survival, SurvivalColumns, is_record_array
 from .._types import Array, Floats
@@ -71,13 +72,11 @@ class Outcome:
         return np.asarray(self.for_fit)
 
     def as_array(self) -> Array:
-        """A copy. A censored one is its log-rank scores, which are higher for earlier events."""
+        """A copy. A censored one is its log-rank scores."""
         if self.survival is None:
             y = self.for_fit
             return y.toarray() if hasattr(y, "toarray") else self._values.copy()
-        _, step, leaving = np.unique(self.for_fit["time"], return_inverse=True, return_counts=True)
-        hazards = np.bincount(step, self.for_fit["event"]) / leaving[::-1].cumsum()[::-1]
-        return self.for_fit["event"] - hazards.cumsum()[step]
+        return log_rank_scores(self.for_fit["time"], self.for_fit["event"])
 
     def classes(self) -> Array | None:
         """A code for each row, if the outcome has a few kinds that folds should share out."""
