@@ -1,6 +1,7 @@
 """Cross-validated intervals, several validated metrics, and survival estimators."""
 
 import pickle
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -9,11 +10,18 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import logit
 from scipy.stats import spearmanr
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_classification
 from sklearn.ensemble import BaggingClassifier, StackingClassifier
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
-from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeCV
+from sklearn.metrics import (
+    average_precision_score,
+    brier_score_loss,
+    log_loss,
+    ndcg_score,
+    roc_auc_score,
+)
 from sklearn.model_selection import (
     GridSearchCV,
     GroupKFold,
@@ -21,9 +29,10 @@ from sklearn.model_selection import (
     PredefinedSplit,
     cross_val_predict,
 )
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import StandardScaler, TargetEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 import bootscore as bs
@@ -54,12 +63,10 @@ def test_each_repeat_is_scikit_learns_on_even_folds(fit):
 
 def test_the_standard_error_adds_the_repeats_disagreement():
     fit = bs.cross_fit(LogisticRegression(), X, Y, seed=0)
-    result = bs.auc_ci(Y, fit, seed=0)
-    each = bs.auc_ci(Y, dict(enumerate(fit.scores)), seed=0)
+    result = bs.ci(Y, fit, "brier", seed=0)
+    each = bs.ci(Y, dict(enumerate(fit.scores)), "brier", seed=0)
     replicates = np.array([row.replicates for row in each])
-    assert result.estimate == pytest.approx(
-        np.mean([roc_auc_score(Y, one[:, 1]) for one in fit.scores])
-    )
+    assert result.estimate == pytest.approx(np.mean([(Y - one[:, 1]) ** 2 for one in fit.scores]))
     assert_allclose(result.replicates, replicates.mean(axis=0))
     of_mean, of_one = replicates.mean(axis=0).var(), replicates.var(axis=1).mean()
     expected = of_mean + min(5 * (of_one - of_mean) * 5 / 4, of_one)
@@ -112,6 +119,42 @@ def test_clusters_stay_on_one_side_of_nested_splits(cv):
     result = bs.auc_ci(Y, fit, **FEW)
     assert result.n_units == 30
     assert "1 repeat of 3 folds" in repr(result)
+
+
+@pytest.mark.parametrize("y", [Y, np.arange(150) // 75])
+def test_clusters_stay_together_in_a_split_that_gets_transformed_rows(y):
+    cluster = np.arange(150) // 5
+    # Only the cluster is left, on another scale in each split.
+    only_cluster = make_column_transformer((StandardScaler(), [0]))
+    inner = make_pipeline(only_cluster, GridSearchCV(Spy(), {}, cv=2, error_score="raise"))
+    stack = StackingClassifier([("inner", inner)], cv=3)
+    Spy.leaks.clear()
+    bs.cross_fit(stack, np.c_[cluster, X], y, cluster=cluster, n_repeats=1, seed=0, n_jobs=1)
+    assert Spy.leaks == [False] * 40
+
+
+@pytest.mark.parametrize("cluster", [None, np.arange(150) // 5])
+def test_a_search_over_a_target_encoder(cluster):
+    table = pd.DataFrame(X).add_prefix("x").assign(city=np.resize(list("abcdefg"), 150))
+    encoder = make_column_transformer((TargetEncoder(), ["city"]), remainder="passthrough")
+    search = GridSearchCV(make_pipeline(encoder, LogisticRegression()), {}, cv=2)
+    shared = {"cluster": cluster, "n_repeats": 1, "seed": 0, "n_jobs": 1}
+    fit, again = (bs.cross_fit(search, table, Y, **shared) for _ in range(2))
+    expected = cross_val_predict(
+        search, table, Y, cv=PredefinedSplit(fit.folds[0]), method="predict_proba"
+    )
+    assert np.abs(fit.scores[0] - expected).mean() < 0.02
+    if TargetEncoder().random_state == "deprecated":
+        assert_array_equal(fit.scores, again.scores)
+
+
+def test_an_inner_split_with_fewer_clusters_than_folds_leaves_one_out():
+    site, value, alphas = np.arange(150) % 5, X[:, 0] + Y, [0.1, 30, 1000]
+    fit = bs.cross_fit(RidgeCV(alphas), X, value, cluster=site, n_repeats=1, seed=0)
+    splits = list(GroupKFold(4).split(X[site > 0], groups=site[site > 0]))
+    own = RidgeCV(alphas, cv=splits, scoring="neg_mean_squared_error")
+    expected = own.fit(X[site > 0], value[site > 0]).predict(X[site == 0])
+    assert_allclose(fit.predictions[0][site == 0], expected)
 
 
 def test_listed_splits_keep_clusters_together_and_unreachable_ones_are_refused():
@@ -266,6 +309,22 @@ class TestSurvival:
         found = bs.ci(self.y, refits, "brier", **FEW).to_frame().estimate
         assert_allclose(found, self.by_hand()[1], rtol=1e-6)
 
+    @pytest.mark.parametrize(
+        ("name", "settings"),
+        [
+            ("as_concordance_index_ipcw_scorer", {"tau": 6}),
+            ("as_cumulative_dynamic_auc_scorer", {"times": [3, 6]}),
+            ("as_integrated_brier_score_scorer", {"times": [3, 6]}),
+        ],
+    )
+    def test_a_scorer_answers_as_the_estimator_inside_it(self, name, settings):
+        scorer = getattr(sksurv("metrics"), name)(self.cox, **settings)
+        expected = bs.cross_fit(self.cox, self.X, self.y, n_repeats=1, seed=0)
+        for one in (scorer, GridSearchCV(scorer, {"estimator__alpha": [0]}, cv=2)):
+            fit = bs.cross_fit(one, self.X, self.y, n_repeats=1, seed=0)
+            assert_allclose(fit.risks, expected.risks)
+            assert_allclose(fit.margins, expected.margins)
+
     def test_a_brier_score_never_gets_a_bare_score(self):
         svm = sksurv("svm").FastSurvivalSVM(max_iter=200)
         fit = bs.cross_fit(svm, self.X - [3, 0], self.y, n_repeats=2, seed=0)
@@ -329,8 +388,87 @@ class TestFitsOnDifferentScales:
         fit = bs.cross_fit(LogisticRegression(), X, y, cluster=self.site, seed=0, n_jobs=1)
         result = bs.auc_ci(y, fit, **FEW)
         pooled = np.mean([roc_auc_score(y, one[:, 1]) for one in fit.scores])
-        assert result.estimate == pytest.approx(pooled)
-        assert "rank within" not in repr(result)
+        assert ranked_auc(y, fit) < pooled - 0.05
+        assert result.estimate == pytest.approx(pooled, abs=0.005)
+
+    @pytest.mark.parametrize("n_folds", [5, 10])
+    def test_a_centre_keeps_the_order_that_its_fit_gave(self, n_folds):
+        y = self.value > 0
+        fit = bs.cross_fit(
+            LogisticRegression(C=1e-4), self.X, y, cluster=self.site, n_folds=n_folds, seed=0
+        )
+        expected = [
+            np.mean([roc_auc_score(y[own], one[own, 1]) for one in fit.scores])
+            for own in self.site == np.arange(10)[:, None]
+        ]
+        assert_allclose(bs.auc_ci(y, fit, by=self.site, **FEW).to_frame().estimate, expected)
+
+    @pytest.mark.parametrize(
+        ("native", "function"),
+        [
+            ("auc", roc_auc_score),
+            ("average_precision", average_precision_score),
+            (m.partial_auc(max_fpr=0.2), partial(roc_auc_score, max_fpr=0.2)),
+            ("brier", brier_score_loss),
+            (m.accuracy(threshold=0.5), lambda y, s: np.mean(y == (s >= 0.5))),
+            (m.recall(threshold=0.99), lambda y, s: np.mean(s[y] >= 0.99)),
+        ],
+    )
+    def test_a_function_equals_its_native_twin(self, native, function):
+        y = self.value > 0
+        fit = self.fit(LogisticRegression(C=1e-4), y)
+        own = m.custom(lambda y, s: function(y, s), scores=True)
+        ours, theirs = (bs.ci(y, fit, one, n_resamples=5, seed=0) for one in (native, own))
+        assert theirs.estimate == pytest.approx(ours.estimate, abs=1e-12)
+
+    def test_functions_of_classes_numbers_and_risks(self):
+        def estimates(y, estimator, *metrics):
+            report = bs.ci(y, self.fit(estimator, y), list(metrics), n_resamples=5, seed=0)
+            return [row.estimate for row in report]
+
+        classes, penalised = np.digitize(self.value, [-1, 1]), LogisticRegression(C=1e-4)
+        rest = m.custom(lambda y, s: roc_auc_score(y, s, multi_class="ovr"), scores=True)
+        pairs = partial(roc_auc_score, multi_class="ovo")
+        native, own, by_pairs = estimates(classes, penalised, m.auc(average="macro"), rest, pairs)
+        assert own == pytest.approx(native)
+        assert by_pairs == pytest.approx(native, abs=0.03)
+        native, own = estimates(self.value, Ridge(1e5), "spearman", m.custom(spearmanr))
+        assert own == pytest.approx(native)
+        y = bs.Survival(np.exp(-self.value), np.arange(400) % 7 > 0, horizon=1)
+        cox = sksurv("linear_model").CoxPHSurvivalAnalysis(alpha=1e5)
+        weighted = m.custom(lambda y, s, **given: roc_auc_score(y, s, **given), scores=True)
+        native, own = estimates(y, cox, "auc", weighted)
+        assert own == pytest.approx(native)
+
+    def test_a_matrix_is_ranked_by_column_only_for_metrics_of_columns(self):
+        tags = np.c_[self.X > 0.5, self.value > -1] * 1
+        fit = self.fit(OneVsRestClassifier(LogisticRegression(C=1e-2)), tags)
+        _, ndcg = bs.ci(tags, fit, [m.auc(average="macro"), ndcg_score], **FEW)
+        assert ndcg.estimate == pytest.approx(np.mean([ndcg_score(tags, s) for s in fit.scores]))
+
+
+def ranked_auc(y, fit):
+    by_fold = (pd.Series(s[:, 1]).groupby(f) for s, f in zip(fit.scores, fit.folds, strict=True))
+    ranks = ((one.rank() - 0.5) / one.transform("size") for one in by_fold)
+    return np.mean([roc_auc_score(y, one) for one in ranks])
+
+
+@pytest.mark.parametrize(("n_rows", "n_repeats"), [(100, 1), (300, 3)])
+def test_folds_are_ranked_whatever_the_outcome(n_rows, n_repeats):
+    X, y = make_classification(n_rows, random_state=0)
+    fit = bs.cross_fit(LogisticRegression(), X, y, n_repeats=n_repeats, seed=0)
+    for outcome in (y, X[:, 0] > 1):
+        assert bs.auc_ci(outcome, fit, **FEW).estimate == pytest.approx(ranked_auc(outcome, fit))
+
+
+@pytest.mark.parametrize(
+    "design", [{"n_folds": 150}, {"n_folds": 40}, {"cluster": np.arange(150) % 5}]
+)
+def test_folds_too_small_to_rank_are_pooled(design):
+    fit = bs.cross_fit(GaussianNB(), X, Y, n_repeats=1, seed=0, **design)
+    result = bs.auc_ci(Y, fit, **FEW)
+    assert result.estimate == pytest.approx(roc_auc_score(Y, fit.scores[0][:, 1]))
+    assert "rank within" not in repr(result)
 
 
 def test_fitted_risks_of_0_and_1_are_moved_for_metrics_of_log_odds_alone():

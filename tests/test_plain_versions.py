@@ -13,7 +13,6 @@ from bootscore import metrics as m
 from bootscore._draw.draws import SignedGaps
 from bootscore._inference import norms, steps
 from bootscore._inference.spread import Spread
-from bootscore._inputs.fold_ranks import ranks_if_better
 from bootscore._plan.census import Bounds
 from bootscore._results import ranking
 from bootscore._training import optimism
@@ -113,24 +112,6 @@ def test_a_sample_size_shrinks_the_allowance_faster_than_the_error(power):
         return error + allowance * 40 / n - 0.1
 
     assert pilot.sample_size(power, 0.1) == np.ceil(optimize.brentq(excess, 2, 1e6))
-
-
-def test_folds_are_ranked_once_that_gains_a_quarter_of_a_standard_error():
-    rng, fold = np.random.default_rng(0), np.arange(200) % 5
-    y = np.arange(200) // 5 % 4 == 0
-    scores, choices = y + rng.normal(size=200), set()
-
-    def z(values):
-        ranks = stats.rankdata(values) / 200
-        return np.arctanh(np.cov(ranks, y, ddof=0)[0, 1] / y.std() * np.sqrt(12))
-
-    ranks = (stats.rankdata(scores.reshape(40, 5), axis=0).ravel() - 0.5) / 40
-    for shifted in scores + np.linspace(0, 0.6, 25)[:, None] * fold:
-        found = ranks_if_better([shifted], fold[None], y)
-        choices.add(is_better := (z(ranks) - z(shifted)) * np.sqrt(200) > 0.25)
-        assert (found is not None) == is_better
-        assert found is None or np.allclose(found[0], ranks)
-    assert choices == {True, False}
 
 
 @pytest.mark.parametrize("n_resamples", [38, 39])

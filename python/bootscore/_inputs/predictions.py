@@ -1,9 +1,10 @@
 """Predictions: of one fit, of several training runs, or of refits on resamples."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from .._types import Array, ColumnLike
@@ -11,8 +12,9 @@ from ..metrics._metric import Metric, Need
 from .column import Column
 from .fitted import CrossFit, Fitted
 from .fitted import Refits as Refits  # 0.1.0 pickled it under this path
-from .fold_ranks import ranks_if_better
+from .fold_ranks import can_be_ranked, fold_ranks
 from .long import Long
+from .order_only import uses_only_order
 from .reader import Reader
 from .responses import ByClass
 
@@ -88,6 +90,8 @@ class Model:
     cross_fit: CrossFit | None = None
     #: Whether some metric gets their ranks within each fold.
     is_ranked_by_fold: bool = False
+    #: The Python functions that get those too.
+    functions_of_order: Sequence[Callable[..., Any]] = ()
 
     @classmethod
     def of(cls, name: Hashable, kind: Kind, members: Members, metrics: list[Metric]) -> Model:
@@ -99,28 +103,37 @@ class Model:
         return max(map(len, self.first_members()))
 
     def members_for(self, metric: Metric) -> Members:
-        return self.members.get(metric.need) or self.members[Need(metric.response)]
+        need = metric.need
+        if self.cross_fit is not None:
+            is_listed = metric.function is not None and _origin(metric) in self.functions_of_order
+            need = need._replace(ranks_rows=is_listed or _ranks_natively(metric, self.cross_fit))
+        return self.members.get(need) or self.members[Need(metric.response)]
 
     def first_members(self) -> list[list[Column]]:
         return [members[0] or [] for members in self.members.values()]
 
 
 def read_models(
-    reader: Reader, argument: Any, role: str, metrics: list[Metric], horizons: Sequence[float]
+    reader: Reader,
+    argument: Any,
+    role: str,
+    metrics: list[Metric],
+    horizons: Sequence[float],
+    outcome: Sequence[Column] = (),
 ) -> tuple[list[Model], bool]:
     """The models in an argument, and whether it was a list or dict of them."""
     if isinstance(argument, Mapping):
         if not argument:
             raise ValueError(f"{role} holds no models")
         return [
-            _read(reader, one, f"{role}[{name!r}]", name, metrics, horizons)
+            _read(reader, one, f"{role}[{name!r}]", name, metrics, horizons, outcome)
             for name, one in argument.items()
         ], True
     if (names := reader.names(argument)) is not None:
         if len(set(names)) < len(names):
             raise ValueError(f"{role} names a column twice: {names!r}")
-        return [_read(reader, name, role, name, metrics, horizons) for name in names], True
-    return [_read(reader, argument, role, None, metrics, horizons)], False
+        return [_read(reader, name, role, name, metrics, horizons, outcome) for name in names], True
+    return [_read(reader, argument, role, None, metrics, horizons, outcome)], False
 
 
 def _read(
@@ -130,6 +143,7 @@ def _read(
     name: Hashable,
     metrics: list[Metric],
     horizons: Sequence[float],
+    outcome: Sequence[Column],
 ) -> Model:
     def read_all(members: Any) -> Members:
         return [None if one is None else _columns(reader, one, role) for one in members]
@@ -140,12 +154,20 @@ def _read(
         by_need = {metric.need: metric for metric in metrics}
         if argument.index is not None:
             reader.check_index(pd.Index(argument.index), f"the rows that {role} predicts")
-        given = {need: argument._for_metric(one, horizons) for need, one in by_need.items()}
-        folded = argument if isinstance(argument, CrossFit) else None
-        ranked = {} if folded is None else _ranked_by_fold(folded, given)
-        plain = {need._replace(ranks_rows=False): own for need, own in given.items()}
-        fits = {need: read_all(own) for need, own in (plain | ranked).items()}
-        return Model(label, "cross fits" if folded else "refits", fits, (), folded, bool(ranked))
+        given: dict[Need, Any] = {
+            need: argument._for_metric(one, horizons) for need, one in by_need.items()
+        }
+        plain = {need._replace(ranks_rows=False): read_all(own) for need, own in given.items()}
+        if not isinstance(argument, CrossFit):
+            return Model(label, "refits", plain)
+        ranking = _ranking_metrics(argument, metrics, given, horizons, outcome)
+        to_rank = {one.need._replace(ranks_rows=True): given[one.need] for one in ranking}
+        ranked = {
+            need: read_all(fold_ranks(own, argument.folds, argument.cluster))
+            for need, own in to_rank.items()
+        }
+        functions = list(filter(None, map(_origin, ranking)))
+        return Model(label, "cross fits", plain | ranked, (), argument, bool(ranked), functions)
     kind: Kind
     members: Members
     if isinstance(argument, Repeats):
@@ -167,12 +189,51 @@ def _read(
     return Model.of(label, kind, members, metrics)
 
 
-def _ranked_by_fold(fit: CrossFit, given: dict[Need, Any]) -> dict[Need, Any]:
-    return {
-        need: ranks
-        for need, own in given.items()
-        if need.ranks_rows and (ranks := ranks_if_better(own, fit.folds, fit.outcome))
-    }
+def _origin(metric: Metric) -> Callable[..., Any] | None:
+    """Its function as the user gave it, which stays when a twin gives way or gets `pos_label`."""
+    return metric.twin or metric.function
+
+
+def _ranks_natively(metric: Metric, fit: CrossFit) -> bool:
+    # Each row of a matrix of relevances is a ranking of its own.
+    return metric.need.ranks_rows and not (metric.takes == "relevance" and fit.outcome.ndim > 1)
+
+
+def _ranking_metrics(
+    fit: CrossFit,
+    metrics: list[Metric],
+    given: dict[Need, Any],
+    horizons: Sequence[float],
+    outcome: Sequence[Column],
+) -> list[Metric]:
+    """Those that are to get ranks within folds."""
+
+    def ranks_rows(metric: Metric) -> bool:
+        first = given[metric.need][0]
+        if metric.response == "labels" and fit.classes is not None:
+            return False
+        if metric.function is None:
+            return _ranks_natively(metric, fit)
+        if not isinstance(first, ByClass) and first.dtype.kind not in "iuf":
+            return False
+        if not horizons:
+            return uses_only_order(metric.function, _complete(outcome, fit), first)
+        # It gets one horizon at a time, and who had the event by then.
+        is_by_horizon = not isinstance(first, ByClass) and first.ndim > 1
+        first = first[:, 0] if is_by_horizon else first
+        return uses_only_order(metric.function, np.arange(len(fit.outcome)) % 2, first)
+
+    return list(filter(ranks_rows, metrics)) if can_be_ranked(fit.folds, fit.cluster) else []
+
+
+def _complete(outcome: Sequence[Column], fit: CrossFit) -> Array:
+    """The outcome as a function gets it, in the rows that have one."""
+    if not outcome:
+        return fit.outcome
+    gaps = [one.missing for one in outcome if one.missing is not None]
+    rows = np.flatnonzero(~np.any([np.zeros(len(outcome[0].values), bool), *gaps], axis=0))
+    values = [one.copy(rows).raw() for one in outcome]
+    return values[0] if len(values) == 1 else np.column_stack(values)
 
 
 def _columns(reader: Reader, prediction: Any, role: str) -> list[Column]:

@@ -38,7 +38,8 @@ def cross_fit(
 
     Their estimate is the mean over the repeats of the score of all folds together. Their interval
     is for the score, on new rows, of the estimator fitted on all of `X`. The whole estimator is
-    fitted again in each fold, searches included.
+    fitted again in each fold, searches included. Metrics that only rank rows get each score's rank
+    within its fold, unless most folds hold one cluster or under five rows.
 
     Args:
         y: The outcome. For a survival estimator, a `Survival` or scikit-survival's record array.
