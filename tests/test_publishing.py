@@ -364,3 +364,72 @@ def test_a_summary_favours_no_side_that_the_adjusted_test_leaves_open():
     assert report[lucky].p_value < 0.05 < report[lucky].p_adjusted
     assert "favours" not in (str(report[lucky]) + str(report[[lucky]])).lower()
     assert "the adjusted test leaves the sign open" in str(report[lucky])
+
+
+def test_two_pairs_never_collapse_into_one(df):
+    models = {
+        name: df.a + at * df.b for at, name in enumerate(["a - b", "c", "a", "b - c", 1, "1"])
+    }
+    report = bs.compare(df.y, models, **FEW)
+    assert report.to_frame().model.is_unique
+    assert len(set(ticks(report))) == 15
+
+
+@pytest.fixture
+def readings():
+    """Five readers read 40 cases, of which 12 are ill, under two treatments."""
+    reader, treatment, case = np.indices((5, 2, 40)).reshape(3, -1)
+    table = pd.DataFrame({"reader": reader, "treatment": treatment, "case": case, "y": case < 12})
+    return table.assign(risk=(table.y + 2 * np.random.default_rng(0).random(400)) / 3)
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        {"cluster": "case"},
+        {"cluster": "case", "average_over": "reader"},
+        {"cluster": bs.Crossed("reader", "case"), "average_over": "reader"},
+    ],
+)
+def test_a_reader_study_counts_its_cases(readings, design):
+    result = readings.resample.auc_ci("y", "risk", **design, **FEW)
+    assert result.n_events == 12
+    assert "Events count clusters" in str(result)
+    gap = readings.resample.compare("y", "risk", between="treatment", **design, **FEW)[0]
+    assert (gap.n_events, gap.a.n_events, gap.b.n_events) == (12, 12, 12)
+
+
+def test_cases_are_counted_by_class_by_horizon_and_as_the_smaller_factor(readings):
+    some = readings[(readings.treatment == 0) | (readings.case % 2 == 0)]
+    gaps, each = {"between": "treatment", "cluster": "case", **FEW}, m.recall(average="each")
+    by_class = bs.compare(some.case % 4, some.reader % 4, metric=each, data=some, **gaps)
+    assert [(one.n_events, one.b.n_events) for one in by_class] == [(10, 10), (10, 0)] * 2
+    outcome = bs.Survival(1 + some.case, some.y, horizon=8)
+    (censored,) = bs.compare(outcome, "risk", data=some, **gaps)
+    assert (censored.n_events, censored.a.n_events, censored.b.n_events) == (8, 8, 4)
+    assert "12 events, 0 competing events and 28 censored" in str(censored)
+    few = readings[readings.case.between(10, 13)]
+    crossed = few.resample.auc_ci("y", "risk", cluster=bs.Crossed("reader", "case"), **FEW)
+    assert crossed.n_events == 2
+
+
+def test_events_count_rows_if_clusters_are_mixed_or_times(readings):
+    for cluster in ("reader", bs.Blocks("case", 2)):
+        assert readings.resample.auc_ci("y", "risk", cluster=cluster, **FEW).n_events == 120
+
+
+def test_the_line_of_chance_is_that_of_the_rows(readings):
+    uneven = readings[readings.y | (readings.reader == 0)]
+    report = uneven.resample.ci("y", "risk", ["average_precision"], cluster="case", **FEW)
+    assert report[0].n_events == 12
+    assert dotted(report.plot())[0].get_xdata()[0] == pytest.approx(uneven.y.mean())
+
+
+def test_a_summary_says_when_the_groups_of_an_average_are_held_fixed(readings):
+    clusters = [None, "case", "reader", bs.Crossed("reader", "case")]
+    results = [
+        readings.resample.auc_ci("y", "risk", average_over="reader", cluster=cluster, **FEW)
+        for cluster in clusters
+    ]
+    said = ["Held fixed too: the groups of reader" in str(one) for one in results]
+    assert said == [True, True, False, False]

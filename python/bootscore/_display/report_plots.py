@@ -121,7 +121,9 @@ def _reference(row: Estimate) -> tuple[float, str]:
         return row.scale.ideal, "ideal"
     prevalence = row.diagnostics.prevalence
     is_plain = provenance.sample_weight is None and provenance.average_over is None
-    if prevalence is None and is_plain and row.n_events is not None and row.n_rows:
+    if not is_plain and provenance.censoring is None:
+        prevalence = None
+    elif prevalence is None and is_plain and row.n_events is not None and row.n_rows:
         prevalence = row.n_events / row.n_rows
     return chance(row.metric, math.nan if prevalence is None else prevalence)
 

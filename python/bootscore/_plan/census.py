@@ -1,12 +1,17 @@
-"""What is known of each column before any resampling, by group and column."""
+"""What is known of each column before any resampling, by group and column.
+
+Events count rows, with their copies. But where all the rows of each cluster have one outcome, as a
+case has for all its readers, they count clusters.
+"""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from .._design import Design
+from .._design import Design, first_straddler
 from .._follow_up import FollowUp
 from .._inputs.keys import combine
 from .._inputs.status import CASE, CENSORED, COMPETING
@@ -71,6 +76,8 @@ class Census(Arrays):
     n_skipped_groups: Array | None = None
     #: For a pair of parts, whether they have some folds in common, but not all.
     has_unlike_folds: Array | None = None
+    #: Only where events count clusters, and so do not give it: the share of rows with an event.
+    prevalence: Floats | None = None
 
     @property
     def is_beyond_replicates(self) -> Array | None:
@@ -101,6 +108,13 @@ class Counter:
     def census(self, layout: Layout, jobs: dict[int, Job], follow_up: FollowUp | None) -> Census:
         design, part = self._design, layout.part
         n_rows, times = self.rows(None)[:, part], self._times(len(part))
+        events, n_positives = self._outcomes(layout, jobs, follow_up)
+        prevalence, cases = None, self._cases(layout, jobs, follow_up)
+        if cases is not None:
+            prevalence = (n_positives if events is None else events.n_events) / n_rows.clip(1)
+            once = once_each(cases if design.part is None else combine(cases, design.part))
+            by_case = Counter(replace(design, frequency=once))
+            events, n_positives = by_case._outcomes(layout, jobs, follow_up)
         return Census(
             n_rows,
             n_rows if design.cluster is None else self._distinct(design.cluster)[:, part],
@@ -109,17 +123,20 @@ class Counter:
             if design.stratum is None
             else self._distinct(design.stratum)[:, part],
             self._has_lone_strata[:, None].repeat(len(part), axis=1),
-            None if follow_up is None else self._events(layout, follow_up),
-            self._n_positives(layout, jobs),
+            events,
+            n_positives,
             self._n_levels(layout),
             self._n_fits(layout, Imputed),
             self._n_fits(layout, type(FITS["refits"])),
             ClassCounts.of(layout, jobs),
             self._cross_fits(layout),
             times,
+            prevalence=prevalence,
         )
 
-    def census_of_pairs(self, census: Census, layout: Layout, a: Array, b: Array) -> Census:
+    def census_of_pairs(
+        self, census: Census, layout: Layout, jobs: dict[int, Job], a: Array, b: Array
+    ) -> Census:
         """Of the rows on either side."""
         design, first = self._design, census.columns(a)
 
@@ -129,6 +146,7 @@ class Counter:
         skipped, of_both = census.n_skipped_groups, np.maximum if design.part is None else np.add
         first = replace(
             first,
+            prevalence=None,
             n_even_units=np.minimum(first.n_even_units, census.n_even_units[:, b]),
             n_levels=fewer(census.n_levels),
             n_imputations=fewer(census.n_imputations),
@@ -139,8 +157,8 @@ class Counter:
         if design.part is None:
             return first
         second, parts = census.columns(b), (layout.part[a], layout.part[b])
-        n_rows, events = first.n_rows + second.n_rows, census.events
-        positives = census.n_positives
+        n_rows = first.n_rows + second.n_rows
+        events, n_positives = self._outcomes_of_gaps(census, layout, jobs, a, b)
         return replace(
             first,
             n_rows=n_rows,
@@ -148,8 +166,8 @@ class Counter:
             n_strata=first.n_strata
             if design.stratum is None
             else self._overlap(design.stratum, *parts)[0],
-            events=events and events.map(lambda counts: counts[:, a] + counts[:, b]),
-            n_positives=None if positives is None else positives[:, a] + positives[:, b],
+            events=events,
+            n_positives=n_positives,
             has_unlike_folds=None
             if design.fold is None
             else self._overlap_partly(design.fold, *parts),
@@ -253,38 +271,51 @@ class Counter:
             is_other |= (values != 0) & (values != 1)
         return self.rows(is_other) == 0
 
-    def _n_of_each_class(self, layout: Layout, jobs: dict[int, Job]) -> Array | None:
-        counts = np.zeros((self._design.n_groups, len(layout)), np.int64)
-        for number, score in enumerate(layout.scores):
-            if score.task.outcome is None:
-                return None
-            outcome, n_classes = jobs[score.job].outcomes[score.task.outcome], score.task.n_classes
-            cells = self._design.cell().astype(np.intp) * n_classes + outcome.astype(np.intp)
-            sizes = np.bincount(cells, self._design.frequency, math.prod(self._shape) * n_classes)
-            by_class = sizes.reshape(*self._shape, n_classes)[..., : score.metric.width]
-            counts[:, layout.score == number] = by_class.reshape(len(counts), -1)
-        return counts
+    def _cases(
+        self, layout: Layout, jobs: dict[int, Job], follow_up: FollowUp | None
+    ) -> Array | None:
+        if self._design.cluster is None:
+            return None
+        if follow_up is not None:
+            return cases_of(self._design, follow_up.time, follow_up.status)
+        classes = _classes(layout, jobs)
+        return None if classes is None else cases_of(self._design, classes)
 
-    def _n_positives(self, layout: Layout, jobs: dict[int, Job]) -> Array | None:
-        if all(one.metric.average == "each" and one.task.kinds is None for one in layout.scores):
-            return self._n_of_each_class(layout, jobs)
-        for score in layout.scores:
-            task = score.task
-            if task.n_classes == 2 and task.outcome is not None and score.metric.has_positive_class:
-                return self.rows(jobs[score.job].outcomes[task.outcome] == 1)[:, layout.part]
-        return None
+    def _outcomes(
+        self, layout: Layout, jobs: dict[int, Job], follow_up: FollowUp | None
+    ) -> tuple[Events | None, Array | None]:
+        events = None if follow_up is None else _events(layout, follow_up, self.rows, layout.part)
+        if (classes := _classes(layout, jobs)) is None:
+            return events, None
+        if not _is_by_class(layout):
+            return events, self.rows(classes == 1)[:, layout.part]
+        n_classes = max(score.task.n_classes for score in layout.scores)
+        cells = self._design.cell().astype(np.intp) * n_classes + classes.astype(np.intp)
+        sizes = np.bincount(cells, self._design.frequency, math.prod(self._shape) * n_classes)
+        by_class = sizes.reshape(*self._shape, n_classes).astype(np.int64)
+        return events, by_class[:, layout.part, layout.point]
 
-    def _events(self, layout: Layout, follow_up: FollowUp) -> Events:
-        horizon = layout.by_column([score.task.horizon for score in layout.scores], int)
+    def _outcomes_of_gaps(
+        self, census: Census, layout: Layout, jobs: dict[int, Job], a: Array, b: Array
+    ) -> tuple[Events | None, Array | None]:
+        """A case that is on both sides counts once."""
+        follow_up, events, positives = next(iter(jobs.values())).follow_up, census.events, None
+        if (cases := self._cases(layout, jobs, follow_up)) is None:
+            if census.n_positives is not None:
+                positives = census.n_positives[:, a] + census.n_positives[:, b]
+            return events and events.map(lambda counts: counts[:, a] + counts[:, b]), positives
 
-        def count(status: int) -> Array:
-            ended = (
-                (follow_up.time <= time) & (follow_up.status == status)
-                for time in follow_up.horizons
-            )
-            return np.stack([self.rows(rows) for rows in ended], axis=-1)[:, layout.part, horizon]
+        def in_either(rows: Array) -> Array:
+            return self._overlap(cases, layout.part[a], layout.part[b], rows)[0]
 
-        return Events(count(CASE), count(CENSORED), count(COMPETING))
+        pairs = np.arange(len(a))
+        if (classes := _classes(layout, jobs)) is not None:
+            wanted = layout.point[a] if _is_by_class(layout) else np.ones_like(a)
+            kinds, kind = np.unique(wanted, return_inverse=True)
+            positives = np.stack([in_either(classes == one) for one in kinds], -1)[:, pairs, kind]
+        if follow_up is not None:
+            events = _events(layout.take(a), follow_up, in_either, pairs)
+        return events, positives
 
     @cached_property
     def _has_lone_strata(self) -> Array:
@@ -304,15 +335,23 @@ class Counter:
         first = first_rows(codes if part is None else combine(codes, part))
         return self._totals(self._cell[first], None)
 
-    def _overlap(self, codes: Array, first: Array, second: Array) -> tuple[Array, Array]:
-        """By group and pair of parts: the codes in either, and those in both."""
-        by_part = self._distinct(codes)
+    def _overlap(
+        self, codes: Array, first: Array, second: Array, rows: Array | None = None
+    ) -> tuple[Array, Array]:
+        """By group and pair of parts: the codes in either, and those in both. `rows` is a mask that
+        takes each code whole."""
+        assert self._cell is not None
+        n_codes, cell = int(codes.max()) + 1, self._cell
+        firsts = first_rows(combine(codes, cell))
+        held = firsts if rows is None else firsts[rows[firsts]]
+        by_part = self._totals(cell[held], None)
         in_both = np.zeros((len(by_part), len(first)), np.int64)
-        if by_part.sum() > codes.max() + 1:
+        if len(firsts) > n_codes:
             from scipy.sparse import csr_array
 
-            shape = (int(codes.max()) + 1, by_part.size)
-            holds = csr_array((np.ones(len(codes)), (codes, self._cell)), shape).sign()
+            holds = csr_array(
+                (np.ones(len(held)), (codes[held], cell[held])), (n_codes, by_part.size)
+            )
             start = self._design.n_parts * np.arange(len(by_part))[:, None]
             in_both.flat[:] = (holds.T @ holds)[(start + first).ravel(), (start + second).ravel()]
         return by_part[:, first] + by_part[:, second] - in_both, in_both
@@ -320,6 +359,54 @@ class Counter:
     def _overlap_partly(self, codes: Array, first: Array, second: Array) -> Array:
         in_either, in_both = self._overlap(codes, first, second)
         return (in_both > 0) & (in_both < in_either)
+
+
+def cases_of(design: Design, *outcomes: Array) -> Array | None:
+    """The clusters, or the levels that cross them, if each has one outcome. Times have none."""
+    for codes in (design.cluster, design.level) if design.time is None else ():
+        if (
+            codes is not None
+            and all(first_straddler(codes, one) is None for one in outcomes)
+            and codes.max() + 1 < design.n_copies.sum()
+        ):
+            return codes
+    return None
+
+
+def _is_by_class(layout: Layout) -> bool:
+    return all(one.metric.average == "each" and one.task.kinds is None for one in layout.scores)
+
+
+def _classes(layout: Layout, jobs: dict[int, Job]) -> Array | None:
+    """Each row's, if some metric has a positive class or all have a score for each."""
+    is_by_class = _is_by_class(layout)
+    for score in layout.scores:
+        has_positives = score.task.n_classes == 2 and score.metric.has_positive_class
+        if score.task.outcome is not None and (is_by_class or has_positives):
+            return jobs[score.job].outcomes[score.task.outcome]
+    return None
+
+
+def _events(
+    layout: Layout, follow_up: FollowUp, count: Callable[[Array], Array], place: Array
+) -> Events:
+    """`count` takes a mask of rows, and has each column's count in its `place`."""
+    horizon = layout.by_column([score.task.horizon for score in layout.scores], int)
+
+    def ended_by(status: int) -> Array:
+        ended = (
+            (follow_up.time <= time) & (follow_up.status == status) for time in follow_up.horizons
+        )
+        return np.stack(list(map(count, ended)), axis=-1)[:, place, horizon]
+
+    return Events(ended_by(CASE), ended_by(CENSORED), ended_by(COMPETING))
+
+
+def once_each(codes: Array) -> Floats:
+    """Copies under which each code counts once."""
+    copies = np.zeros(len(codes))
+    copies[np.unique(codes, return_index=True)[1]] = 1
+    return copies
 
 
 def first_rows(codes: Array) -> Array:

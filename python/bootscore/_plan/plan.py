@@ -83,7 +83,7 @@ class Plan:
         )
 
     def contrasting(self, a: Array, b: Array) -> Plan:
-        census = Counter(self.design).census_of_pairs(self.census, self.layout, a, b)
+        census = Counter(self.design).census_of_pairs(self.census, self.layout, self.jobs, a, b)
         return replace(self, pairs=Pairs(a, b, census))
 
     @property

@@ -103,7 +103,7 @@ def estimate_rows(
         census.events,
         census.classes,
         None if census.times is None else census.times.block_length,
-        checks.prevalence,
+        census.prevalence if checks.prevalence is None else checks.prevalence,
     )
     rows = EstimateRows(
         heading=heading_of(study, layout, census),

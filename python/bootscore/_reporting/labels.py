@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 
 from .._contrasts.base import Contrast
+from .._design import nests
 from .._inputs.column import Column
 from .._inputs.keys import combine, keys, names_of
-from .._plan.census import Census
+from .._plan.census import Census, cases_of, once_each
 from .._plan.layout import Layout
 from .._plan.plan import Plan
 from .._records import objects
 from .._results.provenance import Provenance
 from .._results.rows import Heading, Levels, Names
+from .._results.texts import pair_texts
 from .._study import Study
 from .._types import Array
 
@@ -61,7 +63,7 @@ def model_names(layout: Layout) -> Array:
 
 
 def pair_names(names: Names, contrast: Contrast) -> Array:
-    return objects(f"{a} {contrast.sign} {b}" for a, b in zip(names.a, names.b))
+    return objects(pair_texts(zip(names.a.tolist(), names.b.tolist()), contrast.sign, str))
 
 
 def levels_of(study: Study, plan: Plan, n_rows: int) -> Levels:
@@ -82,8 +84,12 @@ def provenance_of(
 ) -> Provenance:
     dataset, kinds = study.dataset, study.kinds_of_fit
     notes = [*dataset.notes, *dict.fromkeys(_of_design(study, plan)), *plan.notes]
-    if dataset.survival is not None:
-        notes.append(dataset.survival.describe(bool(dataset.keys), dataset.copies()))
+    if dataset.survival is not None and (follow_up := study.follow_up) is not None:
+        cases = cases_of(study.design, follow_up.time, follow_up.status)
+        copies = dataset.copies() if cases is None else once_each(cases)
+        notes.append(dataset.survival.describe(bool(dataset.keys), copies))
+    if plan.census.prevalence is not None:
+        notes.append("Events count clusters, not rows, since each cluster has one outcome.")
     if dataset.frequency is not None:
         counts = _in_words([dataset.frequency], "the given frequencies")
         notes.append(f"Rows are counted by {counts}.")
@@ -120,7 +126,12 @@ def provenance_of(
 
 def _of_design(study: Study, plan: Plan) -> Iterator[str]:
     dataset, lengths = study.dataset, study.design.block_length
-    time = _in_words(dataset.cluster, "time")
+    time, design = _in_words(dataset.cluster, "time"), study.design
+    if design.fold is not None and not plan.scheme.is_permutation:
+        is_drawn = nests(design.fold, design.cluster) or nests(design.fold, design.level)
+        if not is_drawn:
+            groups = _in_words(dataset.average_over, "the average")
+            yield f"Held fixed too: the groups of {groups}, so the interval is for these alone."
     if dataset.blocks is not None and lengths is not None and plan.scheme.is_permutation:
         yield f"Each cluster is a block of consecutive values of {time}."
     elif dataset.blocks is not None and lengths is not None:

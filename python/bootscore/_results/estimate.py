@@ -58,7 +58,8 @@ class Diagnostics:
         n_rare_classes: Those of them with fewer than five rows.
         n_unpredicted_classes: Those of them that are never predicted.
         block_length: With `Blocks`, the units in a block.
-        prevalence: For a censored outcome, the risk of the event by the horizon.
+        prevalence: For a censored outcome, the risk of the event by the horizon. Otherwise, where
+            events count clusters, the share of rows with an event.
     """
 
     low_error: float | None = None
@@ -101,7 +102,7 @@ class Estimate(Row, Gates):
         n_undefined: The replicates that are NaN, and so left out of the interval.
         n_rows: The rows used.
         n_events: Those of the positive class, of its `label`, or with the event by the horizon;
-            None if the metrics have no such class.
+            None if the metrics have no such class. If each cluster has one outcome, the clusters.
         n_units: The rows or clusters that were drawn.
         n_omitted: The rows dropped for missing values.
         label: With `average="each"`, the class.
