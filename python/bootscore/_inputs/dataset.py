@@ -30,6 +30,7 @@ from .predictions import Model, read_models
 from .queries import complete_rankings, describe_rankings
 from .reader import Reader
 from .references import read_references
+from .row_order import check_row_order
 from .survival import Survival, SurvivalColumns
 from .widening import Widening
 
@@ -94,7 +95,9 @@ class Dataset:
         if long is not None and first.model is not None:
             self.listed.add(role)
         for role, argument in predictions.items() if long is None else ():
-            self.models[role], several = read_models(reader, argument, role, metrics, horizons)
+            self.models[role], several = read_models(
+                reader, argument, role, metrics, horizons, self.outcome
+            )
             if several:
                 self.listed.add(role)
         if has_references and self.survival is None:
@@ -218,7 +221,9 @@ class Dataset:
         is_fitted = any(model.kind in ("refits", "cross fits") for model in models)
         if is_fitted and self.survival is not None and self.survival.landmark is not None:
             raise ValueError("an estimator's risks count from time 0, so they take no landmark")
-        fits = filter(None, (model.cross_fit for model in models))
+        fits = list(filter(None, (model.cross_fit for model in models)))
+        for fit in fits:
+            check_row_order(fit, self.outcome, self.survival)
         clusters = [fit.cluster for fit in fits if fit.cluster is not None]
         if clusters and not self.cluster:
             if not all(np.array_equal(one, clusters[0]) for one in clusters):

@@ -8,6 +8,7 @@ import numpy as np
 from .._contrasts.base import Contrast
 from .._design import nests
 from .._inputs.column import Column
+from .._inputs.fold_ranks import can_be_ranked
 from .._inputs.keys import combine, keys, names_of
 from .._plan.census import Census, cases_of, once_each
 from .._plan.layout import Layout
@@ -149,8 +150,10 @@ def _of_design(study: Study, plan: Plan) -> Iterator[str]:
         failed = f", without those in which {fit.n_failed:,} fits failed" * bool(fit.n_failed)
         repeats = f"{fit.n_repeats} repeat{'s' * (fit.n_repeats > 1)}"
         yield f"Cross-validated in {repeats} of {fit.n_folds:,} folds{failed}."
+        if not can_be_ranked(fit.folds, fit.cluster):
+            yield "Those are too small to rank, so scores of different fits are compared as given."
     if any(model.is_ranked_by_fold for model in study.models):
-        yield "Where fits differ in scale, ranking metrics take a score's rank within its fold."
+        yield "Ranking metrics take a score's rank within its fold."
     if dataset.groups is not None and dataset.groups.weight is not None:
         column = dataset.group_weight
         weight = "rows" if column is None else f"total {_in_words([column], 'weight')}"
