@@ -128,7 +128,7 @@ def long_table(rng, options, n_items, n_samples):
     chance = ndtr(rng.normal(size=(n_items, 1)) + rng.normal(0.5, 0.5, (2, n_items, 1)))
     correct = rng.random((2, n_items, n_samples)) < chance
     model, item, _ = np.indices(correct.shape).reshape(3, -1)
-    scores = bs.Long(correct.ravel(), model=model, item=item)
+    scores = bs.Long(correct.ravel(), model=model, item=item, samples=True)
     return bs.compare(a=scores, b=1, metric="mean", **options)[0], 0, None
 
 
