@@ -12,6 +12,14 @@ from statsmodels.stats.weightstats import DescrStatsW
 from bootscore import metrics as m
 
 
+def top_k(y, scores, sample_weight=None, *, k):
+    """The share of the ranks that its ties span which are among the first k."""
+    own = scores[np.arange(len(y)), y, None]
+    first, last = (scores > own).sum(axis=1), (scores >= own).sum(axis=1)
+    chances = [np.mean(np.arange(a, b) < k) for a, b in zip(first, last)]
+    return np.average(chances, weights=sample_weight)
+
+
 def roc_at(y, s, rate, sample_weight=None):
     fpr, tpr, _ = sk.roc_curve(y, s, sample_weight=sample_weight, drop_intermediate=False)
     last = np.searchsorted(fpr, rate + 1e-12, "right") - 1
@@ -145,7 +153,7 @@ MULTICLASS_LABELS = [
 ]
 MULTICLASS_SCORES = [
     (m.log_loss(), sk.log_loss),
-    (m.top_k_accuracy(2), partial(sk.top_k_accuracy_score, k=2)),
+    (m.top_k_accuracy(2), partial(top_k, k=2)),
     (
         m.brier(),
         lambda y, p, sample_weight=None: np.average(

@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 import sacrebleu
 import sklearn.metrics as sk
+from scipy.stats import binomtest
 
 import bootscore as bs
 from bootscore import metrics as m
 from bootscore.metrics._lookup import to_metric
+from oracles import top_k
 
 pytestmark = pytest.mark.filterwarnings("ignore::bootscore.ResamplingWarning")
 approx, ci = pytest.approx, partial(bs.ci, seed=0, n_resamples=30, n_jobs=1)
@@ -127,3 +129,28 @@ def test_a_transform_that_joins_the_rows_is_refused(side):
         with pytest.raises(ValueError, match="each recording into one row"):
             ci(SAID, HEARD, partial(function, **joining))
     assert ci(["a b c d"] * 9, ["a b c d"] * 9, "wer").estimate == 0
+
+
+def test_the_likeliest_class_meets_the_edges_too():
+    risk, y = np.repeat([0.75, 0.8], 200), np.r_[np.arange(200) >= 190, np.arange(200) >= 120] * 1
+    risks = np.c_[risk, 1 - risk, 0 * risk].astype("f4")
+    assert ci(y, risks, m.ece(10, labels=[0, 1, 2])).estimate == approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize("n_classes", [4, 20])
+@pytest.mark.parametrize("k", [1, 3, 30])
+def test_top_k_shares_out_ties(n_classes, k):
+    y, scores = np.arange(200) % n_classes, np.random.default_rng(0).integers(4, size=(200, 20))
+    scores = scores[:, :n_classes]
+    assert ci(y, scores, f"accuracy@{k}").estimate == approx(top_k(y, scores, k=k))
+    assert ci(y, 0 * scores, f"accuracy@{k}").estimate == approx(min(k / n_classes, 1))
+
+
+@pytest.mark.parametrize("n_classes", [4, 20])
+def test_a_tie_leaves_top_k_its_limits(n_classes):
+    y = np.arange(100) % n_classes
+    scores = np.eye(n_classes)[y]
+    scores[:2, :2] = 1
+    wilson = ci(y, scores, "accuracy@1", method="wilson")
+    assert (wilson.low, wilson.high) == approx(binomtest(99, 100).proportion_ci(method="wilson"))
+    assert ci(y, scores, "accuracy@1", n_resamples=999).low < 0.965

@@ -442,7 +442,7 @@ def test_wide_class_matrices(k, dtype, is_weighted):
         partial(sk.top_k_accuracy_score, y, k=3, labels=labels),
         top_3,
     ]
-    metrics = {"log": "log_loss", "brier": "brier", "top": m.top_k_accuracy(3)}
+    metrics = {"log": "log_loss", "brier": "brier", "top": partial(sk.top_k_accuracy_score, k=3)}
     options = {"sample_weight": weight, "n_resamples": 70, "seed": 0}
     report = list(bs.compare(y, a, b, metrics, **options))
     for result, oracle in zip([*report, report[-1]], theirs):

@@ -14,7 +14,7 @@ from ._inputs.numerals import parse
 from ._types import Array
 
 
-def build_design(dataset: Dataset, seed: int) -> tuple[Design, Array]:
+def build_design(dataset: Dataset, seed: int) -> Design:
     design = Design(dataset.offsets, _group_seeds(seed, dataset.keys))
 
     def codes(columns: Sequence[Column]) -> Array | None:
@@ -70,7 +70,7 @@ def build_design(dataset: Dataset, seed: int) -> tuple[Design, Array]:
         level=level,
         frequency=dataset.copies(),
     )
-    return (_of_queries(design, dataset) if dataset.has_queries else design), dataset.part_keys
+    return _of_queries(design, dataset) if dataset.has_queries else design
 
 
 def _of_queries(design: Design, dataset: Dataset) -> Design:

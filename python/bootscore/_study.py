@@ -15,6 +15,7 @@ from ._inputs.options import Options, to_seed
 from ._inputs.predictions import Kind, Model
 from ._inputs.suitability import check_suitable
 from ._inputs.survival import Survival, is_record_array
+from ._inputs.twins import for_data
 from ._types import Array
 from .metrics._lookup import to_metrics
 from .metrics._metric import Metric
@@ -67,7 +68,8 @@ def read(call: Call) -> Study:
     dataset = Dataset(y_true, call.predictions, leaves, options)
     widest = max(model.width for model in dataset.all_models)
     seed = to_seed(options.seed)
-    design, _ = build_design(dataset, seed)
+    design = build_design(dataset, seed)
+    metrics = [for_data(one, dataset) for one in metrics]
     metrics = [for_input(one, len(dataset.outcome), widest, options.pos_label) for one in metrics]
     metrics = [_with_implied_range(one, dataset) for one in metrics]
     has_several_metrics |= metrics[0].average == "each"

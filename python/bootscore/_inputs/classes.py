@@ -85,7 +85,7 @@ class ClassEncoder:
         if metric.takes != "scores":
             check_sums(metric, columns[0].title, as_matrix(columns))
         if metric.takes_top_label:
-            risks = as_matrix(columns)
+            risks = np.array(predictions).T
             predictions = [
                 one.astype(np.float64) for one in (risks.max(axis=1), risks.argmax(axis=1))
             ]

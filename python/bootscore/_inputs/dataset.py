@@ -128,7 +128,7 @@ class Dataset:
         self.groups = groups if groups is None or isinstance(groups, Groups) else Groups(groups)
         self.average_over = reader.keys(self.groups and self.groups.column, "average_over")
         self.group_weight = None
-        if self.groups is not None and self.groups.weighs_rows and reader._has("rows"):
+        if self.groups is not None and self.groups.weighs_rows and reader.has("rows"):
             raise ValueError(
                 "Groups(weight='rows') may mean the groups' sizes or the column 'rows'; rename "
                 "that column"

@@ -39,10 +39,10 @@ class Reader:
         """The argument as a list of column names, if that is what it is."""
         if self._table is None or not isinstance(argument, list | tuple | pd.Index):
             return None
-        if not len(argument) or (isinstance(argument, tuple) and self._has(argument)):
+        if not len(argument) or (isinstance(argument, tuple) and self.has(argument)):
             return None
         could_be_values = len(argument) == self.n_rows
-        if all(self._has(item) for item in argument):
+        if all(self.has(item) for item in argument):
             if could_be_values and len(set(argument)) < len(argument):
                 return None
             if could_be_values and not all(isinstance(item, str | tuple) for item in argument):
@@ -53,7 +53,7 @@ class Reader:
             return list(argument)
         if not could_be_values and all(isinstance(item, str) for item in argument):
             # A name may be misspelt, unless a dict's rows are yet to be counted and none is right.
-            return list(argument) if self.n_rows or any(map(self._has, argument)) else None
+            return list(argument) if self.n_rows or any(map(self.has, argument)) else None
         return None
 
     def column(self, argument: Any, role: str) -> Column:
@@ -84,7 +84,7 @@ class Reader:
         """One or more columns: a name, a list of names, an array or a frame."""
         if (names := self.names(argument)) is not None:
             return [column for name in names for column in self._named(name, role)]
-        if isinstance(argument, str) or self._has(argument):
+        if isinstance(argument, str) or self.has(argument):
             return self._named(argument, role)
         if hasattr(argument, "toarray"):
             n_bytes = math.prod(argument.shape) * argument.dtype.itemsize
@@ -123,7 +123,7 @@ class Reader:
             raise ValueError(f"{role} has no columns")
         return sources
 
-    def _has(self, name: Any) -> bool:
+    def has(self, name: Any) -> bool:
         if self._table is None or not pd.api.types.is_hashable(name):
             return False
         could_be_name = np.isscalar(name) or isinstance(name, tuple | pd.Timestamp | pd.Timedelta)
@@ -135,7 +135,7 @@ class Reader:
             raise ValueError(
                 f"{role} is the name {name!r}, so pass the table as data=, or pass an array"
             )
-        if not self._has(name):
+        if not self.has(name):
             known = [str(column) for column in self._table.names]
             near = difflib.get_close_matches(str(name), known, 8, 0.6) or known[:8]
             raise ValueError(
@@ -150,7 +150,7 @@ class Reader:
 
     def _as_array(self, argument: Any, role: str) -> Array:
         if isinstance(argument, Mapping | Set | str) or not hasattr(argument, "__len__"):
-            if self._table is not None and np.isscalar(argument) and not self._has(argument):
+            if self._table is not None and np.isscalar(argument) and not self.has(argument):
                 self._named(argument, role)
             raise TypeError(
                 f"{role} must be a column name or an array, not {type(argument).__name__}"

@@ -107,6 +107,9 @@ def _stated_ends(metric: Metric) -> tuple[float, float] | None:
     if metric.cutoffs:
         # All that counts is on which side of them a risk is.
         return 0.0, 1.0
+    if metric.takes == "class_scores":
+        # Ties give shares of a success, but one more row may be a whole one, or none.
+        return 0.0, 1.0
     return metric.range if metric.is_mean_of_values and np.isfinite(metric.range).all() else None
 
 

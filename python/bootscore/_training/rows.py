@@ -114,7 +114,7 @@ def training_design(X: Any, y: Any, cluster: Any, strata: Any, seed: int) -> Des
     if omitted := dataset.omitted_by_column:
         raise unfit_for_training(*next(iter(omitted.items())))
     # Not the seed itself, which may also draw the test rows.
-    return build_design(dataset, derive_seed(seed, "training"))[0]
+    return build_design(dataset, derive_seed(seed, "training"))
 
 
 def resample(design: Design, number: int) -> Array:

@@ -11,6 +11,7 @@ from ._functions import custom
 from ._libraries import name_in, unbound
 from ._metric import Metric, Response
 from ._ranking import partial_auc
+from ._top_k import top_k
 
 TWINS = {
     "roc_auc_score": "auc",
@@ -101,6 +102,7 @@ def _factory(name: str, settings: dict[str, Any]) -> Callable[..., Metric] | Non
         settings["q"] = settings.pop("alpha", 0.5)
     if name == "top_k_accuracy_score":
         settings.setdefault("k", 2)
+        settings["shares_ties"] = False
     if name == "roc_auc_score" and "max_fpr" in settings:
         return partial_auc
     if name == "roc_auc_score" and settings.get("multi_class") != "ovr":
@@ -115,7 +117,7 @@ def _factory(name: str, settings: dict[str, Any]) -> Callable[..., Metric] | Non
     elif "average" not in settings:
         # For two classes, scikit-learn ignores them.
         settings.pop("labels", None)
-    return CATALOGUE[TWINS[name]]
+    return top_k if name == "top_k_accuracy_score" else CATALOGUE[TWINS[name]]
 
 
 def as_function(function: Callable[..., Any]) -> Metric | None:
