@@ -220,7 +220,7 @@ def test_texts(metric, oracle):
     assert result.replicates[5] == pytest.approx(oracle(*resample))
 
 
-@pytest.mark.parametrize("n_held, n_columns", [(4, 5), (2, 2)])
+@pytest.mark.parametrize(("n_held", "n_columns"), [(4, 5), (2, 2)])
 def test_to_scikit_learn_a_one_hot_outcome_is_multilabel(n_held, n_columns):
     y = np.eye(n_columns, dtype=int)[np.arange(200) % n_held]
     calls = np.where((np.arange(200) % 5 == 0)[:, None], np.roll(y, 1, axis=0), y)
