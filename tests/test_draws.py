@@ -116,7 +116,9 @@ def every_pass(n_jobs):
     time, status, risk = censored_sample(5000, causes=2)
     options = {"n_resamples": 130, "seed": 1, "n_jobs": n_jobs}
     metrics = [metric for metric, _ in oracles.BINARY + oracles.REGRESSION]
+    metrics = [one for one in metrics if one.name != "mape"]
     reports = [
+        bs.ci(y + 1, a, ["mape"], **options),
         bs.ci(y, a, metrics, **options),
         bs.ci(y, a, metrics, sample_weight=b, strata=np.arange(5000) ** 0.6 // 1, **options),
         bs.ci(

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.naive_bayes import GaussianNB
 
 import bootscore as bs
 from bootscore import metrics as m
@@ -95,7 +96,8 @@ def test_a_gate_that_nothing_could_fail(df):
         (worse().no_worse, 1),
         (worse(["auc", "log_loss"]).verdict, 2),
         (worse("log_loss").no_worse, np.inf),
-        (worse(contrast="ratio").no_worse, 1),
+        (worse(contrast="ratio").no_worse, 2),
+        (bs.bootstrap_validate(GaussianNB(), df[["a"]], df.y, "brier", n_resamples=5).at_most, 20),
         (worse(contrast="ratio").within, 5),
         (worse().within, 2),
         (worse().at_least, -2),
@@ -127,10 +129,24 @@ def test_each_side_of_a_gap_has_its_own_counts():
     assert counts.tolist() == [1000, 14, 72, 1]
 
 
-def test_two_reversed_scores_pass_no_gate(df):
+@pytest.mark.parametrize("metric", ["auc", "brier", "log_loss", "average_precision"])
+def test_two_reversed_scores_pass_no_gate(df, metric):
     with pytest.raises(ValueError, match="pos_label"):
-        df.resample.compare("y", "b", "a", pos_label=0, seed=0).no_worse()
-    assert compare(df.y, df.a, -df.b).no_worse()
+        compare(df.y, 1 - df.b, 1 - df.a, metric).no_worse()
+    assert compare(df.y, df.a, 1 - df.b, metric).no_worse()
+    assert compare(df.y, 1 - df.b, df.a, metric).verdict() == "regressed"
+
+
+def test_two_reversed_curves_pass_no_gate(df):
+    with pytest.raises(ValueError, match="pos_label"):
+        df.resample.curve("y", "b", b="a", pos_label=0, points=[0.3], seed=0).at_least(-0.05)
+
+
+def test_a_ratios_limit_is_no_margin(df):
+    ratio = df.resample.compare("y", "b", "a", "brier", contrast="ratio", seed=0)
+    with pytest.raises(ValueError, match="at_most"):
+        ratio.verdict(1.05)
+    assert not ratio.at_most(1.05)
 
 
 def test_alpha_in_place_of_the_level_passes_no_gate():

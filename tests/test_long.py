@@ -68,9 +68,9 @@ def test_samples_of_an_item_count_once(wide):
     long = pd.concat([long, long[:100].assign(value=1.0), long[:10].assign(value=0.0)])
     means = long.groupby(["row", "model"], sort=False).value.mean().unstack().loc[wide.row]
     found = bs.ci(None, SAMPLES, "mean", data=long, **FEW).to_frame()
-    pd.testing.assert_frame_equal(
-        found, bs.ci(None, list("abc"), "mean", data=means, **FEW).to_frame()
-    )
+    expected = bs.ci(None, list("abc"), "mean", data=means, **FEW).to_frame()
+    assert found.pop("warning").str.contains("missing for 'a'").all()
+    pd.testing.assert_frame_equal(found, expected.drop(columns="warning"))
     with pytest.raises(ValueError, match="'a' has several rows for the item 599"):
         bs.ci("y", SCORES, data=long)
 

@@ -39,7 +39,7 @@ def test_the_advice_gives_the_right_result(table):
 @pytest.mark.parametrize(
     ("metric", "low", "high"),
     [
-        *((one, -np.inf, np.inf) for one in ("auc", "average_precision", "youden")),
+        *((one, -np.inf, np.inf) for one in ("auc", "youden")),
         *((one, 0, 1) for one in ("brier", "brier_skill", m.net_benefit(0.3))),
         *((one(threshold=0.4), 0, 1) for one in (m.f1, m.precision, m.specificity, m.mcc)),
     ],
@@ -49,7 +49,8 @@ def test_two_classes(metric, low, high, positive):
     y, risk, _ = binary_sample(400)
     labels = np.where(y == 1, positive, "ab".replace(positive, ""))
     found = worst(labels, gappy(risk), metric, pos_label=positive, by=ITEM % 2)
-    assert found == ci(y, np.where(FAILS, np.where(y, low, high), risk), metric, by=ITEM % 2)
+    expected = ci(y, np.where(FAILS, np.where(y, low, high), risk), metric, by=ITEM % 2)
+    assert [row.replicates for row in found] == [pytest.approx(row.replicates) for row in expected]
 
 
 @pytest.mark.parametrize("n_classes", [3, 20])
@@ -147,7 +148,7 @@ def test_a_missing_outcome_or_key_is_still_an_error():
 
 @pytest.mark.parametrize("verb", [bs.compare, bs.permutation_test])
 def test_omit_names_the_models_that_lack_rows(verb):
-    with pytest.warns(bs.MissingPredictionsWarning, match="gaps of 'new':"):
+    with pytest.warns(bs.MissingPredictionsWarning, match="missing for 'new':"):
         result = verb(None, "new", "prod", "mean_score", data=CRASHING, nan_policy="omit")
     assert "'new'" in result.warning
 
@@ -162,6 +163,7 @@ def test_no_gate_passes_on_omitted_failures():
         (result.within, 0.05),
         (result.at_least, -0.05),
         (result.a.at_least, 0.9),
+        (result.b.at_least, 0.9),
         (compare(None, ["prod", "new"], **omit).within, 0.05),
         (ci(None, "new", **omit).at_least, 0.9),
         (compare(None, "new", between=ITEM % 2, reference=0, **omit).no_worse, 0.05),
@@ -176,7 +178,7 @@ def test_rows_that_the_baseline_or_the_outcome_lacks_spoil_no_gate():
     assert compare(y, risk, gappy(other), nan_policy="omit").no_worse()
     with warnings.catch_warnings(action="error", category=bs.MissingPredictionsWarning):
         assert compare(y, gappy(risk), gappy(other), nan_policy="omit").no_worse()
-        assert compare(gappy(y), gappy(risk), other, nan_policy="omit").no_worse()
+        assert compare(gappy(y), risk, other, nan_policy="omit").no_worse()
 
 
 @pytest.mark.parametrize("option", ["by", "between"])
@@ -186,3 +188,52 @@ def test_a_group_that_omit_empties_keeps_its_row(option):
     report = verb(None, score, metric="mean_score", nan_policy="omit", **{option: ITEM % 3})
     assert report.to_frame().estimate.isna().sum() == (1 if option == "by" else 2)
     assert (len(report), report.at_least(-9), report[0].at_least(-9)) == (3, False, True)
+
+
+@pytest.mark.parametrize(
+    "metric", [m.precision(average="macro"), m.f1(average="macro"), m.f1(average="weighted"), "mcc"]
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_no_failure_improves_a_score_of_several_classes(metric, seed):
+    rng = np.random.default_rng(seed)
+    y = rng.choice(6, 600, p=rng.dirichlet([3] * 6))
+    calls = np.where(rng.random(600) < 0.75, y, rng.integers(6, size=600))
+    intact = ci(y, calls, metric).estimate
+    for fails in (calls != y, (calls != y) | (rng.random(600) < 0.1)):
+        assert worst(y, np.where(fails, np.nan, calls), metric).estimate <= intact + 0.005
+
+
+def test_failing_on_more_rows_never_raises_the_average_precision():
+    y, risk, _ = binary_sample(400)
+    models = {n: np.where(np.less(ITEM, n), np.nan, risk) for n in (0, 100, 200, 399, 400)}
+    scores = [row.estimate for row in worst(y, models, "average_precision")]
+    assert scores == sorted(scores, reverse=True)
+    assert scores[-1] == pytest.approx(sk.average_precision_score(y, np.where(y, -ITEM - 1, 1)))
+
+
+def test_a_baseline_that_was_not_run_gets_its_own_advice():
+    with pytest.raises(ValueError, match=r"'new' \(b\).*flatter the candidate.*'omit'"):
+        compare(None, gappy(CRASHING["prod"]), "new", "mean_score", data=CRASHING)
+
+
+def test_failures_that_took_their_outcomes_with_them_pass_no_gate():
+    y, risk, other = binary_sample(400)
+    result = compare(gappy(y), gappy(risk), other, nan_policy="omit")
+    assert result.favours is None
+    with pytest.raises(ValueError, match="worst"):
+        result.no_worse()
+
+
+def test_failed_samples_that_left_no_row_pass_no_gate():
+    table = pd.DataFrame({"model": np.repeat(["new", "old"], 400), "item": ITEM.tolist() * 2})
+    table = table.assign(
+        item=table["item"] // 4, right=np.arange(800) % 4 <= table["item"] // 4 % 4
+    )
+    scores = bs.Long("right", model="model", item="item", samples=True)
+    call = partial(compare, None, scores, "old", "mean_score")
+    with pytest.warns(bs.MissingPredictionsWarning, match="'new'"):
+        report = call(data=table[table.right | (table.model == "old")])
+    with pytest.raises(ValueError, match="Give each failure a row"):
+        report.no_worse()
+    # Fewer samples of every item are a matter of budget.
+    assert call(data=table[(table.index % 4 == 0) | (table.model == "old")]).no_worse()

@@ -15,7 +15,7 @@ results["passage"] = results.question // 4
 ease = rng.normal(size=100)[results.passage] + rng.normal(size=400)[results.question]
 results["correct"] = rng.random(len(results)) < expit(results.model.map(skill) + ease)
 
-scores = bs.Long("correct", model="model", item=["task", "question"])
+scores = bs.Long("correct", model="model", item=["task", "question"], samples=True)
 design = {"metric": "mean_score", "data": results, "cluster": "passage", "seed": 0}
 
 board = bs.ci(y_pred=scores, **design)
@@ -25,5 +25,5 @@ print(board.best(), end="\n\n")
 against_prod = bs.compare(a=scores, b="prod", by="task", simultaneous=True, **design)
 print(against_prod, end="\n\n")
 for model in list(skill)[1:]:
-    is_safe = all(row.no_worse(0.02) for row in against_prod if row.names[0] == model)
-    print(f"{model} is within two points of prod, or better, on every task: {is_safe}")
+    own = against_prod[[row.names[0] == model for row in against_prod]]
+    print(f"{model} against prod, with a margin of two points on every task: {own.verdict(0.02)}")

@@ -146,7 +146,7 @@ class Column:
             return float(number)
         raise ValueError(
             f"{self.title} must hold numbers, but holds {value!r}; convert it first "
-            "(for decimal commas, read the file with decimal=',')"
+            "(read the file with decimal=',' for decimal commas, or na_values= for marks of gaps)"
         )
 
 

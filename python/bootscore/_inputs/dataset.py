@@ -17,13 +17,13 @@ from .groups import Groups
 from .keys import combine, sorted_combinations, title_of
 from .long import Long
 from .missing import (
-    FOR_PREDICTIONS,
     Gaps,
     Omissions,
     any_of,
     fits_of,
     hold_places,
     lacking,
+    remedy_for,
 )
 from .options import NanPolicy, Options
 from .predictions import Model, read_models
@@ -182,9 +182,9 @@ class Dataset:
         #: Each row's part, and their sorted keys. One that loses all its rows stays among those.
         self.part, self.part_keys = _parts(self.between, empty)
         self.omitted_by_column: dict[Hashable, int] = {}
-        self.omissions: Omissions | None = None
         gaps = self._gaps(used, any_of([ended, empty]), group, are_texts)
-        omitted = None if gaps is None else self._settle(gaps, group, copies, policy)
+        omitted = None if gaps is None else self._settle(gaps, copies, policy)
+        self.omissions = self._omissions(gaps if policy == "omit" else None, group)
         self.n_omitted, self.n_before_landmark = (
             self._count(rows, group, copies) for rows in (omitted, ended)
         )
@@ -327,17 +327,18 @@ class Dataset:
             is_due = ~self.is_absent[:, group]
         return Gaps(used, self.outcome if are_texts else [], self.all_models, counts, is_due)
 
-    def _settle(
-        self, gaps: Gaps, group: Array | None, copies: Floats | None, policy: NanPolicy
-    ) -> Array | None:
+    def _settle(self, gaps: Gaps, copies: Floats | None, policy: NanPolicy) -> Array | None:
         """Refuse or count the gaps, and give the rows to omit."""
 
         def count(rows: Array) -> int:
             return int(self._count(rows, None, copies)[0])
 
-        for model, rows in zip(self.all_models, gaps.is_lacking):
+        baselines, by_model = self.models.get("b", []), zip(self.all_models, gaps.is_lacking)
+        # The baseline's come first, since the advice for a candidate would be wrong for them.
+        for model, rows in sorted(by_model, key=lambda pair: pair[0] not in baselines):
             if policy == "raise" and rows.any():
-                raise (self._long.incomplete if self._long else _incomplete)(model, rows)
+                error = self._long.incomplete if self._long else _incomplete
+                raise error(model, rows, remedy_for(model in baselines))
             if policy == "worst" and rows.any():
                 where = f"of {model.name} in {count(rows):,} rows"
                 self.notes.append(f"The missing predictions {where} count as the worst.")
@@ -346,14 +347,20 @@ class Dataset:
             if rows.any():
                 earlier = self.omitted_by_column.get(column.name, 0)
                 self.omitted_by_column[column.name] = max(count(rows), earlier)
-        if policy == "omit" and (rows := gaps.is_lacking.any(axis=0)).any():
-            n_parts = len(self.part_keys)
-            cell = np.zeros(len(rows), np.intp) if group is None else group * n_parts
-            cell = cell if self.part is None else cell + self.part
-            self.omissions = Omissions(
-                gaps.is_lacking[:, rows], cell[rows], self.n_groups * n_parts
-            )
         return any_of(omitted.values())
+
+    def _omissions(self, passed_over: Gaps | None, group: Array | None) -> Omissions | None:
+        long = self._long
+        is_short = (
+            None if long is None else np.array([long.is_short[one] for one in self.all_models])
+        )
+        is_lacking = any_of([None if passed_over is None else passed_over.is_lacking, is_short])
+        if is_lacking is None or not (rows := is_lacking.any(axis=0)).any():
+            return None
+        n_parts = len(self.part_keys)
+        cell = np.zeros(len(rows), np.intp) if group is None else group * n_parts
+        cell = cell if self.part is None else cell + self.part
+        return Omissions(is_lacking[:, rows], cell[rows], self.n_groups * n_parts)
 
     def _count(self, rows: Array | None, group: Array | None, copies: Floats | None) -> Array:
         if rows is None:
@@ -392,9 +399,9 @@ def _has_one_each(columns: list[Column], cluster: Array) -> bool:
     return bool(combine(group, cluster).max() == group.max())
 
 
-def _incomplete(model: Model, rows: Array) -> ValueError:
+def _incomplete(model: Model, rows: Array, remedy: str) -> ValueError:
     gappy = (one for fit in fits_of(model) for one in fit if one.missing is not None)
-    return incomplete(next(gappy).title, int(np.count_nonzero(rows)), FOR_PREDICTIONS)
+    return incomplete(next(gappy).title, int(np.count_nonzero(rows)), remedy)
 
 
 def _parts(between: list[Column], empty: Array | None) -> tuple[Array | None, Array]:

@@ -10,12 +10,19 @@ from .column import Column, incomplete
 from .options import NanPolicy
 from .predictions import Model
 
-#: To follow "fill them in, or".
-FOR_PREDICTIONS = (
-    "pass nan_policy='worst' to score each as the worst that it could be. Pass nan_policy='omit' "
-    "only if the gaps have nothing to do with how hard a row is, since it drops those rows for all "
-    "models"
-)
+
+def remedy_for(is_baseline: bool) -> str:
+    """For missing predictions, to follow "fill them in, or"."""
+    if is_baseline:
+        return (
+            "pass nan_policy='worst' if the baseline really failed on them. If it was not run on "
+            "them, that would flatter the candidate, so pass nan_policy='omit'"
+        )
+    return (
+        "pass nan_policy='worst' to score each as the worst that it could be, if the metric has a "
+        "worst. Pass nan_policy='omit' only if the misses have nothing to do with how hard a row "
+        "is, since it drops those rows for all models"
+    )
 
 
 def check_complete(column: Column, missing: Array, policy: NanPolicy) -> int:
@@ -24,7 +31,8 @@ def check_complete(column: Column, missing: Array, policy: NanPolicy) -> int:
         remedy = (
             "pass nan_policy='omit' to drop those rows"
             if policy == "raise"
-            else "drop those rows before the call, since nan_policy='worst' is for predictions"
+            else "if no model failed on them, drop those rows before the call; nan_policy='worst' "
+            "is for predictions alone"
         )
         raise incomplete(column.title, count, remedy)
     return count
@@ -90,8 +98,10 @@ class Gaps:
                 if column.missing is not None:
                     self._of_models[column] = rows & column.missing
         self._others = others
-        #: By model and row, whether it lacks a prediction where all else is there.
-        self.is_lacking = is_lacking & ~np.any([~counts, *others.values()], axis=0)
+        # A row that lacks its outcome too may have come with a failed model's own file.
+        is_telling = ~np.any([~counts, *others.values()], axis=0) | ~is_lacking.all(axis=0)
+        #: By model and row, whether it lacks a prediction where all else, or another model's, is.
+        self.is_lacking = is_lacking & is_telling
 
     def omitted(self, policy: NanPolicy) -> dict[Column, Array]:
         """The rows that each column loses."""
@@ -102,7 +112,7 @@ class Gaps:
 
 @dataclass(frozen=True, eq=False)
 class Omissions:
-    """The otherwise complete rows in which "omit" passed over a missing prediction."""
+    """The rows in which a missing prediction, or a missing sample, was passed over."""
 
     #: By model and such row.
     is_lacking: Array

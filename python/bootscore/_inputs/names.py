@@ -119,6 +119,8 @@ def are_counted(own: list[Any]) -> bool:
 
 def _contradicts(own: list[Any], held: list[Any], labels: list[Any]) -> bool:
     """Whether a name holds another place's label, or the names sort unlike the labels."""
+    if len(set(own)) == 1:
+        return False
     are_numbers = all(map(is_number, own))
     if are_numbers and not all(map(is_number, labels)):
         return own != sorted(own)

@@ -55,7 +55,9 @@ def _has_unscored_label(metric: Metric, dataset: Dataset) -> bool:
     average = getattr(metric.twin, "keywords", {}).get("average", "macro")
     truth, weights = as_matrix(dataset.outcome) == 1, dataset.weights()
     if average == "samples":
-        return bool((truth.all(axis=1) | ~truth.any(axis=1)).any())
+        # For such rows the twin of the average precision has scikit-learn's own values.
+        is_unscored = truth.all(axis=1) | ~truth.any(axis=1)
+        return metric.name != "average_precision" and bool(is_unscored.any())
     counted = True if weights is None else weights[:, None] > 0
     starts = dataset.offsets[:-1][np.diff(dataset.offsets) > 0]
     return average in ("macro", "weighted") and not all(

@@ -16,7 +16,7 @@ from .dependence import read_factor
 from .frequency import read_frequency
 from .keys import combine, find_key, key_at, keys, names_of, sorted_combinations
 from .long import Long
-from .missing import FOR_PREDICTIONS, check_complete
+from .missing import check_complete
 from .options import NanPolicy
 from .predictions import Model
 from .reader import Reader
@@ -48,6 +48,8 @@ class Widening:
         self.models: list[Model] = []
         #: By model and item, whether it has a row.
         self.has_row = np.zeros((0, 0), bool)
+        #: By model, the items for which it has fewer samples than for others, as no rival has.
+        self.is_short: dict[Model, Array] = {}
 
     def widen(
         self, others: list[Column], frequency: Column | None, data: Any, policy: NanPolicy
@@ -65,8 +67,12 @@ class Widening:
         )
         cell, row = series * shape[1] + item[rows], np.full(shape, -1)
         row.flat[cell] = rows
+        is_short = np.zeros(shape, bool)
         if self.has_samples:
             copies = None if frequency is None else read_frequency(frequency)
+            counts = np.bincount(cell, copies, math.prod(shape)).reshape(shape)
+            is_full = counts == counts.max(axis=1, keepdims=True)
+            is_short = (counts > 0) & ~is_full & is_full.any(axis=0)
             wide = [[one] for one in self._means_of_samples(cell, shape, copies, policy)]
         elif np.count_nonzero(row >= 0) < len(cell):
             repeat = int(rows[np.argmax(np.bincount(cell)[cell] > 1)])
@@ -85,6 +91,7 @@ class Widening:
                     first.name, first.title = name, f"{first.title} of the model {name!r}"
             kind = "runs" if len(runs) > 1 else "fixed"
             self.models.append(Model.of(name, kind, list(runs), self._metrics))  # type: ignore[arg-type]
+            self.is_short[self.models[-1]] = is_short[model_of_series == number].any(axis=0)
 
     def by_argument(self, predictions: Mapping[str, Any]) -> dict[str, list[Model]]:
         """Any argument but the first names one of the models."""
@@ -100,14 +107,14 @@ class Widening:
             raise ValueError(f"{first} holds no model but {names[0]!r}, so none to compare")
         return {first: models} | named
 
-    def incomplete(self, model: Model, is_lacking: Array) -> ValueError:
+    def incomplete(self, model: Model, is_lacking: Array, remedy: str) -> ValueError:
         lacks = (
             "lacks some of its samples" if self.has_samples else f"has no {self._values[0].name}"
         )
         return ValueError(
             f"the model {model.name!r} {lacks} for {np.count_nonzero(is_lacking):,} of "
             f"{len(is_lacking):,} items{' in some run' * bool(self._run)}, such as "
-            f"{key_at(self._item, int(is_lacking.argmax()))}; fill them in, or {FOR_PREDICTIONS}"
+            f"{key_at(self._item, int(is_lacking.argmax()))}; fill them in, or {remedy}"
         )
 
     def _drop_unnamed(self, others: list[Column], policy: NanPolicy) -> Array:

@@ -34,9 +34,18 @@ def with_worst(metric: Metric, encoded: Encoded, is_failed: Array, truth: Array 
         )
     # A row that is censored by the horizon has no weight.
     outcome = np.nan_to_num(outcome)
-    low, high = (-np.inf, np.inf) if metric.takes == "scores" else (0.0, 1.0)
+    low: Floats | float = 0.0
+    high = 1.0
+    if metric.takes == "scores":
+        # Each has a rank of its own, since rows that tie at the bottom would gain precision.
+        ranks = np.unique(columns, return_inverse=True)[1].reshape(len(columns), -1)
+        columns, low, high = (
+            list(ranks.astype(np.float64)),
+            -1.0 - is_failed.cumsum(),
+            ranks.max() + 1.0,
+        )
     if metric.takes == "labels":
-        worst = [_wrong_labels(outcome, encoded.n_classes, metric.is_ordinal)]
+        worst = [_wrong_labels(metric, outcome, encoded, is_failed)]
     elif truth is not None:
         worst = [np.where(is_true, low, high) for is_true in truth.T]
     elif len(columns) == 1:
@@ -58,10 +67,34 @@ def _has_worst(metric: Metric) -> bool:
     return metric.takes in ("labels", "scores", "class_scores") and not metric.is_a_score
 
 
-def _wrong_labels(outcome: Floats, n_classes: int, is_ordinal: bool) -> Floats:
-    """The furthest class; or without an order the rarest other, whose precision suffers most."""
-    if is_ordinal:
+def _wrong_labels(metric: Metric, outcome: Floats, encoded: Encoded, is_failed: Array) -> Floats:
+    """The furthest class; or without an order, those whose scores the mistakes harm most."""
+    n_classes = max(encoded.n_classes, 2)
+    if metric.is_ordinal or n_classes == 2:
         return np.where(2 * outcome < n_classes - 1, n_classes - 1.0, 0.0)
-    sizes = np.bincount(outcome.astype(np.intp), minlength=2)
-    rarest, second = np.argsort(np.where(sizes > 0, sizes, np.inf), kind="stable")[:2]
-    return np.where(outcome == rarest, second, rarest).astype(np.float64)
+    truth, calls = outcome.astype(np.intp), encoded.predictions[0][~is_failed].astype(np.intp)
+    right = np.bincount(calls[calls == truth[~is_failed]], minlength=n_classes)
+    trials = np.bincount(calls, minlength=n_classes)
+    sizes = np.bincount(truth, minlength=n_classes)
+    if metric.name not in ("precision", "ppv"):
+        trials += sizes
+    if metric.average not in ("macro", "each"):
+        # Such scores count each class by its size.
+        right *= sizes
+    rows = np.flatnonzero(is_failed)
+    rows = rows[np.argsort(truth[rows], kind="stable")]
+    # Shifted by half, few labels meet a row of their own class.
+    labels = np.roll(_most_harmful(right + 1e-9, trials, len(rows)), len(rows) // 2)
+    wrong = outcome.copy()
+    wrong[rows] = np.where(labels == truth[rows], (labels + 1) % n_classes, labels)
+    return wrong
+
+
+def _most_harmful(right: Floats, trials: Array, count: int) -> Array:
+    """So many classes, in rising order, that lower the sum of right / trials most as further
+    trials. There each class's trials are in proportion to the root of its successes."""
+    root = np.sqrt(right)
+    order = np.argsort(trials / root)
+    level = np.min((count + trials[order].cumsum()) / root[order].cumsum())
+    shares = np.maximum(level * root - trials, 0)
+    return np.searchsorted(shares.cumsum() * count / shares.sum(), np.arange(count) + 0.5)

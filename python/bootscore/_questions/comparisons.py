@@ -19,7 +19,7 @@ from .._records import Arrays
 from .._reporting import cautions, objections
 from .._reporting.delivery import deliver, report_of
 from .._reporting.labels import for_each_group, model_names, pair_names, provenance_of
-from .._reporting.orientation import orientation
+from .._reporting.orientation import by_covariance, orientation
 from .._reporting.reasons import why_no_contrast
 from .._results.rows import ComparisonRows, Names
 from .._study import Study
@@ -126,11 +126,14 @@ class Comparing:
             rows.heading, model=for_each_group(self.subjects(study, names, models[a]), study)
         )
         has_baseline = self.reference is not None or "b" in study.dataset.models
-        if (is_reversed := more[cautions.REVERSED]).any():
-            # A side that is surely better than chance may well beat one that is worse.
-            is_reversed = is_reversed & (orientation(study, plan, sides.intervals)[a_row] < 1)
+        signs = orientation(study, plan, sides.intervals)
+        signs = np.where(signs == 0, by_covariance(plan).ravel(), signs)
         objection = objections.to_contrasts(
-            study, (layout.take(a), layout.take(b)), found.reasons, has_baseline, is_reversed
+            study,
+            (layout.take(a), layout.take(b)),
+            (signs[a_row], signs[b_row]),
+            found.reasons,
+            has_baseline,
         )
         comparisons = ComparisonRows(
             **vars(replace(rows, heading=heading, objection=objection)),

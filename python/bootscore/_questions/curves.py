@@ -16,6 +16,7 @@ from .._reporting import cautions, objections
 from .._reporting.cautions import Cautions
 from .._reporting.delivery import deliver
 from .._reporting.labels import heading_of, levels_of, model_names, pair_names, provenance_of
+from .._reporting.orientation import by_covariance
 from .._reporting.reasons import why_undefined, without_the_unsupported
 from .._results.rows import BandRows, Curves, Names
 from .._study import Study
@@ -75,7 +76,11 @@ class CurveEstimation(Estimation):
         if plan.pairs is None:
             objection = objections.to_scores(study, layout, reasons)
         else:
-            objection = objections.to_contrasts(study, (layout, layout), reasons, True)
+            signs = by_covariance(plan)
+            of_a, of_b = (signs[:, side[firsts]].ravel() for side in (plan.pairs.a, plan.pairs.b))
+            objection = objections.to_contrasts(
+                study, (layout, layout), (of_a, of_b), reasons, True
+            )
         rows = BandRows(
             heading=heading_of(study, layout, census, None if models is None else models[firsts]),
             warning=found.texts(),

@@ -111,8 +111,9 @@ def of_input(study: Study, n_results: int) -> dict[Caution, Array]:
         names = [model.name for model, own in zip(study.models, uneven.T) if own.any()]
         caution = Caution(
             kinds.MissingPredictionsWarning,
-            f"rows that other models have were omitted for the gaps of {listed(names)}",
-            "a model that fails on the hard rows gains by that; pass nan_policy='worst'",
+            f"rows or samples that other models have are missing for {listed(names)}",
+            "a model that fails on the hard rows gains by that; give each failure a row with "
+            "no value, and pass nan_policy='worst'",
         )
         by_group = uneven.reshape(design.n_groups, -1).any(axis=1)
         found[caution] = by_group.repeat(n_results // design.n_groups)

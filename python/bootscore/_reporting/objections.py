@@ -6,29 +6,32 @@ from .._types import Array, Floats
 from .reasons import Reasons
 
 _OMITTED = (
-    "nan_policy='omit' passed over rows for which a model has no prediction, and it may have "
-    "failed on the hard ones. Pass nan_policy='worst', or if those rows should not count, drop "
-    "them before the call"
+    "rows or samples for which a model has no prediction were passed over, and it may have failed "
+    "on the hard ones. Give each failure a row with no value, and pass nan_policy='worst'. If they "
+    "should not count, drop those rows, or average the samples, before the call"
 )
 _REVERSED = (
-    "a side ranks worse than chance, and of two reversed scores the worse wins. Check pos_label, "
-    "and negate ranks and distances"
+    "a side ranks worse than chance, and of two reversed scores the worse wins. Check pos_label "
+    "and the column of predict_proba, and negate ranks and distances"
 )
 _LOW_LEVEL = "its confidence_level is under one half; for tests at 5%, pass 0.95"
 
 
 def to_scores(study: Study, layout: Layout, undefined: Reasons) -> Array | None:
-    omissions = study.dataset.omissions
-    is_lacking = None if omissions is None else _by_row(study, layout, omissions.own())
+    is_lacking = None
+    if (omissions := study.dataset.omissions) is not None:
+        # What one model lacks is dropped for all.
+        of_any = omissions.own().sum(axis=1, keepdims=True).repeat(len(study.models), axis=1)
+        is_lacking = _by_row(study, layout, of_any)
     return _objections(study, undefined, {_OMITTED: is_lacking})
 
 
 def to_contrasts(
     study: Study,
     sides: tuple[Layout, Layout],
+    orientations: tuple[Array, Array],
     undefined: Reasons,
     has_baseline: bool,
-    is_reversed: Array | None = None,
 ) -> Array | None:
     """Rows that a baseline lacks too favour neither side."""
     is_lacking = None
@@ -37,6 +40,8 @@ def to_contrasts(
         counts = omissions.own() if study.dataset.between else omissions.beside(others)
         of_a, of_b = (_by_row(study, side, counts) for side in sides)
         is_lacking = of_a if has_baseline else of_a | of_b
+    # Against a side that is surely better than chance, a reversed one simply loses.
+    is_reversed = orientations[0] + orientations[1] < 0
     return _objections(study, undefined, {_OMITTED: is_lacking, _REVERSED: is_reversed})
 
 

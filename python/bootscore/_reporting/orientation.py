@@ -9,7 +9,7 @@ from .._study import Study
 from .._types import Array
 from .labels import for_each_group
 
-#: The standard errors by which the queries that lean one way must outnumber the others.
+#: In standard errors, a lean that chance does not explain.
 _SURE = 3
 
 
@@ -25,6 +25,37 @@ def orientation(study: Study, plan: Plan, intervals: Intervals) -> Array:
             if score.model not in by_model:
                 by_model[score.model] = _of_queries(study, plan, score)
             by_group[:, layout.score == number] = by_model[score.model][:, None]
+    return signs
+
+
+@np.errstate(all="ignore")
+def by_covariance(plan: Plan) -> Array:
+    """The same by group and column, for any score of two classes: by whether the prediction rises
+    with the outcome. A loss has no level of chance that would show that."""
+    design, signs = plan.design, np.zeros((plan.design.n_groups, len(plan.layout)), int)
+    cell, n_cells, found = design.cell(), design.n_groups * design.n_parts, {}
+    for number, score in enumerate(plan.layout.scores):
+        job, task = plan.jobs[score.job], score.task
+        if (
+            task.n_classes != 2
+            or task.outcome is None
+            or len(task.predictions) > 1
+            or not job.is_native
+        ):
+            continue
+        if (key := (task.outcome, task.predictions)) not in found:
+            y, x = job.outcomes[task.outcome], job.predictions[task.predictions[0]]
+            copies = ~np.isnan(y) * (1.0 if design.frequency is None else design.frequency)
+            y = np.nan_to_num(y) * copies
+            terms = (copies, y, x * copies, x * y, x * x * copies)
+            n, of_y, of_x, of_both, squares = (np.bincount(cell, one, n_cells) for one in terms)
+            correlation = (n * of_both - of_x * of_y) / np.sqrt(
+                (n * squares - of_x**2) * of_y * (n - of_y)
+            )
+            z = correlation * np.sqrt(n)
+            found[key] = (1 * (z > _SURE) - (z < -_SURE)).reshape(design.n_groups, -1)
+        columns = plan.layout.score == number
+        signs[:, columns] = found[key][:, plan.layout.part[columns]]
     return signs
 
 

@@ -169,7 +169,7 @@ class Comparison(Estimate, BaselineGates):
         correlation: The correlation of a's and b's replicates.
         win_rate: The share of resamples in which a is strictly better; NaN without a direction.
         favours: The name of the better side; None unless `p_adjusted` is under one minus the level,
-            and the metric has a direction.
+            the metric has a direction, and gates may judge it.
     """
 
     COLUMNS: ClassVar[tuple[str, ...]] = (
@@ -188,7 +188,9 @@ class Comparison(Estimate, BaselineGates):
 
     @property
     def favours(self) -> Any:
-        if self.scale.higher_is_better is None or not (lead := self.scale.merit(self._leads()[0])):
+        if self.scale.higher_is_better is None or self._objection:
+            return None
+        if not (lead := self.scale.merit(self._leads()[0])):
             return None
         return self.names[0 if lead > 0 else 1]
 

@@ -13,6 +13,9 @@ from .._plan.census import Bounds
 from .._types import Floats
 from ..metrics._metric import Scale
 
+#: Limits of non-inferiority are often written so.
+_LIKE_A_RATIO = (0.8, 1.25)
+
 
 class _Unasked(functools.partial[Any]):
     """A gate that is yet to be called. As a method it would be true, and pass an `assert`."""
@@ -60,6 +63,11 @@ class Evidence(NamedTuple):
             raise TypeError(f"{gate} needs comparisons, from compare(); use at_least or at_most")
         if check_number("margin", margin) < 0:
             raise ValueError(f"margin is a distance, so it cannot be negative, as {margin} is")
+        if self.contrast.is_quotient and _LIKE_A_RATIO[0] <= margin <= _LIKE_A_RATIO[1]:
+            raise ValueError(
+                f"margin is a distance from 1, such as 0.02 for 2%, but {margin} reads as a limit "
+                "of the ratio itself; for that, use at_least or at_most"
+            )
         return float(self.contrast.null)
 
     def check(self, gate: str, value: float, is_vacuous: Any) -> None:

@@ -48,12 +48,18 @@ class Validation(Result, Gates):
     n_undefined: int
     n_rows: int
     seed: int
+    _scale: Scale | None = None
 
     def __float__(self) -> float:
         return float(self.estimate)
 
+    def _entries(self) -> dict[str, Any]:
+        return {name: one for name, one in vars(self).items() if name != "_scale"}
+
     def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame([{name: one for name, one in vars(self).items() if one is not None}])
+        return pd.DataFrame(
+            [{name: one for name, one in self._entries().items() if one is not None}]
+        )
 
     def _evidence(self) -> Evidence:
-        return Evidence(np.array([self.low]), np.array([self.high]), [Scale()])
+        return Evidence(np.array([self.low]), np.array([self.high]), [self._scale or Scale()])

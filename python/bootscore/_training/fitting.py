@@ -100,7 +100,7 @@ def attempt(fit: Callable[[], Responses]) -> Responses | str:
         return f"{type(error).__name__}: {error}"
     answers = (found.predictions, found.probabilities, found.margins)
     if any(one is not None and one.dtype.kind == "f" and np.isnan(one).any() for one in answers):
-        return "the prediction holds NaN"
+        return "NaN in its prediction"
     return found
 
 

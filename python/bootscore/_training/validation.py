@@ -24,7 +24,7 @@ from .._verbs.signatures import OneMetric, OneOutcome
 from .._warnings import ResamplingWarning, UndefinedWarning, warn
 from ..metrics._lookup import to_metrics
 from ..metrics._metric import Metric
-from .fitting import Training, on_resample, report_failures
+from .fitting import Training, attempt, on_resample, report_failures
 from .optimism import FitScores, limits_by_fits, point632plus, smoothness
 from .outcome import Outcome
 from .rows import training_design
@@ -97,6 +97,8 @@ def bootstrap_validate(  # type: ignore[misc]
     rounds = [range(at, min(at + step, n_resamples)) for at in range(0, n_resamples, step)]
     with progress_bar(progress) as bar:
         full, failures = training.on_all_rows(X), list[str | None]()
+        if isinstance(failure := attempt(lambda: full), str):
+            raise ValueError(f"the fit on all rows failed with {failure}; mend the estimator or X")
         tallies = [_Tally(training, one, pos_label, full) for one in metrics]
         for numbers, stretch in zip(rounds, bar.split([len(one) for one in rounds])):
             fits = workers.spread(on_resample, (training, X), numbers, stretch)
@@ -174,6 +176,7 @@ class _Tally:
                 no_information=float(chance[column]),
                 n_undefined=n_undefined,
                 n_rows=len(self._everyone),
+                _scale=metric.scale,
                 **shared,
             )
 

@@ -39,6 +39,7 @@ def _of_queries(name: str, measure: str, k: int | None) -> Metric:
         "relevance",
         SHARE,
         kernel,
-        "no row is relevant",
+        "no row is relevant. If the table holds only what was returned, add the judgements first, "
+        "by an outer join",
         scratch_bytes=LANES_BYTES,
     )
