@@ -178,17 +178,17 @@ def test_a_stated_range_is_tried_at_both_ends():
     ("metric", "oracle"), oracles.REGRESSION[:5], ids=lambda one: getattr(one, "label", "")
 )
 def test_numbers_step_by_their_tails(metric, oracle, seed):
-    x, noise = np.random.default_rng(seed).standard_t(9, (2, 150))
-    left_out = np.array([oracle(np.delete(x + noise, i), np.delete(x, i)) for i in range(150)])
+    x, noise = np.random.default_rng(seed).standard_t(9, (2, 120))
+    left_out = np.array([oracle(np.delete(x + noise, i), np.delete(x, i)) for i in range(120)])
     result = bs.ci(x + noise, x, metric, **OPTIONS)
-    check(result, seen=scalar.steps_for_tails(left_out, result.standard_error), units=150)
+    check(result, seen=scalar.steps_for_tails(left_out, result.standard_error), units=120)
 
 
 @pytest.mark.parametrize("failures", [[0, 1, 8], [0, 8, 16, 24, 32, 33], list(range(3, 160, 5))])
 def test_clusters_scale_a_row_s_effect(failures):
     values, cluster = np.isin(np.arange(160), failures) * 1.0, np.arange(160) // 8
     result = bs.ci(None, values, m.mean(range=(0, 1)), cluster=cluster, **OPTIONS)
-    by_row = bs.ci(None, values, "mean", **OPTIONS).replicates[:64].var(ddof=1)
+    by_row = bs.ci(None, values, "mean", **OPTIONS).replicates[:128].var(ddof=1)
     of_row, sd = effects(np.mean, (values,), [(0,), (1,)]), result.standard_error
     design_effect = np.clip((sd**2 + 8 * of_row**2) / (by_row + of_row**2), 1, 8)
     room = np.array([values.mean(), 1 - values.mean()]) / 22

@@ -216,7 +216,8 @@ def test_units_behind_an_average_and_a_gap():
         strata=np.arange(240) // 2,
         seed=0,
     )
-    assert gap.high - gap.low == pytest.approx(2 * 1.98 * np.sqrt(2) * gap.standard_error, rel=0.06)
+    assert gap.standard_error == pytest.approx(np.sqrt(2) * gap.replicates.std(ddof=1))
+    assert gap.high - gap.low == pytest.approx(2 * 1.98 * gap.standard_error, rel=0.06)
 
 
 def test_a_group_is_scored_on_the_classes_that_it_holds():

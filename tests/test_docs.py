@@ -90,9 +90,9 @@ def test_the_reference_is_current_and_complete():
 
 def test_no_stage_imports_a_later_one():
     stages = [
-        "_inputs", "_design", "_designing", "_follow_up", "_study", "_schemes", "_plan", "_draw",
-        "_contrasts", "_inference", "_results", "_reporting", "_display", "_pilots", "_pipeline",
-        "_questions", "_verbs", "_training",
+        "_inputs", "_design", "_study", "_schemes", "_plan", "_draw", "_sources", "_derive",
+        "_calibrate", "_infer", "_results", "_reporting", "_display", "_pipeline", "_questions",
+        "_verbs", "_training",
     ]  # fmt: skip
     rank = {"metrics": 0} | {name: number for number, name in enumerate(stages)}
     package = ROOT / "python/bootscore"

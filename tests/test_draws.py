@@ -10,7 +10,7 @@ from scipy import stats
 
 import bootscore as bs
 import oracles
-from bootscore._design import Design
+from bootscore._design.design import Design
 from bootscore._schemes.bootstrap import Bootstrap
 from bootscore._schemes.shuffle import Shuffle
 from support import binary_sample, censored_sample, quiet

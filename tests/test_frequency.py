@@ -14,7 +14,7 @@ from sklearn import metrics as sk
 import bootscore as bs
 import oracles
 from bootscore import metrics as m
-from bootscore._design import Design
+from bootscore._design.design import Design
 from bootscore._schemes.bootstrap import Bootstrap
 from bootscore._schemes.of_copies import ShuffleOfCopies
 from support import binary_sample, censored_sample, in_a_test, quiet

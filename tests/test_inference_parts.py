@@ -1,17 +1,14 @@
 """Parts of inference that whole calls show only faintly, each against a plain version."""
 
 import dataclasses
-import itertools
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import stats
 from sklearn.tree import DecisionTreeClassifier
 
 import bootscore as bs
-from bootscore._inference import distribution
-from bootscore._results import ranking
+from bootscore._base import distribution
 from support import quiet
 
 pytestmark = quiet
@@ -25,23 +22,12 @@ def test_threads_describe_every_row(monkeypatch):
     assert_array_equal(found.quantile(np.full(9, 0.3)), np.quantile(replicates, 0.3, axis=1))
 
 
-@pytest.mark.parametrize("method", ["expanded", "percentile", "basic", "bca"])
-def test_the_smallest_p_value_follows_from_the_resamples(method):
+@pytest.mark.parametrize("method", ["percentile", "basic", "bca"])
+def test_a_textbook_methods_smallest_p_value_follows_from_the_resamples(method):
     a, b = np.random.default_rng(0).normal([[9], [0]], size=(2, 200))
     p_value = bs.compare(None, a, b, "mean", method=method, n_resamples=99, seed=0).p_value
-    # The other two methods move their limits, and with them this floor.
+    # BCa moves its limits, and with them this floor.
     assert p_value == 2 / 100 if method in ("percentile", "basic") else 2 / 100 < p_value < 3 / 100
-
-
-@pytest.mark.parametrize(("n_units", "doubt"), [(5, 1), (12, 0.75), (30, 0)])
-def test_rank_margins_are_the_largest_error_of_any_pair(n_units, doubt):
-    replicates = np.random.default_rng(0).normal(size=(3, 40)) * [[1], [2], [3]]
-    gaps = np.array([a - b for a, b in itertools.combinations(replicates, 2)])
-    largest = np.quantile(np.abs(stats.zscore(gaps, axis=1, ddof=1)).max(axis=0), 0.95)
-    tail = stats.norm.sf(largest) ** (1 - doubt) * (0.025 / 3) ** doubt
-    student = stats.t.isf(tail, n_units - 1) * np.sqrt(n_units / (n_units - 1))
-    margins = ranking._margins(replicates[None], np.array([float(n_units)]), 0.05)[0]
-    assert_allclose(margins[np.triu_indices(3, 1)], student * gaps.std(axis=1, ddof=1))
 
 
 def test_the_default_interval_of_few_imputations_has_rubins_width():

@@ -150,7 +150,7 @@ def test_a_comparisons_fields(df):
     assert result.p_value == 2 * (min((a <= b).sum(), (a >= b).sum()) + 1) / 10_000
     assert result.correlation == pytest.approx(np.corrcoef(a, b)[0, 1])
     assert result.win_rate == (a < b).mean()
-    assert df.resample.compare("y", "a", 1 - df.a, seed=0).p_value == pytest.approx(2e-4, rel=0.01)
+    assert df.resample.compare("y", "a", 1 - df.a, seed=0).p_value < 1e-20
 
 
 def test_correlation_and_win_rate_skip_undefined_resamples():

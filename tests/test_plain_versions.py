@@ -10,11 +10,12 @@ from scipy import optimize, signal, special, stats
 import bootscore as bs
 import scalar
 from bootscore import metrics as m
-from bootscore._draw.draws import SignedGaps
-from bootscore._inference import norms, steps
-from bootscore._inference.spread import Spread
+from bootscore._calibrate import steps
+from bootscore._derive import norms
+from bootscore._draw.draws import Deviations
 from bootscore._plan.census import Bounds
-from bootscore._results import ranking
+from bootscore._sources.base import Spread
+from bootscore._sources.imputations import Imputations
 from bootscore._training import optimism
 from support import binary_sample, quiet
 
@@ -30,22 +31,25 @@ def test_the_best_of_many(sign):
     report = bs.ci(None, dict(enumerate(sign * scores)), metric, n_resamples=999, seed=0)
     estimates = scores.mean(axis=1)
     errors = np.array([sign * (row.replicates - row.replicates.mean()) for row in report])
+    errors *= np.sqrt(200 / 199)
     winner = estimates.argmax()
     luck = np.mean([one[(estimates + one).argmax()] for one in errors.T])
 
-    def largest(errors, share):
-        standard = [one / (one.std() or 1) for one in errors]
-        return np.quantile(np.max(standard, axis=0), share)
+    def ask(verb, models, **options):
+        columns = {at: sign * scores[at] for at in models}
+        return verb(None, columns, metric=metric, n_resamples=999, seed=0, **options)
 
-    leads = errors[winner] - errors
-    rivals = errors[estimates[winner] - estimates <= largest(leads, 0.95) * leads.std(axis=1)]
+    others = np.delete(np.arange(8), winner)
+    tests = ask(bs.compare, others, b=sign * scores[winner], adjust="max_t")
+    rivals = [winner, *others[tests.to_frame().p_adjusted >= 0.1]]
     assert 1 < len(rivals) < 8
-    stretch = max(largest(rivals, 0.975), largest(-rivals, 0.975)) / Z
-    own = sorted([sign * report[winner].low, sign * report[winner].high])
-    worst = estimates[winner] - stretch * (estimates[winner] - own[0])
+    own, joint = (
+        sorted([sign * row.low, sign * row.high])
+        for row in (report[winner], ask(bs.ci, rivals, simultaneous=True)[0])
+    )
     best = report.best()
     assert sign * best.estimate == pytest.approx(estimates[winner] - luck)
-    assert sorted([sign * best.low, sign * best.high]) == pytest.approx([worst, own[1]])
+    assert sorted([sign * best.low, sign * best.high]) == pytest.approx([joint[0], own[1]])
 
 
 @pytest.mark.parametrize("noise", [0.02, 0.1, 1])
@@ -60,10 +64,11 @@ def test_the_true_size_of_noisy_gaps(noise):
 
         return 0 if excess(0) >= 0 else 0.6 * optimize.brentq(excess, 0, 1)
 
-    signed = SignedGaps(gaps[None], errors[None], False)
+    signed = Deviations(gaps[None], errors[None], False)
     found = norms.true_size(signed, np.array([1.2]), np.array([0.025]))
     assert found == pytest.approx(size(1.2, 0.025), abs=0.005)
-    assert norms.added_by_noise(signed) == pytest.approx(0.6 - size(1, 0.25), abs=0.005)
+    usual = norms.true_size(signed, np.ones(1), np.array([norms.NOISE_SHARE]))
+    assert usual == pytest.approx(size(1, 0.25), abs=0.005)
 
 
 @pytest.mark.parametrize(
@@ -132,7 +137,7 @@ def test_the_normal_p_value_of_few_runs_is_students():
     at_the_limit = bs.compare(None, bs.Runs(runs), np.full(80, result.high), **options)
     assert at_the_limit.p_value == pytest.approx(0.05)
     sure, tied = (bs.compare(None, np.ones(80), np.full(80, b), **options) for b in (0.5, 1))
-    assert (sure.p_value, tied.p_value) == (2 / 10_000, 1)
+    assert (sure.p_value, tied.p_value) == (2 * 0.5**80, 1)
 
 
 @pytest.mark.parametrize("unit", [1e-15, 1e15])
@@ -152,11 +157,15 @@ def test_sides_that_differ_by_rounding_alone_are_equal(unit):
 
 @pytest.mark.parametrize("estimate", [0.05, 0.5, 0.95])
 def test_a_clusters_step_stays_under_its_share_of_the_way_to_a_bound(estimate):
-    census = SimpleNamespace(n_rows=800, n_units=8, n_even_units=8)
-    draws = SimpleNamespace(census=census, bounds=Bounds(0, 1), estimate=estimate)
     effect, clustered, unclustered = 0.001, 0.003, 0.0001
+    draws = SimpleNamespace(
+        sources={"units": SimpleNamespace(share_of_a_row=1 / 100, effective_size=8)},
+        beside={"unclustered": np.sqrt(unclustered) * np.array([-1, 0, 1])},
+        bounds=Bounds(0, 1),
+        estimate=estimate,
+    )
     scaled = effect * (clustered + 100 * effect**2) / (unclustered + effect**2)
-    found = steps._of_a_cluster(draws, np.full(2, effect), clustered, unclustered)
+    found = steps._of_a_unit(draws, np.full(2, effect), np.sqrt(clustered))
     assert_allclose(found, [min(scaled, room / 10) for room in (estimate, 1 - estimate)])
 
 
@@ -187,19 +196,23 @@ def test_delongs_ratio_is_tested_against_one():
 
 
 def test_rubins_variance_and_freedom():
-    within, scatter, n_imputations, freedom = 0.5, 0.4, 3, 20.0
-    drawn = Spread(np.sqrt(within + 1.21 * scatter), 1.1, freedom)
-    found = drawn._by_rubin(np.array(scatter), n_imputations, 0.9)
+    within, scatter = 0.5, 0.4
+    drawn = np.array(within / 1.21 + scatter)
+    draws = SimpleNamespace(beside={"imputed": np.sqrt(scatter) * np.array([-1, 0, 1])})
+    found = Imputations(np.array(3.0)).calibrate(Spread(1.21 * drawn, 20.0, drawn, drawn), draws)
     between = (1 + 1 / 3) * scatter * 3 / 2
     total = within + between
-    assert_allclose([found.standard_error, 0.9 * found.inflation], np.sqrt(total))
-    assert found.degrees_of_freedom == pytest.approx(total**2 / (within**2 / 20 + between**2 / 2))
+    assert found.variance == pytest.approx(total)
+    assert found.freedom == pytest.approx(total**2 / (within**2 / 20 + between**2 / 2))
 
 
 def test_an_undefined_model_takes_no_first_places():
-    replicates = np.array([[[1, 2, 3, 4], [np.nan] * 4, [2, 2, 2, 2]]])
-    shares = ranking._share_first(replicates, np.array([[False, True, False]]))
-    assert_allclose(shares, [[2.5 / 4, 0, 1.5 / 4]])
+    y, a, b = binary_sample(100)
+    report = bs.ci(y, {"a": a > 0.5, "mute": a > 1, "b": b > 0.5}, "precision", seed=0)
+    lead = report[0].replicates - report[2].replicates
+    shares = report.ranking().set_index("model").share_first
+    assert shares["a"] == pytest.approx(np.nanmean((np.sign(lead) + 1) / 2))
+    assert shares["a"] + shares["b"] == pytest.approx(1)
 
 
 @pytest.mark.parametrize("unit", [1e-15, 1e15])

@@ -12,7 +12,7 @@ import pytest
 
 import bootscore as bs
 from bootscore import _core
-from bootscore._limits import cgroup_limits
+from bootscore._base.limits import cgroup_limits
 from bootscore._parallel.workers import Workers
 from bootscore._plan import budget
 from support import binary_sample, python, quiet

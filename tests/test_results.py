@@ -137,6 +137,9 @@ def test_the_monte_carlo_error_is_that_between_seeds():
 Y, A, B = binary_sample(300)
 
 
+TEN = {k: A + k * B for k in range(10)}
+
+
 @pytest.mark.parametrize(
     ("call", "category"),
     [
@@ -147,7 +150,7 @@ Y, A, B = binary_sample(300)
         (lambda: bs.compare(Y, A, A), bs.ZeroWidthWarning),
         (lambda: bs.auc_ci(Y, A, n_resamples=100), bs.TooFewResamplesWarning),
         (
-            lambda: bs.compare(Y, {k: A + k * B for k in range(10)}, n_resamples=999),
+            lambda: bs.compare(Y, TEN, n_resamples=999, method="percentile"),
             bs.TooFewResamplesWarning,
         ),
         (lambda: bs.permutation_test(Y, A, n_resamples=9), bs.TooFewResamplesWarning),

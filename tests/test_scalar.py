@@ -64,7 +64,8 @@ def test_limits_and_p_values(data, method, metric, oracle):
             terms = statistic(rows), defined(result), left_out
             limits, p_value = scalar.METHODS[method](*terms, ALPHA)
             assert_allclose([result.low, result.high], np.clip(limits, *bounds), atol=1e-12)
-            assert result.standard_error == pytest.approx(defined(result).std(ddof=1))
+            variance = defined(result).var(ddof=1) * scalar.N_UNITS / scalar.FREEDOM
+            assert result.standard_error == pytest.approx(np.sqrt(variance))
             assert result.n_undefined == np.isnan(result.replicates).sum()
             if method == "bca":
                 found = result.diagnostics.bias_correction, result.diagnostics.acceleration

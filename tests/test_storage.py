@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 import bootscore as bs
 import stored
-from bootscore._storage import FORMAT
+from bootscore._base.storage import FORMAT
 from support import ROOT, quiet
 
 

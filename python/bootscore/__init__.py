@@ -5,13 +5,24 @@ Importing this also gives pandas' `df.resample` the methods `auc_ci`, `ci`, `com
 """
 
 from . import _accessor, _core, _display, metrics  # noqa: F401 (_display registers the views)
+from ._base.limits import TooLargeError
+from ._base.warnings import (
+    DesignWarning,
+    DominantWeightsWarning,
+    MissingPredictionsWarning,
+    ResamplingWarning,
+    ReversedScoreWarning,
+    SmallSampleWarning,
+    TooFewResamplesWarning,
+    UndefinedWarning,
+    ZeroWidthWarning,
+)
 from ._inputs.dependence import Blocks, Crossed
 from ._inputs.fitted import CrossFit, Refits
 from ._inputs.groups import Groups
 from ._inputs.long import Long
 from ._inputs.predictions import Imputations, Runs
 from ._inputs.survival import Survival
-from ._limits import TooLargeError
 from ._results.band import Band
 from ._results.estimate import Comparison, Diagnostics, Estimate
 from ._results.permutation import PermutationResult
@@ -27,17 +38,6 @@ from ._verbs.compare import compare
 from ._verbs.curve import curve
 from ._verbs.permutation_test import permutation_test
 from ._verbs.scipy_bootstrap import bootstrap
-from ._warnings import (
-    DesignWarning,
-    DominantWeightsWarning,
-    MissingPredictionsWarning,
-    ResamplingWarning,
-    ReversedScoreWarning,
-    SmallSampleWarning,
-    TooFewResamplesWarning,
-    UndefinedWarning,
-    ZeroWidthWarning,
-)
 
 __version__ = _core.VERSION
 __all__ = [

@@ -3,7 +3,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ._design import Design
+from ._design.design import Design
 from ._plan.job import Job
 from ._schemes.base import Request
 from .metrics._kernel import Kernel

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ._design import Design
-from ._designing import build_design
-from ._follow_up import FollowUp
+from ._base.types import Array
+from ._design.building import build_design
+from ._design.design import Design
+from ._design.follow_up import FollowUp
 from ._inputs.dataset import Dataset
 from ._inputs.encoding import Encoder
 from ._inputs.options import Options, to_seed
@@ -16,7 +17,6 @@ from ._inputs.predictions import Kind, Model
 from ._inputs.suitability import check_suitable
 from ._inputs.survival import Survival, is_record_array
 from ._inputs.twins import for_data
-from ._types import Array
 from .metrics._lookup import to_metrics
 from .metrics._metric import Metric
 from .metrics._sklearn import for_input

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._types import Floats
+from .._base.types import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

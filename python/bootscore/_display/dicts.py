@@ -12,11 +12,12 @@ from .._results.base import Row, as_dict
 from .._results.report import Report
 from .._results.texts import distinct
 from .._results.validation import Validation
+from .._sources.base import Source
 from .words import method_notes, validation_notes
 
 _OF_THE_DESIGN = (
-    "cluster", "crossed", "strata", "sample_weight", "average_over", "between", "censoring", "runs",
-    "refits", "cross_fits", "imputations", "simultaneous",
+    "cluster", "crossed", "strata", "sample_weight", "average_over", "between", "censoring",
+    "simultaneous",
 )  # fmt: skip
 
 
@@ -27,6 +28,7 @@ def _(result: Row) -> dict[str, Any]:
         "description": " ".join(method_notes(result)),
         "scheme": None if provenance.formula else provenance.scheme.noun,
         **{name: getattr(provenance, name) for name in _OF_THE_DESIGN},
+        **{name: name in provenance.sources for name in Source.names()},
     }
     of_pair = {"contrast": provenance.contrast.name} if provenance.contrast else {}
     return _plain(result._entries() | of_pair | {"resampled": resampled, "version": VERSION})

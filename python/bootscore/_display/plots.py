@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .._base.types import Floats
 from .._inputs.options import check_choice
 from .._results.base import draw
 from .._results.estimate import Comparison, Estimate
 from .._results.permutation import PermutationResult
 from .._results.validation import Validation
-from .._types import Floats
 from .canvas import (
     REFERENCE,
     axes_or_new,

@@ -4,7 +4,7 @@ import math
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from .._contrasts.base import Contrast
+from .._derive.contrast import Contrast
 from .._plan.class_counts import RARE
 from .._results.band import Band
 from .._results.base import Row
@@ -13,6 +13,7 @@ from .._results.permutation import PermutationResult
 from .._results.provenance import Provenance
 from .._results.texts import distinct, key_text
 from .._results.validation import Validation
+from .._sources.base import Source
 from .counts import counted, each_side, is_gap
 from .titles import capitalised, metric_title
 
@@ -269,12 +270,8 @@ def resampled(result: Row, in_report: bool) -> str:
 
 
 def _scope(provenance: Provenance, is_test: bool) -> str:
-    varied = ["Training runs are resampled too."] * (provenance.runs and not is_test)
-    varied += ["Imputations vary too."] * provenance.imputations
-    varied += [
-        "The interval is for the fit on all rows, scored on new ones."
-    ] * provenance.cross_fits
-    varied += ["The model is refitted on resamples of its training rows."] * provenance.refits
+    sources = [Source.named(name) for name in provenance.sources]
+    varied = [] if is_test else [source.sentence for source in sources if source.sentence]
     varied += [f"Censoring ({provenance.censoring}) is estimated again in each."] * bool(
         provenance.censoring
     )
@@ -284,12 +281,8 @@ def _scope(provenance: Provenance, is_test: bool) -> str:
     varied += [f"Averaged over {called(provenance.average_over)}."] * (
         provenance.average_over is not None
     )
-    fixed = (
-        "the training data"
-        if provenance.runs
-        else "the training method"
-        if provenance.refits or provenance.cross_fits
-        else "the fitted predictions"
+    fixed = min(
+        filter(None, (one.leaves_fixed for one in sources)), default="the fitted predictions"
     )
     return " ".join(
         [

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._design import Design
+from .._base.types import Array, Floats
+from .._design.design import Design
 from .._inputs.encoded import Encoded
 from .._inputs.keys import combine
 from .._parallel.progress import Progress
 from .._parallel.workers import Workers
 from .._plan.job import Job, JobBuilder, Task
 from .._schemes.bootstrap import Bootstrap
-from .._types import Array, Floats
 from ..metrics._kernel import Kernel
 from . import engine
 

@@ -3,12 +3,12 @@
 import numpy as np
 
 from .. import _core
-from .._design import derive_seed
-from .._follow_up import FollowUp
+from .._base.seeding import parts_of, seed_part
+from .._base.types import Array, Floats
+from .._design.design import derive_seed
+from .._design.follow_up import FollowUp
 from .._inputs.status import CENSORED
 from .._plan.job import Job
-from .._seeding import parts_of, seed_part
-from .._types import Array, Floats
 
 
 def weights(job: Job, replicates: range) -> Floats:

@@ -1,14 +1,15 @@
 """What a score's asides show of the data behind it, by group and column."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
 
+from .._base.records import Arrays
+from .._base.types import Array, Floats
 from .._plan.job import Task
 from .._plan.layout import Score
 from .._plan.plan import Plan
-from .._records import Arrays
-from .._types import Array, Floats
 from .output import Output, by_column
 
 #: A replicate whose censoring survival falls below this has weights of over 20.
@@ -20,10 +21,10 @@ class WeightChecks(Arrays):
     effective_n: Floats
     largest_weight_share: Floats
 
-    def worse(self, a: Array, b: Array) -> WeightChecks:
+    def worst_of(self, inputs: Array) -> WeightChecks:
         return WeightChecks(
-            _either(np.minimum, self.effective_n, a, b),
-            _either(np.maximum, self.largest_weight_share, a, b),
+            _worst(np.minimum, self.effective_n, inputs),
+            _worst(np.maximum, self.largest_weight_share, inputs),
         )
 
 
@@ -35,12 +36,12 @@ class CensoringChecks(Arrays):
     #: By replicate, whether it is of one of those two kinds.
     flagged: Array | None
 
-    def worse(self, a: Array, b: Array) -> CensoringChecks:
+    def worst_of(self, inputs: Array) -> CensoringChecks:
         return CensoringChecks(
-            _either(np.minimum, self.min_censoring_survival, a, b),
-            _either(np.maximum, self.n_without_events, a, b),
-            _either(np.maximum, self.n_extreme_weights, a, b),
-            None if self.flagged is None else _either(np.maximum, self.flagged, a, b),
+            _worst(np.minimum, self.min_censoring_survival, inputs),
+            _worst(np.maximum, self.n_without_events, inputs),
+            _worst(np.maximum, self.n_extreme_weights, inputs),
+            None if self.flagged is None else _worst(np.maximum, self.flagged, inputs),
         )
 
 
@@ -54,16 +55,19 @@ class Checks(Arrays):
     #: The first error that a Python function raised; or "".
     failure: Array | None
 
-    def of_pairs(self, a: Array, b: Array) -> Checks:
+    def worst_of(self, inputs: Array) -> Checks:
+        """For a statistic of these columns, by input and derived column."""
         failure = self.failure
+        if failure is not None:
+            failure = functools.reduce(
+                lambda a, b: np.where(a == "", b, a), failure[:, inputs].swapaxes(0, 1)
+            )
         return Checks(
-            self.weights and self.weights.worse(a, b),
-            self.censoring and self.censoring.worse(a, b),
-            None if self.x is None else self.x[:, a],
-            None if self.prevalence is None or self.x is None else self.prevalence[:, a],
-            None
-            if failure is None
-            else np.where(failure[:, a] == "", failure[:, b], failure[:, a]),
+            self.weights and self.weights.worst_of(inputs),
+            self.censoring and self.censoring.worst_of(inputs),
+            None if self.x is None else self.x[:, inputs[0]],
+            None if self.prevalence is None or self.x is None else self.prevalence[:, inputs[0]],
+            failure,
         )
 
 
@@ -129,5 +133,5 @@ def _value(plan: Plan, values: Floats, tasks: list[Task | None], number: int) ->
     return values[:, plan.layout.part, places]
 
 
-def _either(worse: np.ufunc, values: Array, a: Array, b: Array) -> Array:
-    return worse(values[:, a], values[:, b])
+def _worst(worse: np.ufunc, values: Array, inputs: Array) -> Array:
+    return worse.reduce(values[:, inputs], axis=1)

@@ -7,20 +7,21 @@ from functools import partial
 import numpy as np
 
 from .. import _core
+from .._base.records import Named
+from .._base.types import Array, Floats
 from .._parallel.progress import Progress
 from .._parallel.workers import Workers
-from .._plan.fits import FITS, CrossFitted, Fixed, Imputed
+from .._plan.fits import Fits
 from .._plan.job import Job
 from .._plan.layout import Score
 from .._plan.plan import Needs, Plan
 from .._schemes.base import Scheme
 from .._schemes.bootstrap import Bootstrap
 from .._schemes.jackknife import Jackknife
-from .._types import Array, Floats
 from . import engine, permutations
 from .checks import read_checks
 from .drawn_folds import DrawnFolds
-from .draws import Disturbed, Draws, SignedGaps
+from .draws import Deviations, Draws, Traits
 from .influence import Influence
 from .members import members_of
 from .one_more import WithOneMore
@@ -28,81 +29,95 @@ from .output import Output, by_column
 
 #: What a Python function costs, in native passes.
 _FUNCTION_COST = 1000
-_ROOM_FOR_TWO_TILES = 2000
-_FOR_A_VARIANCE = 2048
+#: Enough for a rough variance.
+_UNCLUSTERED = 2 * _core.LANES
 #: So few replicates take less time than sending their data to a cluster.
 _NOT_WORTH_SENDING = 256
 
-
-def draw(plan: Plan, workers: Workers, progress: Progress) -> Draws:
-    folds = {key: one for key, job in plan.jobs.items() if (one := DrawnFolds.of(job, workers))}
-    jobs = plan.jobs | {key: one.means for key, one in folds.items()}
-    design = next(iter(jobs.values())).design
-    jackknife = Jackknife.of(design, plan.needs.jackknife) if plan.needs.jackknife else None
-    left_out = {} if jackknife is None else _held(jobs, jackknife, plan.needs)
-    unclustered = _unclustered(plan)
-    stretches = progress.split([_n_resamples(one) for one in (jobs, left_out, unclustered)])
-    influence = Influence.of(plan) if plan.needs.influence else None
-    outputs = _run(jobs, workers, stretches[0]) if influence is None else influence.outputs(plan)
-    outputs |= {key: one.completed(outputs[key]) for key, one in folds.items()}
-    disturbed = Disturbed(
-        _of_scores(plan, partial(_replicates, plan.jobs, outputs)),
-        _beside(plan, left_out, workers, stretches[1]),
-        _beside(plan, unclustered, workers, stretches[2]),
-    )
-    if plan.needs.design_effect and plan.census.n_levels is not None:
-        first, second = _factors_apart(plan, jobs, outputs, workers)
-        disturbed = replace(disturbed, first_only=first, second_only=second)
-    if plan.needs.design_effect and plan.census.n_imputations is not None:
-        imputed = _of_scores(plan, partial(_fits_only, Imputed, plan, outputs))
-        disturbed = replace(disturbed, imputed=imputed)
-    if plan.needs.design_effect and plan.census.cross_fits is not None:
-        beyond = _of_scores(plan, partial(_one_repeat, outputs))
-        disturbed = replace(disturbed, in_one_repeat=disturbed.replicates + beyond)
-    estimate = _of_scores(plan, partial(_estimate, outputs))
-    if (is_absent := plan.is_absent) is not None:
-        estimate = np.where(is_absent[..., None], np.nan, estimate)
-        disturbed = disturbed.map(lambda values: np.where(is_absent[..., None], np.nan, values))
-    return Draws(
-        plan.layout,
-        estimate[..., 0],
-        disturbed,
-        plan.bounds,
-        plan.census,
-        read_checks(plan, outputs),
-        one_more=_with_one_more(plan, outputs),
-        jackknife_strata=None if jackknife is None else jackknife.strata(design),
-        variance=None if influence is None else influence.variance(),
-        influence=influence,
-        n_all_groups=plan.n_all_groups,
-        quotient_unit=plan.layout.quotient_unit,
-        gaps=dict(_gaps(plan, outputs)),
-        n_exhaustive=_n_exhaustive(plan, outputs) if plan.scheme.is_permutation else None,
-    )
+#: From a score's fits, and its members' values in the resamples and on the data, to its own.
+type Reading = Callable[[Fits, Floats, Floats], Floats]
 
 
-def _gaps(plan: Plan, outputs: dict[int, Output]) -> Iterator[tuple[int, SignedGaps]]:
+class Drawer:
+    """Draws a batch of groups, and then whatever more its sources of variation ask for."""
+
+    def __init__(self, plan: Plan, workers: Workers, progress: Progress) -> None:
+        self.plan, self._workers = plan, workers
+        folds = {key: one for key, job in plan.jobs.items() if (one := DrawnFolds.of(job, workers))}
+        self._jobs = jobs = plan.jobs | {key: one.means for key, one in folds.items()}
+        design = next(iter(jobs.values())).design
+        jackknife = Jackknife.of(design, plan.needs.jackknife) if plan.needs.jackknife else None
+        held = {
+            "jackknife": {} if jackknife is None else _held(jobs, jackknife, plan.needs),
+            "unclustered": _unclustered(plan),
+        }
+        bar, *bars = progress.split([_n_resamples(one) for one in (jobs, *held.values())])
+        self._influence = influence = Influence.of(plan) if plan.needs.influence else None
+        outputs = _run(jobs, workers, bar) if influence is None else influence.outputs(plan)
+        self._outputs = outputs | {key: one.completed(outputs[key]) for key, one in folds.items()}
+        self._beside = {
+            name: _beside(plan, own, workers, own_bar)
+            for (name, own), own_bar in zip(held.items(), bars)
+            if own
+        }
+        self._strata = None if jackknife is None else jackknife.strata(design)
+
+    def draws(self) -> Draws:
+        plan, outputs, influence = self.plan, self._outputs, self._influence
+        estimate = _of_scores(plan, partial(_estimate, outputs))[..., 0]
+        replicates = _of_scores(plan, partial(_replicates, plan.jobs, outputs))
+        strata = self._strata
+        return Draws(
+            estimate,
+            replicates,
+            Named(**self._beside),
+            plan.bounds,
+            Traits.of(plan.layout, estimate, replicates),
+            one_more=_with_one_more(plan, outputs),
+            jackknife_strata=None if strata is None else _for_each_column(strata, plan),
+            checks=read_checks(plan, outputs),
+            deviations=dict(_deviations(plan, outputs)),
+            variance=None if influence is None else influence.variance(),
+            influence=influence,
+            n_exhaustive=_n_exhaustive(plan, outputs) if plan.scheme.is_permutation else None,
+        )
+
+    def read(self, reading: Reading, scheme: Scheme | None = None) -> Floats:
+        """By group, column and replicate: each score as `reading` makes it from its members, in the
+        call's own resamples or in those of another scheme."""
+        outputs = self._outputs
+        if scheme is not None:
+            jobs = {
+                key: replace(job, scheme=scheme, probing=None) for key, job in self._jobs.items()
+            }
+            outputs = _run(jobs, self._workers, Progress())
+
+        def of_score(score: Score) -> Floats:
+            drawn = members_of(score, outputs[score.job].replicates)
+            return reading(score.fits, drawn, _on_the_data(outputs, score))
+
+        return _of_scores(self.plan, of_score)
+
+
+def _for_each_column(by_group: Array, plan: Plan) -> Array:
+    return by_group.astype(np.uint16)[:, None].repeat(len(plan.layout), axis=1)
+
+
+def _deviations(plan: Plan, outputs: dict[int, Output]) -> Iterator[tuple[int, Deviations]]:
     for number, score in enumerate(plan.layout.scores):
-        if score.gaps is not None:
-            own, drawn = _estimate(outputs, score.gaps), _replicates(plan.jobs, outputs, score.gaps)
+        if (signed := score.deviations) is not None:
+            own, drawn = _estimate(outputs, signed), _replicates(plan.jobs, outputs, signed)
             for part, column in enumerate(np.flatnonzero(plan.layout.score == number).tolist()):
-                gaps = own[:, part] - np.array(score.gaps.metric.each)[:, None]
-                yield (
-                    column,
-                    SignedGaps(gaps, drawn[:, part] - own[:, part], score.metric.is_a_maximum),
-                )
+                errors = drawn[:, part] - own[:, part]
+                yield column, Deviations(own[:, part], errors, score.metric.is_a_maximum)
 
 
 def _n_resamples(jobs: dict[int, Job]) -> int:
     return next(iter(jobs.values())).scheme.n_resamples if jobs else 0
 
 
-def _beside(
-    plan: Plan, jobs: dict[int, Job], workers: Workers, progress: Progress
-) -> Floats | None:
+def _beside(plan: Plan, jobs: dict[int, Job], workers: Workers, progress: Progress) -> Floats:
     """The replicates of a further scheme, under which the fits are held."""
-    if not jobs:
-        return None
     if _n_resamples(jobs) <= _NOT_WORTH_SENDING and all(job.is_native for job in jobs.values()):
         workers = replace(workers, cluster_size=0)
     return _of_scores(plan, partial(_with_fits_held, _run(jobs, workers, progress)))
@@ -124,17 +139,16 @@ def _unclustered(plan: Plan) -> dict[int, Job]:
         or (plan.census.n_units == plan.census.n_rows).all()
     ):
         return {}
-    n_tiles = 1 + (plan.scheme.n_resamples >= _ROOM_FOR_TWO_TILES)
-    jobs = _held(plan.jobs, Bootstrap(n_tiles * _core.LANES), plan.needs)
+    jobs = _held(plan.jobs, Bootstrap(_UNCLUSTERED), plan.needs)
     return {key: replace(job, design=replace(design, cluster=None)) for key, job in jobs.items()}
 
 
 def _run(jobs: dict[int, Job], workers: Workers, progress: Progress) -> dict[int, Output]:
     costs = [len(job.tasks) * (1 if job.is_native else _FUNCTION_COST) for job in jobs.values()]
-    stretches = progress.split(costs)
+    bars = progress.split(costs)
     return {
-        key: (permutations.run if job.scheme.is_permutation else engine.run)(job, workers, stretch)
-        for (key, job), stretch in zip(jobs.items(), stretches)
+        key: (permutations.run if job.scheme.is_permutation else engine.run)(job, workers, bar)
+        for (key, job), bar in zip(jobs.items(), bars)
     }
 
 
@@ -157,43 +171,6 @@ def _replicates(jobs: dict[int, Job], outputs: dict[int, Output], score: Score) 
 
 def _with_fits_held(outputs: dict[int, Output], score: Score) -> Floats:
     return score.fits.held(members_of(score, outputs[score.job].replicates))
-
-
-def _factors_apart(
-    plan: Plan, jobs: dict[int, Job], outputs: dict[int, Output], workers: Workers
-) -> tuple[Floats, Floats]:
-    """The first replicates, with only the units drawn, and with only the second factor."""
-    if (schemes := plan.scheme.apart(min(plan.scheme.n_resamples, _FOR_A_VARIANCE))) is None:
-        return (
-            _of_scores(plan, partial(_units_only, jobs, outputs)),
-            _of_scores(plan, partial(_fits_only, type(FITS["runs"]), plan, outputs)),
-        )
-
-    def run(scheme: Scheme, read: Callable[..., Floats]) -> Floats:
-        own = {key: replace(job, scheme=scheme, probing=None) for key, job in jobs.items()}
-        return _of_scores(plan, partial(read, own, _run(own, workers, Progress())))
-
-    return run(schemes[0], _units_only), run(schemes[1], _replicates)
-
-
-def _one_repeat(outputs: dict[int, Output], score: Score) -> Floats:
-    members = members_of(score, outputs[score.job].replicates)
-    if not isinstance(score.fits, CrossFitted):
-        return np.zeros(members.shape[1:])
-    return score.fits.one_repeat(members, _on_the_data(outputs, score))
-
-
-def _units_only(jobs: dict[int, Job], outputs: dict[int, Output], score: Score) -> Floats:
-    has_runs = score.fits is FITS["runs"]
-    return _with_fits_held(outputs, score) if has_runs else _replicates(jobs, outputs, score)
-
-
-def _fits_only(kind: type[Fixed], plan: Plan, outputs: dict[int, Output], score: Score) -> Floats:
-    estimate, n_resamples = _estimate(outputs, score), plan.scheme.n_resamples
-    if type(score.fits) is not kind:
-        return estimate.repeat(n_resamples, axis=-1)
-    fits = _on_the_data(outputs, score)
-    return score.fits.drawn(fits.repeat(n_resamples, axis=-1), fits, plan.design)
 
 
 def _with_one_more(plan: Plan, outputs: dict[int, Output]) -> WithOneMore | None:
@@ -219,7 +196,8 @@ def _with_one_more(plan: Plan, outputs: dict[int, Output]) -> WithOneMore | None
 
 
 def _of_scores(plan: Plan, values_of: Callable[[Score], Floats]) -> Floats:
-    return by_column([values_of(score) for score in plan.layout.scores])
+    values = by_column([values_of(score) for score in plan.layout.scores])
+    return values if plan.is_absent is None else np.where(plan.is_absent[..., None], np.nan, values)
 
 
 def _n_exhaustive(plan: Plan, outputs: dict[int, Output]) -> Array:

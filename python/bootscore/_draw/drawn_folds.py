@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .._base.types import Floats
 from .._parallel.progress import Progress
 from .._parallel.workers import Workers
 from .._plan.job import Job, Task
 from .._schemes.bootstrap import Bootstrap
-from .._types import Floats
 from ..metrics._kernel import Kernel
 from . import engine
 from .fold_scores import Folds

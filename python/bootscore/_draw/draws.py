@@ -1,82 +1,141 @@
-"""Everything that inference may use."""
+"""Everything that calibration may use. It is all arrays, so a report can keep it for `ranking`."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._plan.census import Bounds, Census
+from .._base.records import Arrays, Named
+from .._base.storage import stored_as
+from .._base.types import Array, Floats
+from .._core import COPIES
+from .._plan.census import Bounds
 from .._plan.layout import Layout
-from .._records import Arrays
-from .._types import Array, Floats
 from .checks import Checks
 from .influence import Influence
 from .one_more import WithOneMore
 
 
+@stored_as("traits")
 @dataclass(frozen=True, eq=False)
-class Disturbed(Arrays):
-    """By group, column and disturbance. A contrast treats each kind as it does the estimate."""
+class Traits(Arrays):
+    """What kind of number a column is. `Metric` describes most."""
 
-    replicates: Floats
-    #: With one unit, or set of units, left out.
-    jackknife: Floats | None = None
-    #: With rows drawn in place of clusters.
-    unclustered: Floats | None = None
-    #: With only the units drawn as in the replicates, and with only the second factor.
-    first_only: Floats | None = None
-    second_only: Floats | None = None
-    #: On the data, with the imputation that each replicate has.
-    imputed: Floats | None = None
-    #: The replicates, each with the error that it has in just one repeat of a cross-validation.
-    in_one_repeat: Floats | None = None
+    #: That of its metric, even for a contrast.
+    scale: Array
+    #: Columns of one part share their rows.
+    part: Array
+    is_quantile: Array
+    is_threshold: Array
+    is_correlation: Array
+    bias_shown: Floats
+    quotient_unit: Floats
+
+    @classmethod
+    def of(cls, layout: Layout, estimate: Floats, replicates: Floats) -> Traits:
+        def each(name: str, kind: type) -> Array:
+            return layout.by_column([getattr(one.metric, name) for one in layout.scores], kind)
+
+        traits = cls(
+            each("scale", object),
+            layout.part,
+            each("is_quantile", bool),
+            each("is_threshold", bool),
+            each("is_correlation", bool),
+            each("bias_shown", float),
+            each("quotient_unit", float),
+        ).map(lambda by_column: by_column[None].repeat(len(estimate), axis=0))
+        is_unknown = layout.by_metric(lambda one: one.takes in ("anything", "totals"))
+        for column in np.flatnonzero(is_unknown):
+            # Only its replicates can show that a user's function has a pole.
+            has_pole = np.isinf(replicates[:, column]).any(axis=-1) & (estimate[:, column] != 0)
+            traits.quotient_unit[has_pole, column] = np.abs(estimate[has_pole, column])
+        return traits
 
 
-class SignedGaps(NamedTuple):
-    """By group, gap and replicate."""
+class Deviations(NamedTuple):
+    """Those of which a score is the size, by group, deviation and replicate."""
 
     on_the_data: Floats
     errors: Floats
-    #: Whether the score is the largest of them, and not the sum of their sizes.
+    #: Whether that is the largest of them, and not the sum of their sizes.
     takes_largest: bool
 
-    def size(self, gaps: Floats) -> Floats:
-        return gaps.max(axis=1).clip(0) if self.takes_largest else np.abs(gaps).sum(axis=1)
+    def size(self, values: Floats) -> Floats:
+        return values.max(axis=1).clip(0) if self.takes_largest else np.abs(values).sum(axis=1)
 
 
+@stored_as("draws")
 @dataclass(frozen=True, eq=False)
-class Draws:
-    """Arrays are by group and column."""
+class Draws(Arrays):
+    """Arrays are by group and column, and then by disturbance."""
 
-    layout: Layout
     estimate: Floats
-    disturbed: Disturbed
+    replicates: Floats
+    #: The column under other disturbances, which a statistic treats as it does the replicates.
+    #: "jackknife" leaves out one unit or set of units, and "unclustered" draws rows in place of
+    #: clusters. The others are the sources' own.
+    beside: Named[Floats]
     bounds: Bounds
-    census: Census
-    checks: Checks
+    traits: Traits
+    #: Each `Source` by its name.
+    sources: Named[Any] = field(default_factory=Named)
     one_more: WithOneMore | None = None
-    #: By group, the stratum of each value of the jackknife.
+    #: The stratum of each value of the jackknife.
     jackknife_strata: Array | None = None
+    #: For norms and what is derived from them: how far noise may have raised, and lowered, each.
+    noise: Floats | None = None
+
+    # The rest serve the call alone.
+    checks: Checks | None = None
+    #: By column, for a score that is their size.
+    deviations: dict[int, Deviations] | None = None
     #: For a formula: the estimate's variance, and for scores the rows' influence behind it.
     variance: Floats | None = None
     influence: Influence | None = None
     #: For a permutation: how many arrangements there are if all were taken, and otherwise 0.
     n_exhaustive: Array | None = None
-    #: Those of the whole call, of which this may be a batch.
-    n_all_groups: int = 1
-    #: For a contrast: its value when the sides are equal, and the size of the numbers behind it.
-    null: float | None = None
+    #: For a derived column, the size of the numbers behind it.
     magnitude: Floats | None = None
-    #: For a column that passes all bounds as its divisor falls to zero: the spread of what is
-    #: divided over the divisor's. NaN for the others, and None if all are such.
-    quotient_unit: Floats | None = None
-    #: By column, for a score that is their size; and for a difference, those of its sides.
-    gaps: dict[int, SignedGaps] = field(default_factory=dict)
-    gaps_of_sides: dict[int, tuple[SignedGaps, SignedGaps]] = field(default_factory=dict)
+    #: For a derived column, the fewest units behind any of its inputs.
+    behind_inputs: Floats | None = None
+    #: For a contrast, its value when the sides are equal.
+    null: float | None = None
 
     @property
-    def replicates(self) -> Floats:
-        return self.disturbed.replicates
+    def is_derived(self) -> bool:
+        return self.magnitude is not None
+
+    def effects(self) -> Floats:
+        """The most that one more unit lowers the estimate, and the most that it raises it."""
+        if self.one_more is None:
+            return np.zeros((2, *self.estimate.shape))
+        return self.one_more.effects(self.estimate, self.is_derived)
+
+    def units_behind(self, effects: Floats) -> Floats:
+        """For a bounded score, one more unit spans its range over the units behind it: the rarer
+        class of an AUC, or the trials of a proportion."""
+        behind = (self.bounds.high - self.bounds.low) / effects.sum(axis=0) - COPIES
+        if self.behind_inputs is not None:
+            behind = np.fmin(behind, self.behind_inputs)
+        size = self.sources["units"].effective_size
+        return np.fmin(size, np.rint(np.maximum(behind, 0)))
+
+    def transformed(self, change: Callable[[Floats], Floats], bounds: Bounds) -> Draws:
+        """On another scale."""
+        return replace(
+            self,
+            estimate=change(self.estimate),
+            replicates=change(self.replicates),
+            beside=self.beside.map(change),
+            bounds=bounds,
+            one_more=self.one_more and self.one_more.transformed(change),
+        )
+
+    def to_keep(self) -> Draws:
+        """For a report, which holds the replicates as it is."""
+        return replace(self, replicates=self.replicates[..., :0], checks=None, deviations=None)
 
 
 def variance(replicates: Floats) -> Floats:
@@ -84,6 +143,5 @@ def variance(replicates: Floats) -> Floats:
     is_finite = np.isfinite(replicates)
     count = is_finite.sum(axis=-1)
     mean = replicates.sum(axis=-1, where=is_finite) / np.maximum(count, 1)
-    return ((replicates - mean[..., None]) ** 2).sum(axis=-1, where=is_finite) / np.maximum(
-        count - 1, 1
-    )
+    squares = ((replicates - mean[..., None]) ** 2).sum(axis=-1, where=is_finite)
+    return squares / np.maximum(count - 1, 1)

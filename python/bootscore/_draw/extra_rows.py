@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from .. import _core
-from .._design import Design
+from .._base.types import Array
+from .._design.design import Design
 from .._plan.job import ALWAYS, ON_THE_DATA, Job, Probing
 from .._schemes.one_more import OneMore
-from .._types import Array
 
 
 def with_extra_rows(job: Job, probing: Probing) -> tuple[Job, list[float]]:

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._design import Design
+from .._base.types import Array, Floats
+from .._design.design import Design
 from .._inputs.keys import combine
 from .._parallel.progress import Progress
 from .._parallel.workers import Workers
 from .._plan.census import first_rows
 from .._plan.job import Job
 from .._schemes.bootstrap import Bootstrap
-from .._types import Array, Floats
 from . import engine
 from .output import Output
 

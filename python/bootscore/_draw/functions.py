@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from .._base.types import Array, Floats
 from .._plan.job import Job, Probing, Task
 from .._schemes.base import Resample
-from .._types import Array, Floats
 from . import censored_rows
 from .extra_rows import with_extra_rows
 from .output import Output

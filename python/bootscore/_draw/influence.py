@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import _core
+from .._base.ranks import by_cell
+from .._base.types import Array, Floats
 from .._plan.layout import Layout
 from .._plan.plan import Plan
-from .._ranks import by_cell
-from .._types import Array, Floats
 from .output import Output
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from .._base.types import Floats
 from .._plan.layout import Score, Term
-from .._types import Floats
 from ..metrics._corpus import finish_totals
 
 

@@ -1,15 +1,22 @@
 """What one more unit does to each column."""
 
-from collections.abc import Callable
+import functools
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from .._base.records import Arrays
+from .._base.storage import stored_as
+from .._base.types import ROUNDING, Array, Floats
 from .._core import COPIES
-from .._records import Arrays
-from .._types import ROUNDING, Array, Floats
+
+#: A contrast allows for the worst of so many rows, each with either class.
+AMONG = 32
 
 
+@stored_as("with one more")
 @dataclass(frozen=True, eq=False)
 class WithOneMore(Arrays):
     """A column's values, by group and column. NaN where a unit was not tried, or gave none."""
@@ -45,34 +52,72 @@ class WithOneMore(Arrays):
         return cls(corners, are_free, np.where(has_classes[:, None], rest, np.nan))
 
     @classmethod
-    def of_contrast(
+    def of_statistic(
         cls,
-        sides: tuple[WithOneMore, WithOneMore],
-        estimates: tuple[Floats, Floats],
-        combine: Callable[[Floats, Floats], Floats],
+        inputs: Sequence[WithOneMore],
+        estimates: Sequence[Floats],
+        apply: Callable[..., Floats],
         share_rows: bool,
     ) -> WithOneMore:
-        """The unit joins both sides if they share their rows, and otherwise either."""
-        (a, b), (of_a, of_b) = sides, (estimate[..., None] for estimate in estimates)
-        shape = (*of_a.shape[:2], -1)
-        if share_rows:
-            in_a = np.where(np.isnan(a.corners), of_a[..., None], a.corners)
-            in_b = np.where(np.isnan(b.corners), of_b[..., None], b.corners)
-            opposed = np.where((a.are_free & b.are_free)[..., None], in_b[..., ::-1], in_b)
-            pairs = [(in_a, in_b), (in_a, opposed), (a.relabelled, b.relabelled)]
-        else:
-            pairs = [(a.corners.reshape(shape), of_b), (of_a, b.corners.reshape(shape))]
-        values = [
-            combine(*(side.reshape(*shape[:2], side[0, 0].size) for side in pair)) for pair in pairs
+        """The unit joins all inputs if they share their rows, and otherwise any one of them."""
+        own, shape = [one[..., None] for one in estimates], (*estimates[0].shape, -1)
+        corners = [
+            np.where(np.isnan(one.corners), estimate[..., None], one.corners)
+            for one, estimate in zip(inputs, own)
         ]
-        return cls(a.corners[:, :, :0], a.are_free[:, :, :0], np.concatenate(values, axis=-1))
+        if share_rows:
+            # Where any row could have either end, one input may have it and the others not.
+            are_free = np.all([one.are_free for one in inputs], axis=0)[..., None]
+            turned = [np.where(are_free, one[..., ::-1], one) for one in corners]
+            trials = [corners, *(_but(corners, at, turned[at]) for at in range(1, len(inputs)))]
+            relabelled = apply(*(one.relabelled for one in inputs))
+        else:
+            trials = [_but(own, at, one) for at, one in enumerate(corners)]
+            relabelled = inputs[0].relabelled[..., :0]
+        values = [apply(*(x.reshape(*shape[:2], x[0, 0].size) for x in one)) for one in trials]
+        by_end = np.concatenate(values, axis=-1)
+        by_end = by_end.reshape(*shape[:2], by_end.shape[-1] // 2, 2)
+        return cls(by_end, np.zeros(by_end.shape[:-1], bool), relabelled)
 
-    def effects(self, estimate: Floats, is_contrast: bool) -> Floats:
+    def transformed(self, change: Callable[[Floats], Floats]) -> WithOneMore:
+        return WithOneMore(change(self.corners), self.are_free, change(self.relabelled))
+
+    def effects(self, estimate: Floats, is_derived: bool) -> Floats:
         """The most that the value falls, and the most that it rises."""
+        changes = self.corners.reshape(*estimate.shape, -1) - estimate[..., None]
+        effects = np.array([np.fmax.reduce(sign * changes, -1, initial=0) for sign in (-1, 1)])
         # A score's own interval must not depend on whether it is compared.
-        values = self.relabelled if is_contrast else self.corners.reshape(*estimate.shape, -1)
-        changes = (values - estimate[..., None]) / COPIES
-        effects = np.array(
-            [-np.fmin.reduce(changes, -1, initial=0), np.fmax.reduce(changes, -1, initial=0)]
-        )
+        if is_derived and self.relabelled.size:
+            by_row = self.relabelled.reshape(*estimate.shape, -1, 2) - estimate[..., None, None]
+            of_rows = np.array([np.fmax.reduce(sign * by_row, -1) for sign in (-1, 1)])
+            # Rows that move nothing do not count, since idle trials look the same.
+            of_rows[:, (np.abs(by_row) <= ROUNDING * np.abs(estimate[..., None, None])).all(-1)] = (
+                np.nan
+            )
+            effects = np.fmax(effects, _usual_largest(of_rows))
+        effects /= COPIES
         return np.where(effects > ROUNDING * np.abs(estimate), effects, 0.0)
+
+
+def _but(values: list[Floats], place: int, other: Floats) -> list[Floats]:
+    return [*values[:place], other, *values[place + 1 :]]
+
+
+def _usual_largest(values: Floats) -> Floats:
+    """The mean, over all sets of `AMONG` of the defined values, of their largest. Unlike the
+    largest of all, that hardly depends on which rows were tried."""
+    n_defined = np.count_nonzero(~np.isnan(values), axis=-1)
+    falling = -np.sort(np.nan_to_num(-values, nan=0.0, posinf=np.inf, neginf=-np.inf).clip(max=0))
+    chances = _chances_of_being_largest(values.shape[-1], AMONG)[n_defined]
+    return np.where(chances > 0, chances * falling, 0).sum(axis=-1)
+
+
+@functools.lru_cache(16)
+def _chances_of_being_largest(most: int, among: int) -> Floats:
+    """By the number of values, and a value's place from the top."""
+    chances = np.zeros((most + 1, most))
+    for count in range(1, most + 1):
+        size = min(among, count)
+        ways = [math.comb(count - 1 - place, size - 1) for place in range(count)]
+        chances[count, :count] = np.array(ways, float) / math.comb(count, size)
+    return chances

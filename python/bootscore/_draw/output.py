@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .._base.records import Arrays
+from .._base.types import Array, Floats
 from .._plan.job import Job
-from .._records import Arrays
-from .._types import Array, Floats
 
 
 @dataclass(frozen=True, eq=False)

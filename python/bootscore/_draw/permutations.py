@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._design import Design
+from .._base.limits import MAX_ROWS, check_limit, check_memory
+from .._base.types import Array
+from .._design.design import Design
 from .._inputs.keys import combine
-from .._limits import MAX_ROWS, check_limit, check_memory
 from .._parallel.progress import Progress
 from .._parallel.workers import Workers
 from .._plan.census import first_rows
@@ -16,7 +17,6 @@ from .._plan.merging import FEWEST_ROWS, find_cells
 from .._schemes.of_copies import ShuffleOfCopies, SwapOfCopies
 from .._schemes.shuffle import Shuffle
 from .._schemes.swap import Swap
-from .._types import Array
 from . import engine
 from .output import Output
 
@@ -30,10 +30,10 @@ _TOO_MANY = "round the predictions so that more rows are alike, or test a sample
 
 def run(job: Job, workers: Workers, progress: Progress) -> Output:
     pieces = list(_pieces(job))
-    stretches = progress.split([one.design.n_rows for one in pieces])
+    bars = progress.split([one.design.n_rows for one in pieces])
     outputs = (
-        replace(engine.run(one, workers, stretch), n_exhaustive=one.scheme.n_exhaustive(one.design))
-        for one, stretch in zip(pieces, stretches)
+        replace(engine.run(one, workers, bar), n_exhaustive=one.scheme.n_exhaustive(one.design))
+        for one, bar in zip(pieces, bars)
     )
     return Output.join(outputs, job.design.n_groups)
 

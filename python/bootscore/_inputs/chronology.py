@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._types import Array
+from .._base.types import Array
 from .column import Column
 from .conversion import are_alphabetical_digits
 from .keys import keys, sorted_keys

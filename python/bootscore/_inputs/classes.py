@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Array, Floats
+from .._base.types import Array, Floats
 from ..metrics._catalogue import CATALOGUE
 from ..metrics._kernel import Kernel
 from ..metrics._metric import Metric
@@ -47,7 +47,7 @@ class ClassEncoder:
         columns, classes, note = matching.columns, matching.labels, matching.describe("classes")
 
         def read(column: Column) -> Floats:
-            if metric.is_a_score:
+            if metric.is_threshold:
                 return column.finite()
             return column.scores() if metric.takes == "scores" else probabilities(metric, column)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._types import Floats
+from .._base.types import Floats
 from .column import Column
 from .options import check_number
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._types import Array, Floats
+from .._base.types import Array, Floats
 from .numerals import EXACT_FLOATS, is_number, parse
 
 #: Past this, squares and their sums could overflow.

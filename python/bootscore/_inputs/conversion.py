@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._types import Array
+from .._base.types import Array
 from .arrow import through_pandas
 from .column import Column
 from .numerals import EXACT_FLOATS, is_number, parse

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._origin import Origin
-from .._types import Array, Floats
+from .._base.types import Array, Floats
 from ..metrics._metric import Metric
 from .column import Column, incomplete
 from .dependence import Blocks, Crossed, read_factor
@@ -17,7 +16,7 @@ from .groups import Groups
 from .keys import combine, sorted_combinations, title_of
 from .long import Long
 from .missing import (
-    Gaps,
+    Blanks,
     Omissions,
     any_of,
     fits_of,
@@ -26,6 +25,7 @@ from .missing import (
     remedy_for,
 )
 from .options import NanPolicy, Options
+from .origin import Origin
 from .predictions import Model, read_models
 from .queries import complete_rankings, describe_rankings
 from .reader import Reader
@@ -162,8 +162,8 @@ class Dataset:
         for model in self.all_models:
             has_any = long.has_row[long.models.index(model)]
             if policy != "worst":
-                gaps = [fit[0].missing for fit in fits_of(model)]
-                has_any = np.any([has_any if one is None else ~one for one in gaps], axis=0)
+                blanks = [fit[0].missing for fit in fits_of(model)]
+                has_any = np.any([has_any if one is None else ~one for one in blanks], axis=0)
             is_absent.append(np.bincount(group, has_any) == 0)
         return np.array(is_absent) if np.any(is_absent) else None
 
@@ -182,9 +182,9 @@ class Dataset:
         #: Each row's part, and their sorted keys. One that loses all its rows stays among those.
         self.part, self.part_keys = _parts(self.between, empty)
         self.omitted_by_column: dict[Hashable, int] = {}
-        gaps = self._gaps(used, any_of([ended, empty]), group, are_texts)
-        omitted = None if gaps is None else self._settle(gaps, copies, policy)
-        self.omissions = self._omissions(gaps if policy == "omit" else None, group)
+        blanks = self._blanks(used, any_of([ended, empty]), group, are_texts)
+        omitted = None if blanks is None else self._settle(blanks, copies, policy)
+        self.omissions = self._omissions(blanks if policy == "omit" else None, group)
         self.n_omitted, self.n_before_landmark = (
             self._count(rows, group, copies) for rows in (omitted, ended)
         )
@@ -316,24 +316,24 @@ class Dataset:
         self.keys = dict(zip(names, keys))
         return group
 
-    def _gaps(
+    def _blanks(
         self, used: list[Column], unused: Array | None, group: Array | None, are_texts: bool
-    ) -> Gaps | None:
+    ) -> Blanks | None:
         if all(lacking(column) is None for column in used):
             return None
         counts = np.ones(len(used[0].values), bool) if unused is None else ~unused
         is_due = np.broadcast_to(True, (len(self.all_models), len(counts)))
         if self.is_absent is not None:
             is_due = ~self.is_absent[:, group]
-        return Gaps(used, self.outcome if are_texts else [], self.all_models, counts, is_due)
+        return Blanks(used, self.outcome if are_texts else [], self.all_models, counts, is_due)
 
-    def _settle(self, gaps: Gaps, copies: Floats | None, policy: NanPolicy) -> Array | None:
-        """Refuse or count the gaps, and give the rows to omit."""
+    def _settle(self, blanks: Blanks, copies: Floats | None, policy: NanPolicy) -> Array | None:
+        """Refuse or count the blanks, and give the rows to omit."""
 
         def count(rows: Array) -> int:
             return int(self._count(rows, None, copies)[0])
 
-        baselines, by_model = self.models.get("b", []), zip(self.all_models, gaps.is_lacking)
+        baselines, by_model = self.models.get("b", []), zip(self.all_models, blanks.is_lacking)
         # The baseline's come first, since the advice for a candidate would be wrong for them.
         for model, rows in sorted(by_model, key=lambda pair: pair[0] not in baselines):
             if policy == "raise" and rows.any():
@@ -342,14 +342,14 @@ class Dataset:
             if policy == "worst" and rows.any():
                 where = f"of {model.name} in {count(rows):,} rows"
                 self.notes.append(f"The missing predictions {where} count as the worst.")
-        omitted = gaps.omitted(policy)
+        omitted = blanks.omitted(policy)
         for column, rows in omitted.items():
             if rows.any():
                 earlier = self.omitted_by_column.get(column.name, 0)
                 self.omitted_by_column[column.name] = max(count(rows), earlier)
         return any_of(omitted.values())
 
-    def _omissions(self, passed_over: Gaps | None, group: Array | None) -> Omissions | None:
+    def _omissions(self, passed_over: Blanks | None, group: Array | None) -> Omissions | None:
         long = self._long
         is_short = (
             None if long is None else np.array([long.is_short[one] for one in self.all_models])
@@ -400,8 +400,8 @@ def _has_one_each(columns: list[Column], cluster: Array) -> bool:
 
 
 def _incomplete(model: Model, rows: Array, remedy: str) -> ValueError:
-    gappy = (one for fit in fits_of(model) for one in fit if one.missing is not None)
-    return incomplete(next(gappy).title, int(np.count_nonzero(rows)), remedy)
+    columns = (one for fit in fits_of(model) for one in fit if one.missing is not None)
+    return incomplete(next(columns).title, int(np.count_nonzero(rows)), remedy)
 
 
 def _parts(between: list[Column], empty: Array | None) -> tuple[Array | None, Array]:

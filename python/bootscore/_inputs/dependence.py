@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._types import Array, ColumnLike
+from .._base.types import Array, ColumnLike
 from .chronology import chronological
 from .column import Column
 from .options import check_count

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from .._types import Array
+from .._base.types import Array
 from ..metrics._kernel import Kernel
 from ..metrics._metric import Average, Metric
 from .column import Column

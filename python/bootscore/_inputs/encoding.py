@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Array
+from .._base.types import Array
 from ..metrics._metric import Metric
 from .classes import ClassEncoder
 from .column import MANY_COLUMNS, Column, as_matrix

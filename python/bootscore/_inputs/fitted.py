@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from .._storage import Storable
-from .._types import Array, Floats
+from .._base.storage import Storable
+from .._base.types import Array, Floats
 from ..metrics._metric import Metric
 from .responses import ByClass, Responses, Risks, check_horizons
 

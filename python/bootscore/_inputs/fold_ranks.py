@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._ranks import midranks
-from .._types import Array, Floats
+from .._base.ranks import midranks
+from .._base.types import Array, Floats
 from .responses import ByClass
 
 #: The ranks of fewer rows say too little.

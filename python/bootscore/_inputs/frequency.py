@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .._limits import MAX_COPIES, check_limit
-from .._types import Floats
+from .._base.limits import MAX_COPIES, check_limit
+from .._base.types import Floats
 from .column import Column
 
 

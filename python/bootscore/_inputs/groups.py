@@ -2,7 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from .._types import ColumnLike
+from .._base.types import ColumnLike
 from .options import check_choice
 
 

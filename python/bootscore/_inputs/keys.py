@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._types import Array
+from .._base.types import Array
 from .column import Column
 from .conversion import are_texts
 from .labels import check_spellings, listed, sort_order, to_label
@@ -91,6 +91,11 @@ def title_of(columns: Sequence[Column]) -> str:
 
 def names_of(columns: Sequence[Column]) -> str:
     return " and ".join(str(column.name) for column in columns)
+
+
+def in_words(columns: Sequence[Column], unnamed: str) -> str:
+    """A column without a name bears its argument's."""
+    return names_of(columns) if all(column.is_named for column in columns) else unnamed
 
 
 def key_at(columns: Sequence[Column], row: int) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._types import Array, Floats
+from .._base.types import Array, Floats
 from .column import Column
 from .numerals import is_number, parse
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._types import Array, Floats
+from .._base.types import Array, Floats
 from .column import Column, incomplete
 from .options import NanPolicy
 from .predictions import Model
@@ -73,7 +73,7 @@ def hold_places(columns: list[Column], is_scored: Array, outcome: Sequence[Colum
         column.failed = failed.astype(np.float64) if failed.any() else None
 
 
-class Gaps:
+class Blanks:
     """The missing values in the rows that count."""
 
     def __init__(

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Array, Floats
+from .._base.types import Array, Floats
 from ..metrics._kernel import Kernel
 from ..metrics._metric import Metric
 from .column import Column, as_matrix

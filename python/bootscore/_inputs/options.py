@@ -8,8 +8,8 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from .._limits import MAX_RESAMPLES, check_limit
-from .._types import Array, ColumnLike, Seed
+from .._base.limits import MAX_RESAMPLES, check_limit
+from .._base.types import Array, ColumnLike, Seed
 
 type Method = Literal["expanded", "percentile", "basic", "bca", "normal", "delong", "wilson"]
 type Adjust = Literal["holm", "max_t", "fdr_bh"] | None

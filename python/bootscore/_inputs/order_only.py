@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._types import Array
+from .._base.types import Array
 from .fold_ranks import fold_ranks
 from .responses import ByClass
 

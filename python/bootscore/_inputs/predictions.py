@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from .._types import Array, ColumnLike
+from .._base.types import Array, ColumnLike
 from ..metrics._metric import Metric, Need
 from .column import Column
 from .fitted import CrossFit, Fitted

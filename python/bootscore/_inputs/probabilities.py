@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Array, Floats
+from .._base.types import Array, Floats
 from ..metrics._metric import Metric
 from .column import Column
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._limits import MAX_ROWS, check_limit, check_memory
-from .._types import Array
+from .._base.limits import MAX_ROWS, check_limit, check_memory
+from .._base.types import Array
 from .column import MANY_COLUMNS, Column, columns_of
 from .conversion import may_be_rounded, to_column
 from .indexes import Indexes

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._records import objects
+from .._base.records import objects
 from .column import Column
 from .reader import Reader
 

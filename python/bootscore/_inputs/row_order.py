@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from .._types import Array, Floats
+from .._base.types import Array, Floats
 from .column import Column
 from .fitted import CrossFit
 from .status import CASE

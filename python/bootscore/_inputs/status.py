@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._types import Array
+from .._base.types import Array
 from .column import Column
 from .labels import Labels, listed, to_label
 

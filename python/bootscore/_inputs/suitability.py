@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Floats
+from .._base.types import Floats
 from ..metrics._metric import Metric
 from ..metrics._sklearn import takes_pos_label
 from .column import Column

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Array, ColumnLike, Floats
+from .._base.types import Array, ColumnLike, Floats
 from .clock import Clock, is_duration
 from .column import Column
 from .reader import Reader

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._limits import check_memory
-from .._types import Array, Floats
+from .._base.limits import check_memory
+from .._base.types import Array, Floats
 from ..metrics._metric import Metric
 from .column import Column
 from .dependence import read_factor

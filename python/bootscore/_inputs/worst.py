@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._types import Array, Floats
+from .._base.types import Array, Floats
 from ..metrics._metric import Metric
 from ..metrics._values import no_direction
 from .encoded import Encoded
@@ -62,9 +62,9 @@ def with_worst(metric: Metric, encoded: Encoded, is_failed: Array, truth: Array 
 def _has_worst(metric: Metric) -> bool:
     """Log odds have no end, and a wrong risk can improve a measure of calibration."""
     if metric.takes == "probabilities":
-        is_calibration = metric.gaps is not None or (metric.curve and metric.curve.x_kernel)
+        is_calibration = metric.deviations is not None or (metric.curve and metric.curve.x_kernel)
         return not (metric.clips or is_calibration or metric.higher_is_better is None)
-    return metric.takes in ("labels", "scores", "class_scores") and not metric.is_a_score
+    return metric.takes in ("labels", "scores", "class_scores") and not metric.is_threshold
 
 
 def _wrong_labels(metric: Metric, outcome: Floats, encoded: Encoded, is_failed: Array) -> Floats:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any, Protocol, Self
 
-from .._design import Design
-from .._records import Arrays
+from .._base.records import Arrays
+from .._design.design import Design
 from .._schemes.base import Scheme
 from .progress import Progress
 from .workers import PIECES_PER_THREAD, Workers
@@ -47,10 +47,10 @@ def in_batches[Shared, Batch: Divisible, Found: Arrays](
     batches = [range(start, min(start + size, n_groups)) for start in range(0, n_groups, size)]
 
     def here() -> Iterator[Found]:
-        stretches = progress.split([offsets[one.stop] - offsets[one.start] for one in batches])
-        for groups, stretch in zip(batches, stretches):
-            yield analyse(shared, whole.take(groups), workers, stretch)
-            stretch(1.0)
+        bars = progress.split([offsets[one.stop] - offsets[one.start] for one in batches])
+        for groups, bar in zip(batches, bars):
+            yield analyse(shared, whole.take(groups), workers, bar)
+            bar(1.0)
 
     if groups_per_piece:
         pieces = [whole.take(groups) for groups in batches]

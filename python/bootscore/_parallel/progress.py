@@ -41,7 +41,7 @@ def _is_watched() -> bool:
 
 @dataclass(frozen=True)
 class Progress:
-    """A stretch of a bar. Call it with the share of that stretch which is done."""
+    """A span of a bar. Call it with the share of that span which is done."""
 
     bar: _Bar | None = None
     start: float = 0.0
@@ -52,11 +52,11 @@ class Progress:
             self.bar.show(self.start + self.span * done)
 
     def split(self, costs: Sequence[float]) -> list[Progress]:
-        scale, start, stretches = self.span / (sum(costs) or 1), self.start, []
+        scale, start, spans = self.span / (sum(costs) or 1), self.start, []
         for cost in costs:
-            stretches.append(Progress(self.bar, start, cost * scale))
+            spans.append(Progress(self.bar, start, cost * scale))
             start += cost * scale
-        return stretches
+        return spans
 
 
 @contextmanager

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from .. import _core
+from .._base.limits import MAX_REPORT_ROWS, TILE_BUDGET, check_limit, check_memory, fits
 from .._inputs.options import Options
-from .._limits import MAX_REPORT_ROWS, TILE_BUDGET, check_limit, check_memory, fits
 from .._parallel.batches import BATCH_BYTES
 from .._parallel.workers import Workers
 from .job import Job

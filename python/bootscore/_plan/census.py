@@ -11,14 +11,14 @@ from functools import cached_property
 
 import numpy as np
 
-from .._design import Design, first_straddler
-from .._follow_up import FollowUp
+from .._base.records import Arrays
+from .._base.storage import stored_as
+from .._base.types import Array, Floats
+from .._design.design import Design, first_straddler
+from .._design.follow_up import FollowUp
 from .._inputs.keys import combine
 from .._inputs.status import CASE, CENSORED, COMPETING
-from .._records import Arrays
-from .._types import Array, Floats
 from .class_counts import ClassCounts
-from .fits import FITS, CrossFitted, Fixed, Imputed
 from .job import Job
 from .layout import Layout, Score
 
@@ -42,35 +42,18 @@ class Times(Arrays):
 
 
 @dataclass(frozen=True, eq=False)
-class CrossFits(Arrays):
-    """Both are 0 for a model that is not cross-validated."""
-
-    n_folds: Array
-    n_repeats: Array
-
-    def of_pairs(self, a: Array, b: Array) -> CrossFits:
-        return self.map(lambda counts: np.maximum(counts[:, a], counts[:, b]))
-
-
-@dataclass(frozen=True, eq=False)
 class Census(Arrays):
     n_rows: Array
     n_units: Array
     #: Kish's number: as many as there are if all weigh the same, and otherwise fewer.
-    n_even_units: Floats
+    effective_size: Floats
     n_strata: Array
     #: Whether some stratum of the group holds a single unit.
     has_lone_strata: Array
     events: Events | None
     #: The rows of the positive class, if some metric has one.
     n_positives: Array | None
-    #: Those of a second factor that is drawn too: one that crosses the clusters, or the runs.
-    n_levels: Floats | None
-    #: If any model has them. Infinite for the others, whose fit adds no doubt.
-    n_imputations: Floats | None
-    n_refits: Floats | None
     classes: ClassCounts | None
-    cross_fits: CrossFits | None
     times: Times | None
     #: The folds that a mean leaves out, if it may.
     n_skipped_groups: Array | None = None
@@ -79,17 +62,8 @@ class Census(Arrays):
     #: Only where events count clusters, and so do not give it: the share of rows with an event.
     prevalence: Floats | None = None
 
-    @property
-    def is_beyond_replicates(self) -> Array | None:
-        """Where the replicates' spread is not the estimate's, however many the units are."""
-        if self.times is not None:
-            return np.ones(self.n_rows.shape, bool)
-        counts = [one for one in (self.n_levels, self.n_imputations) if one is not None]
-        if self.cross_fits is not None:
-            counts.append(np.where(self.cross_fits.n_folds > 0, 0, np.inf))
-        return np.min(counts, axis=0) < np.inf if counts else None
 
-
+@stored_as("bounds")
 @dataclass(frozen=True, eq=False)
 class Bounds(Arrays):
     """The values that a column can take."""
@@ -118,18 +92,14 @@ class Counter:
         return Census(
             n_rows,
             n_rows if design.cluster is None else self._distinct(design.cluster)[:, part],
-            self._n_even_units()[:, part] / (1 if times is None else times.block_length),
+            self.effective_size()[:, part] / (1 if times is None else times.block_length),
             np.ones_like(n_rows)
             if design.stratum is None
             else self._distinct(design.stratum)[:, part],
             self._has_lone_strata[:, None].repeat(len(part), axis=1),
             events,
             n_positives,
-            self._n_levels(layout),
-            self._n_fits(layout, Imputed),
-            self._n_fits(layout, type(FITS["refits"])),
             ClassCounts.of(layout, jobs),
-            self._cross_fits(layout),
             times,
             prevalence=prevalence,
         )
@@ -140,18 +110,11 @@ class Counter:
         """Of the rows on either side."""
         design, first = self._design, census.columns(a)
 
-        def fewer(counts: Floats | None) -> Floats | None:
-            return None if counts is None else np.minimum(counts[:, a], counts[:, b])
-
         skipped, of_both = census.n_skipped_groups, np.maximum if design.part is None else np.add
         first = replace(
             first,
             prevalence=None,
-            n_even_units=np.minimum(first.n_even_units, census.n_even_units[:, b]),
-            n_levels=fewer(census.n_levels),
-            n_imputations=fewer(census.n_imputations),
-            n_refits=fewer(census.n_refits),
-            cross_fits=census.cross_fits and census.cross_fits.of_pairs(a, b),
+            effective_size=np.minimum(first.effective_size, census.effective_size[:, b]),
             n_skipped_groups=None if skipped is None else of_both(skipped[:, a], skipped[:, b]),
         )
         if design.part is None:
@@ -197,7 +160,8 @@ class Counter:
     def _totals(self, cells: Array, values: Array | None) -> Array:
         return np.bincount(cells, values, math.prod(self._shape)).reshape(self._shape)
 
-    def _n_even_units(self) -> Floats:
+    def effective_size(self) -> Floats:
+        """Kish's number of units, by group and part."""
         design = self._design
         if design.cluster is None and design.weight is None and design.fold is None:
             return self.rows(None).astype(np.float64)
@@ -231,36 +195,6 @@ class Counter:
         np.maximum.at(n_times, design.group(), design.time + 1)
         by_group = Times(design.block_length, n_times)
         return by_group.map(lambda x: x.astype(np.int64)[:, None].repeat(n_columns, axis=1))
-
-    def _cross_fits(self, layout: Layout) -> CrossFits | None:
-        shapes = [
-            (one.fits.n_folds, len(one.members)) if isinstance(one.fits, CrossFitted) else (0, 0)
-            for one in layout.scores
-        ]
-        if not np.any(shapes):
-            return None
-        return CrossFits(
-            *(
-                np.tile(layout.by_column(one, int), (self._design.n_groups, 1))
-                for one in zip(*shapes)
-            )
-        )
-
-    def _n_levels(self, layout: Layout) -> Floats | None:
-        design, n_runs = self._design, self._n_fits(layout, type(FITS["runs"]))
-        if design.level is None:
-            return n_runs
-        n_levels = Counter(replace(design, cluster=design.level))._n_even_units()[:, layout.part]
-        return n_levels if n_runs is None else np.minimum(n_levels, n_runs)
-
-    def _n_fits(self, layout: Layout, kind: type[Fixed]) -> Floats | None:
-        counts = [
-            one.fits.n_drawn(len(one.members)) if type(one.fits) is kind else np.inf
-            for one in layout.scores
-        ]
-        if min(counts) == np.inf:
-            return None
-        return layout.by_column(counts, float)[None].repeat(self._design.n_groups, axis=0)
 
     def _is_binary(self, score: Score, job: Job) -> Array:
         is_other = np.zeros(self._design.n_rows, bool)

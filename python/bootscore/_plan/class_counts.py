@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._base.records import Arrays
+from .._base.types import Array
 from .._inputs.keys import combine
-from .._records import Arrays
-from .._types import Array
 from .job import Job
 from .layout import Layout, Score
 

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .._design import Design
-from .._follow_up import FollowUp
+from .._base.types import Array, Floats
+from .._design.design import Design
+from .._design.follow_up import FollowUp
 from .._inputs.encoded import Encoded
 from .._schemes.base import Scheme
-from .._types import Array, Floats
 from ..metrics._kernel import Kernel
 
 if TYPE_CHECKING:

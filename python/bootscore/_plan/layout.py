@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._records import objects
-from .._types import Array, Floats
+from .._base.records import objects
+from .._base.types import Array
 from ..metrics._metric import Metric
-from .fits import Fixed
+from .fits import Fits
 from .job import Task
 
 
@@ -36,7 +36,7 @@ class Score:
     metric: Metric
     #: Its horizon's number; None without one, and for an integral over all.
     horizon: int | None
-    fits: Fixed
+    fits: Fits
     #: The key of the job that holds its tasks.
     job: int
     #: For each member, the terms of a weighted sum of tasks' values; none if its fit failed.
@@ -44,8 +44,8 @@ class Score:
     asides: Asides
     #: The classes that `labels=` or the prediction's columns show to exist.
     n_known_classes: int
-    #: Those of `Metric.gaps`.
-    gaps: Score | None = None
+    #: Those of `Metric.deviations`.
+    deviations: Score | None = None
 
     @property
     def task(self) -> Task:
@@ -82,12 +82,6 @@ class Layout:
     @property
     def is_quantile(self) -> Array:
         return self.by_metric(lambda metric: metric.is_quantile)
-
-    @property
-    def quotient_unit(self) -> Floats | None:
-        """As in `Draws`."""
-        by_score = [score.metric.is_quotient for score in self.scores]
-        return np.where(self.by_column(by_score, bool), 1, np.nan)[None] if any(by_score) else None
 
     @property
     def labels(self) -> Array | None:

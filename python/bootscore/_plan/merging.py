@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _core
-from .._types import Array, Floats
+from .._base.types import Array, Floats
 from .job import Job
 
 #: Smaller groups are drawn as they are, so that calls with one seed share their resamples.

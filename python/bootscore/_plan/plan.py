@@ -1,15 +1,16 @@
 """A call's whole plan."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from .._design import Design
-from .._origin import Origin
+from .._base.types import Array, Floats
+from .._design.design import Design
+from .._inputs.origin import Origin
 from .._schemes.base import Scheme
-from .._types import Array
 from .census import Bounds, Census, Counter
+from .fits import Fits
 from .job import Job, Probing
-from .layout import Layout
+from .layout import Layout, Score
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,8 @@ class Needs:
     one_more: bool = False
     #: A small jackknife, wherever no failing unit can be made up.
     tails: bool = False
-    #: Replicates that show what clusters, or a second factor, add to the spread.
-    design_effect: bool = False
+    #: Whatever the sources of variation ask for.
+    sources: bool = False
     influence: bool = False
 
 
@@ -58,6 +59,8 @@ class Plan:
     origin: Origin | None = None
     #: Those of the whole call, of which this may be a batch.
     n_all_groups: int = 1
+    #: Whether it has several models, or groups of `between`, that may be set against each other.
+    has_rivals: bool = False
 
     @classmethod
     def of(
@@ -85,6 +88,14 @@ class Plan:
     def contrasting(self, a: Array, b: Array) -> Plan:
         census = Counter(self.design).census_of_pairs(self.census, self.layout, self.jobs, a, b)
         return replace(self, pairs=Pairs(a, b, census))
+
+    def by_score(self, value_of: Callable[[Score], float]) -> Floats:
+        """By group and column."""
+        by_column = self.layout.by_column([value_of(one) for one in self.layout.scores], float)
+        return by_column[None].repeat(self.design.n_groups, axis=0)
+
+    def has_fits(self, kind: type[Fits]) -> bool:
+        return any(isinstance(score.fits, kind) for score in self.layout.scores)
 
     @property
     def design(self) -> Design:

@@ -11,10 +11,10 @@ from .job import Job, Probe, Probing
 from .layout import Score
 from .stand_in import StandIn
 
-#: Of many classes so many of the rarest are tried, the commonest, and an absent one.
+#: Of many classes so many of the rarest are tried, the commonest, and the absent ones.
 _MOST_RARE = 7
-#: A relabelled row costs two trials. There is one for this many resamples, and at least a tile.
-_RESAMPLES_PER_ROW, _FEWEST_ROWS = 40, 32
+#: The observed rows that a contrast tries with either class. They fill four tiles.
+_RELABELLED = 128
 #: So many rows show at a glance that most numbers are no two classes.
 _GLANCE = 32
 
@@ -66,7 +66,6 @@ def with_probes(
     for key, job in jobs.items():
         _probe_derived(job, probes[key])
     any_job = next(iter(jobs.values()))
-    n_relabelled = max(_FEWEST_ROWS, any_job.scheme.n_resamples // _RESAMPLES_PER_ROW)
     # A score for each class needs a unit of each.
     most_rare = max(_MOST_RARE, *(len(score.metric.each) for score in scores))
     shape = (
@@ -74,7 +73,7 @@ def with_probes(
         most_rare,
         # So many units beyond all that were seen would be a surprise.
         round(-math.log(alpha / 2)) if has_edges else 0,
-        min(n_relabelled, int(any_job.design.sizes.max())) if is_paired and is_graded else 0,
+        min(_RELABELLED, int(any_job.design.sizes.max())) if is_paired and is_graded else 0,
     )
     return {
         key: replace(

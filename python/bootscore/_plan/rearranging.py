@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _core
-from .._limits import check_memory
-from .._origin import Origin
-from .._types import Array, Floats
+from .._base.limits import check_memory
+from .._base.types import Array, Floats
+from .._inputs.origin import Origin
 from .job import Job
 from .merging import FEWEST_ROWS, cost, find_cells
 

@@ -4,21 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
+from .._base.types import Array
 from .._schemes.base import Scheme
 from .._schemes.blocks import CircularBlocks
 from .._schemes.bootstrap import Bootstrap
 from .._schemes.crossed import BothFactors
 from .._schemes.given import Given
 from .._study import Study
-from .._types import Array
 from .layout import Layout
 from .plan import Needs, Plan
 from .probes import with_probes
 from .rearranging import rearranged
 from .scores import Scorer
 
-#: The most stretches of time whose influence is found.
-SERIES = 1024
+#: Enough to show the tails of the units' influence. Limits must not move with `n_resamples`.
+_JACKKNIFE_SETS = 128
 
 
 def plan_resampling(study: Study, needs: Needs, sides: tuple[Array, Array] | None = None) -> Plan:
@@ -26,8 +26,10 @@ def plan_resampling(study: Study, needs: Needs, sides: tuple[Array, Array] | Non
     scorer = Scorer(study, with_asides=True)
     scores, design = scorer.add_all(study.models), study.design
     layout = Layout.of(scores, design.n_parts)
-    jobs = scorer.jobs(scheme := choose_scheme(study) if needs.replicates else Bootstrap(0))
+    jobs = scorer.jobs(choose_scheme(study) if needs.replicates else Bootstrap(0))
     origin = study.dataset.origin
+    may_be_ranked = len(study.models) > 1 and study.options.keep_replicates
+    has_rivals = sides is not None or (may_be_ranked and study.metrics[0].curve is None)
     if scorer.native in jobs:
         sorts = needs.replicates and any(
             one.uses_only_order or one.is_quantile for one in study.metrics
@@ -36,8 +38,8 @@ def plan_resampling(study: Study, needs: Needs, sides: tuple[Array, Array] | Non
         origin = origin.then(later) if origin and later else origin or later
     if needs.one_more:
         alpha = 1 - float(study.options.confidence_level)
-        jobs = with_probes(jobs, scores, alpha, is_paired=sides is not None and design.part is None)
-    plan = Plan.of(jobs, layout, scorer.notes, needs, origin)
+        jobs = with_probes(jobs, scores, alpha, is_paired=has_rivals and design.part is None)
+    plan = replace(Plan.of(jobs, layout, scorer.notes, needs, origin), has_rivals=has_rivals)
     if (
         all(one.is_mean_of_values for one in study.metrics)
         and np.isinf(plan.bounds.high - plan.bounds.low).all()
@@ -45,11 +47,7 @@ def plan_resampling(study: Study, needs: Needs, sides: tuple[Array, Array] | Non
         # Such values have no ends for one more unit to take.
         plan = replace(plan, jobs={key: replace(job, probing=None) for key, job in jobs.items()})
     if needs.tails and _needs_tails(plan):
-        plan = replace(
-            plan, needs=replace(needs, jackknife=min(max(scheme.n_resamples // 10, 64), 256))
-        )
-    if needs.design_effect and design.time is not None:
-        plan = replace(plan, needs=replace(needs, jackknife=SERIES))
+        plan = replace(plan, needs=replace(needs, jackknife=_JACKKNIFE_SETS))
     if sides is None:
         return plan
     per_side = len(layout) // max(len(study.models), study.design.n_parts)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from .._design import Design
+from .._design.design import Design
 from .._inputs.column import Column
 from .._inputs.encoded import Encoded
 from .._inputs.horizons import match_horizons
@@ -15,7 +15,7 @@ from .._study import Study
 from ..metrics._corpus import finish_columns
 from ..metrics._kernel import Kernel
 from ..metrics._metric import Metric
-from .fits import FITS, CrossFitted, Imputed
+from .fits import Fits
 from .job import ON_THE_DATA, Job, JobBuilder, Schedule, Task
 from .layout import Asides, Score, Term
 from .merging import FEWEST_ROWS
@@ -36,7 +36,6 @@ class Scorer:
         moves_outcomes: bool = False,
     ) -> None:
         self._study, self._with_asides, self._moves_outcomes = study, with_asides, moves_outcomes
-        self._fits = FITS | {"imputations": Imputed.of(study)}
         self.native, self.called = first_key, first_key + 1
         self.builders = {self.native: JobBuilder(), self.called: JobBuilder()}
         #: How columns were read, for the summary.
@@ -85,8 +84,7 @@ class Scorer:
     def _score(
         self, model: Model, metric: Metric, horizon: int | None, shares: dict[int | None, float]
     ) -> Score:
-        members, folded = model.members_for(metric.leaves[0]), model.cross_fit
-        fits = self._fits[model.kind] if folded is None else CrossFitted(folded.n_folds)
+        members, fits = model.members_for(metric.leaves[0]), Fits.for_model(self._study, model)
         job = self.native if metric.function is None else self.called
         terms: list[list[Term]] = [[] for _ in members]
         for member, columns in enumerate(members):
@@ -105,12 +103,12 @@ class Scorer:
         if metric.multiclass_scale is not None and len(first.predictions) > 1:
             metric = replace(metric, scale=metric.multiclass_scale)
         metric = replace(metric, each=first.each) if first.each else metric
-        gaps = (
-            metric.gaps and self._with_asides and self._score(model, metric.gaps, horizon, shares)
-        )
+        deviations = None
+        if metric.deviations is not None and self._with_asides:
+            deviations = self._score(model, metric.deviations, horizon, shares)
         asides = self._asides(metric, first) if self._with_asides else Asides()
         n_known = min(first.n_classes, len(metric.leaves[0].labels or members[0] or ()))
-        return Score(model.name, metric, horizon, fits, job, terms, asides, n_known, gaps or None)
+        return Score(model.name, metric, horizon, fits, job, terms, asides, n_known, deviations)
 
     def _task(
         self,

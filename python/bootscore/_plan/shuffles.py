@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from .._design import Design, nests
+from .._base.types import Array
+from .._design.design import Design, nests
 from .._inputs.column import Column
 from .._inputs.keys import combine
 from .._inputs.options import Side
 from .._schemes.shuffle import Shuffle
 from .._study import Study
-from .._types import Array
 from .layout import Layout
 from .plan import Plan
 from .scores import Scorer

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from .._design import Design
-from .._types import Array, Floats
+from .._base.types import Array, Floats
+from .._design.design import Design
 from ..metrics._kernel import Kernel
 from .job import Job
 

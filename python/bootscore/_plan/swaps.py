@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._design import Design
+from .._base.ranks import midranks
+from .._base.types import Array
+from .._design.design import Design
 from .._inputs.dependence import Blocks
 from .._inputs.predictions import Model
-from .._ranks import midranks
 from .._schemes.swap import Swap
 from .._study import Study
-from .._types import Array
 from ..metrics._metric import Metric
 from .job import Job
 from .layout import Layout, Score

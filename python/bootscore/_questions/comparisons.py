@@ -5,17 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from .._contrasts.base import Contrast, Contrasts
+from .._base.limits import MAX_REPORT_ROWS, check_limit
+from .._base.records import Arrays
+from .._base.types import Array
+from .._derive.contrast import Contrast
 from .._draw.draws import Draws
-from .._inference.comparisons import Gaps, adjust_by_max_t, infer_gaps
-from .._inference.intervals import Estimates, Inference
-from .._inference.multiplicity import adjusted
+from .._infer.comparisons import Contrasted, infer_contrasts
+from .._infer.intervals import Estimates, Inference
+from .._infer.max_t import max_t
+from .._infer.multiplicity import adjusted
 from .._inputs.keys import find_key, title_of
 from .._inputs.options import Adjust
-from .._limits import MAX_REPORT_ROWS, check_limit
 from .._plan.plan import Plan
 from .._plan.resampling import plan_resampling
-from .._records import Arrays
 from .._reporting import cautions, objections
 from .._reporting.delivery import deliver, report_of
 from .._reporting.labels import for_each_group, model_names, pair_names, provenance_of
@@ -23,14 +25,13 @@ from .._reporting.orientation import by_covariance, orientation
 from .._reporting.reasons import why_no_contrast
 from .._results.rows import ComparisonRows, Names
 from .._study import Study
-from .._types import Array
 from .estimates import estimate_rows, score_rows
 
 
 @dataclass(frozen=True, eq=False)
 class Compared(Arrays):
     sides: Estimates
-    gaps: Gaps
+    pairs: Contrasted
 
 
 @dataclass(frozen=True)
@@ -82,13 +83,15 @@ class Comparing:
         return of_a if study.dataset.between else pair_names(names, self.contrast)
 
     @np.errstate(all="ignore")
-    def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> Compared:
-        assert contrasts is not None
-        sides = self.inference.apply(draws, threads)
-        gaps = infer_gaps(self.inference, sides, contrasts, threads)
-        if self.adjust == "max_t":
-            gaps = adjust_by_max_t(gaps, contrasts)
-        return Compared(self.inference.estimates(sides), gaps)
+    def infer(self, plan: Plan, draws: Draws, threads: int) -> Compared:
+        inference, pairs = self.inference, self.contrast.of(draws, plan)
+        sides = inference.method.of(draws, threads)
+        found = infer_contrasts(inference, sides, pairs, plan.n_all_groups, threads)
+        if self.adjust == "max_t" and found.tested is not None:
+            found = replace(
+                found, verdicts=replace(found.verdicts, p_adjusted=max_t(found.tested, pairs))
+            )
+        return Compared(inference.estimates(sides, inference.alpha, has_rivals=True), found)
 
     def report(self, study: Study, plan: Plan, findings: Compared) -> Any:
         assert plan.pairs is not None
@@ -96,27 +99,27 @@ class Comparing:
         sides, of_sides = score_rows(study, plan, self.inference, findings.sides)
         first_row = len(layout) * np.arange(study.design.n_groups)[:, None]
         a_row, b_row = (first_row + a).ravel(), (first_row + b).ravel()
-        gaps, census = findings.gaps.by_row(), plan.pairs.census.by_row()
+        pairs, census = findings.pairs.by_row(), plan.pairs.census.by_row()
 
         undefined = why_no_contrast(
             of_sides.reasons.take(a_row), of_sides.reasons.take(b_row), census
         )
         undefined = undefined.adding(
-            self.contrast.undefined, np.isnan(gaps.estimates.intervals.estimate)
+            self.contrast.undefined, np.isnan(pairs.estimates.intervals.estimate)
         )
         is_reversed = of_sides.found[cautions.REVERSED] & ~of_sides.reasons.rows
         more = {cautions.REVERSED: is_reversed[a_row] | is_reversed[b_row]}
-        if n_resamples := plan.scheme.n_resamples:
-            smallest_p = 2 / (n_resamples + 1 - gaps.estimates.intervals.n_undefined)
-            p_value = undefined.blank(gaps.verdicts.p_value)
+        if self.inference.method.counts_replicates:
+            smallest_p = 2 / (plan.scheme.n_resamples + 1 - pairs.estimates.intervals.n_undefined)
+            p_value = undefined.blank(pairs.verdicts.p_value)
             more[cautions.UNRESOLVED] = cautions.unresolved(
                 smallest_p, p_value, self.adjust, self.inference.alpha
             )
         rows, found = estimate_rows(
-            study, plan, self.inference, layout.take(a), census, gaps.estimates, undefined, more
+            study, plan, self.inference, layout.take(a), census, pairs.estimates, undefined, more
         )
 
-        verdicts = gaps.verdicts.map(found.reasons.blank)
+        verdicts = pairs.verdicts.map(found.reasons.blank)
         if self.adjust != "max_t":
             verdicts = replace(verdicts, p_adjusted=adjusted(verdicts.p_value, self.adjust))
         models = model_names(layout)
@@ -148,5 +151,10 @@ class Comparing:
         provenance = replace(provenance, has_baseline=has_baseline)
         of_scores = replace(provenance, contrast=None, adjust=None, simultaneous=False)
         return deliver(
-            study, plan, comparisons, found, provenance, report_of(study, plan, sides, of_scores)
+            study,
+            plan,
+            comparisons,
+            found,
+            provenance,
+            report_of(study, plan, sides, of_scores, draws=findings.sides.draws),
         )

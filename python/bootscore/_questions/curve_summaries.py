@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._design import Design
+from .._base.types import Floats
+from .._design.design import Design
 from .._pipeline import investigate
 from .._plan.plan import Plan
 from .._reporting.reasons import Reasons
 from .._results.rows import Areas, Calibrations
 from .._study import Study
-from .._types import Floats
 from ..metrics import auc, average_precision, calibration_intercept, calibration_slope
 from .estimates import Estimation
 from .point import on_the_data

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from .._contrasts.base import Contrast, Contrasts
-from .._contrasts.difference import Difference
+from .._base.types import Array
+from .._derive.contrast import Contrast
+from .._derive.difference import Difference
 from .._draw.draws import Draws
-from .._inference.intervals import Estimates
+from .._infer.intervals import Estimates
 from .._plan.census import Census
 from .._plan.layout import Layout
 from .._plan.plan import Plan
@@ -20,7 +21,6 @@ from .._reporting.orientation import by_covariance
 from .._reporting.reasons import why_undefined, without_the_unsupported
 from .._results.rows import BandRows, Curves, Names
 from .._study import Study
-from .._types import Array
 from .comparisons import Comparing
 from .curve_summaries import areas_of, calibrations_of
 from .estimates import Estimation
@@ -28,6 +28,10 @@ from .estimates import Estimation
 
 @dataclass(frozen=True)
 class CurveEstimation(Estimation):
+    @property
+    def contrast(self) -> Contrast | None:
+        return None
+
     def report(self, study: Study, plan: Plan, findings: Estimates) -> Any:
         return self._bands(study, plan, findings, plan.layout, plan.census)
 
@@ -60,7 +64,7 @@ class CurveEstimation(Estimation):
         )
         undefined = why_undefined(study, layout, np.fmax.reduce(intervals.estimate, axis=1), None)
         intervals, reasons = without_the_unsupported(
-            intervals, undefined, census, None, inference.method, study, plan
+            intervals, undefined, first.obstacle, census, None, inference.method, study, plan
         )
         intervals = replace(intervals, n_undefined=most_undefined)
         levels = levels_of(study, plan, len(x))
@@ -106,9 +110,8 @@ class CurveComparing(CurveEstimation):
     def plan(self, study: Study) -> Plan:
         return Comparing(self.inference, self.contrast, None).plan(study)
 
-    def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> Estimates:
-        assert contrasts is not None
-        return super().infer(contrasts.draws(slice(None)), None, threads)
+    def infer(self, plan: Plan, draws: Draws, threads: int) -> Estimates:
+        return super().infer(plan, self.contrast.of(draws, plan).draws(), threads)
 
     def report(self, study: Study, plan: Plan, findings: Estimates) -> Any:
         pairs, models = plan.pairs, model_names(plan.layout)

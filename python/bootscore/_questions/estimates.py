@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from .._contrasts.base import Contrast, Contrasts
+from .._base.types import Array
 from .._draw.draws import Draws
-from .._inference.intervals import Estimates, Inference
+from .._infer.intervals import Estimates, Inference
 from .._plan.census import Census
 from .._plan.layout import Layout
 from .._plan.plan import Plan
@@ -20,16 +20,11 @@ from .._reporting.orientation import orientation
 from .._reporting.reasons import Reasons, beyond_range, why_undefined, without_the_unsupported
 from .._results.rows import DiagnosticRows, EstimateRows
 from .._study import Study
-from .._types import Array
 
 
 @dataclass(frozen=True)
 class Estimation:
     inference: Inference
-
-    @property
-    def contrast(self) -> Contrast | None:
-        return None
 
     def plan(self, study: Study) -> Plan:
         plan = plan_resampling(study, self.inference.method.needs)
@@ -37,15 +32,15 @@ class Estimation:
         return plan
 
     @np.errstate(all="ignore")
-    def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> Estimates:
-        alpha = self.inference.alpha_of_each([draws], threads)
-        return self.inference.estimates(self.inference.apply(draws, threads, alpha))
+    def infer(self, plan: Plan, draws: Draws, threads: int) -> Estimates:
+        inference, sampling = self.inference, self.inference.method.of(draws, threads)
+        alpha = inference.alpha_of_each([sampling], plan.n_all_groups)
+        return inference.estimates(sampling, alpha, plan.has_rivals and not draws.is_derived)
 
     def report(self, study: Study, plan: Plan, findings: Estimates) -> Any:
         rows, found = score_rows(study, plan, self.inference, findings)
-        return deliver(
-            study, plan, rows, found, provenance_of(study, plan, self.inference.method.formula)
-        )
+        provenance = provenance_of(study, plan, self.inference.method.formula)
+        return deliver(study, plan, rows, found, provenance, draws=findings.draws)
 
 
 def score_rows(
@@ -79,7 +74,14 @@ def estimate_rows(
     """For scores and for contrasts alike. Arrays are by row."""
     checks, levels = estimates.checks, levels_of(study, plan, len(undefined.rows))
     intervals, reasons = without_the_unsupported(
-        estimates.intervals, undefined, census, checks.failure, inference.method, study, plan
+        estimates.intervals,
+        undefined,
+        estimates.obstacle,
+        census,
+        checks.failure,
+        inference.method,
+        study,
+        plan,
     )
     flags = cautions.of_intervals(
         intervals,

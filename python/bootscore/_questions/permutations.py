@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from .._contrasts.base import Contrast, Contrasts
+from .._base.records import objects
+from .._base.types import Array
+from .._derive.contrast import Contrast
 from .._draw.draws import Draws
-from .._inference.multiplicity import adjusted
-from .._inference.permutation import Tests, adjust_by_max_t, infer_tests
+from .._infer.multiplicity import adjusted
+from .._infer.permutation import Tests, adjust_by_max_t, infer_tests
 from .._inputs.options import Adjust, Alternative
 from .._plan.plan import Plan
 from .._plan.shuffles import plan_shuffles
 from .._plan.swaps import plan_swaps
-from .._records import objects
 from .._reporting import cautions
 from .._reporting.cautions import Caution, Cautions
 from .._reporting.delivery import deliver
@@ -21,8 +22,7 @@ from .._reporting.labels import for_each_group, heading_of, model_names, pair_na
 from .._reporting.reasons import why_no_contrast, why_undefined
 from .._results.rows import Names, PermutationRows
 from .._study import Study
-from .._types import Array
-from ..metrics._metric import Metric
+from ..metrics._metric import Scale
 from ..metrics._values import no_direction
 
 #: The level against which too few arrangements are judged.
@@ -40,15 +40,13 @@ class PermutationTesting:
     def plan(self, study: Study) -> Plan:
         plan = plan_shuffles(study) if self.contrast is None else plan_swaps(study)
         for metric in study.metrics:
-            self._side(metric)
+            self._side(metric.scale)
         return plan
 
     @np.errstate(all="ignore")
-    def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> Tests:
-        draws = draws if contrasts is None else contrasts.draws(slice(None))
-        side = draws.layout.by_column(
-            [self._side(score.metric) for score in draws.layout.scores], int
-        )
+    def infer(self, plan: Plan, draws: Draws, threads: int) -> Tests:
+        draws = draws if self.contrast is None else self.contrast.of(draws, plan).draws()
+        side = np.array([self._side(scale) for scale in draws.traits.scale[0]])
         tests = infer_tests(draws, side, threads)
         if self.adjust == "max_t":
             tests = adjust_by_max_t(tests, side)
@@ -86,13 +84,13 @@ class PermutationTesting:
             study, plan, rows, found, provenance_of(study, plan, None, self.contrast, self.adjust)
         )
 
-    def _side(self, metric: Metric) -> int:
+    def _side(self, scale: Scale) -> int:
         if self.alternative != "better":
             return {"greater": 1, "less": -1, "two-sided": 0}[self.alternative]
-        if metric.higher_is_better is None:
+        if scale.higher_is_better is None:
             error = no_direction("alternative='better'")
             raise ValueError(f"{error}; or pass alternative='greater', 'less' or 'two-sided'")
-        return 1 if metric.higher_is_better else -1
+        return 1 if scale.higher_is_better else -1
 
     def _cautions(self, tests: Tests, plan: Plan) -> dict[Caution, Array]:
         smallest_p = (1 + (self.alternative == "two-sided")) / (plan.scheme.n_resamples + 1)

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._contrasts.base import Contrasts
+from .._base.records import Arrays
+from .._base.types import Array, Floats
 from .._draw.draws import Draws
 from .._inputs.options import Options
 from .._inputs.predictions import Model
@@ -13,22 +14,20 @@ from .._pipeline import answer, investigate
 from .._plan.layout import Layout
 from .._plan.plan import Plan
 from .._plan.scores import Scorer
-from .._records import Arrays
 from .._schemes.base import Scheme
 from .._schemes.bootstrap import Bootstrap
 from .._schemes.counted import Counted
 from .._study import Call, Study
-from .._types import Array, Floats
 from ..metrics._metric import Metric
 
 
 def point_scores(
     y_true: Any, prediction: Any, metric: Metric, sizes: Array, pos_label: Any
 ) -> Floats:
-    """The metric on consecutive stretches of rows; NaN where it is undefined or has no rows."""
+    """The metric on consecutive sets of rows; NaN where it is undefined or has no rows."""
     scores = np.full(len(sizes), np.nan)
-    stretch = np.repeat(np.arange(len(sizes)), sizes)
-    found = scores_of(y_true, prediction, metric, Options(by=stretch, pos_label=pos_label))
+    group = np.repeat(np.arange(len(sizes)), sizes)
+    found = scores_of(y_true, prediction, metric, Options(by=group, pos_label=pos_label))
     scores[sizes > 0] = found.values[:, 0, 0]
     return scores
 
@@ -66,7 +65,6 @@ class _Scoring:
     scheme: Scheme
     #: By default, all.
     model: Model | None = None
-    contrast: None = None
 
     def plan(self, study: Study) -> Plan:
         scorer = Scorer(study)
@@ -75,7 +73,7 @@ class _Scoring:
         )
         return Plan.of(scorer.jobs(self.scheme), layout)
 
-    def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> _Values:
+    def infer(self, plan: Plan, draws: Draws, threads: int) -> _Values:
         return _Values(np.concatenate([draws.estimate[..., None], draws.replicates], axis=-1))
 
     def report(self, study: Study, plan: Plan, findings: _Values) -> Scores:

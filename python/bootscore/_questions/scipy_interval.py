@@ -4,18 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._contrasts.base import Contrasts
+from .._base.types import Floats
 from .._draw.draws import Draws
-from .._inference.intervals import Estimates, Intervals
+from .._infer.intervals import Estimates, Intervals
 from .._plan.census import Bounds
 from .._plan.plan import Plan
 from .._plan.resampling import plan_resampling
-from .._questions.estimates import Estimation
 from .._reporting import cautions
 from .._reporting.cautions import Cautions
 from .._reporting.reasons import why_undefined
 from .._study import Study
-from .._types import Floats
+from .estimates import Estimation
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class AsInScipy(Estimation):
             raise ValueError("each sample in data must have two or more observations")
         return plan_resampling(study, replace(self.inference.method.needs, one_more=False))
 
-    def infer(self, draws: Draws, contrasts: Contrasts | None, threads: int) -> Estimates:
+    def infer(self, plan: Plan, draws: Draws, threads: int) -> Estimates:
         replicates = np.concatenate(
             [self.earlier, draws.replicates[..., : self.n_resamples]], axis=-1
         )
@@ -37,10 +36,10 @@ class AsInScipy(Estimation):
         anything = np.full(draws.estimate.shape, np.inf)
         extended = replace(
             draws,
-            disturbed=replace(draws.disturbed, replicates=replicates),
+            replicates=replicates,
             bounds=Bounds(-anything, anything),
         )
-        return super().infer(extended, contrasts, threads)
+        return super().infer(plan, extended, threads)
 
     def report(self, study: Study, plan: Plan, findings: Estimates) -> Intervals:
         intervals = findings.intervals.by_row()

@@ -6,13 +6,13 @@ from statistics import NormalDist
 
 import numpy as np
 
-from .. import _warnings as kinds
-from .._inference.intervals import Estimates, Intervals
+from .._base import warnings as kinds
+from .._base.types import Array
+from .._infer.intervals import Estimates, Intervals
 from .._inputs.labels import listed
 from .._plan.census import Census
 from .._plan.class_counts import RARE
 from .._study import Study
-from .._types import Array
 from .reasons import Reasons
 
 #: Of all the units, and of those behind the score, such as the rarer class.
@@ -143,7 +143,7 @@ def of_intervals(
         zero_width, unbounded = np.array([zero_width.all(axis=1), unbounded.any(axis=1)])
     found = {
         UNDEFINED: intervals.n_undefined > 0,
-        FEW: (census.n_even_units < FEW_UNITS) | (estimates.effective_units < FEW_BEHIND),
+        FEW: (census.effective_size < FEW_UNITS) | (estimates.effective_units < FEW_BEHIND),
         HEAVY_TAILS: estimates.has_heavy_tails,
         UNBOUNDED: unbounded,
         LONE_STRATA: census.has_lone_strata,

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .._draw.draws import Draws
 from .._plan.plan import Plan
 from .._results.estimate import Estimate
 from .._results.provenance import Provenance
@@ -18,6 +19,7 @@ def deliver(
     cautions: Cautions,
     provenance: Provenance,
     sides: Report[Estimate] | None = None,
+    draws: Draws | None = None,
 ) -> Any:
     """A report, or its one result; after any warnings."""
     reasons, has_groups = cautions.reasons, study.dataset.keys or study.dataset.between
@@ -25,7 +27,7 @@ def deliver(
     if reasons and (not study.wants_report or (not has_groups and reasons.rows.all())):
         raise ValueError(reasons.texts[reasons.rows][0])
     cautions.announce()
-    report = report_of(study, plan, rows, provenance, sides)
+    report = report_of(study, plan, rows, provenance, sides, draws)
     return report if study.wants_report else report[0]
 
 
@@ -35,5 +37,7 @@ def report_of(
     rows: Rows,
     provenance: Provenance,
     sides: Report[Estimate] | None = None,
+    draws: Draws | None = None,
 ) -> Report[Any]:
-    return Report(provenance, rows, study.dataset.keys, plan.design.for_drawing(plan.origin), sides)
+    design = plan.design.for_drawing(plan.origin)
+    return Report(provenance, rows, study.dataset.keys, design, sides, draws and draws.by_row())

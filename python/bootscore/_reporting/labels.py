@@ -5,20 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from .._contrasts.base import Contrast
-from .._design import nests
+from .._base.records import objects
+from .._base.types import Array
+from .._derive.contrast import Contrast
+from .._design.design import nests
 from .._inputs.column import Column
-from .._inputs.fold_ranks import can_be_ranked
-from .._inputs.keys import combine, keys, names_of
+from .._inputs.keys import in_words
 from .._plan.census import Census, cases_of, once_each
 from .._plan.layout import Layout
 from .._plan.plan import Plan
-from .._records import objects
 from .._results.provenance import Provenance
 from .._results.rows import Heading, Levels, Names
 from .._results.texts import pair_texts
+from .._sources.base import Source
 from .._study import Study
-from .._types import Array
 
 
 def for_each_group(by_column: Array, study: Study) -> Array:
@@ -83,8 +83,9 @@ def provenance_of(
     contrast: Contrast | None = None,
     adjust: str | None = None,
 ) -> Provenance:
-    dataset, kinds = study.dataset, study.kinds_of_fit
-    notes = [*dataset.notes, *dict.fromkeys(_of_design(study, plan)), *plan.notes]
+    dataset, sources = study.dataset, Source.all_in(plan)
+    of_sources = (note for source in sources for note in source.notes(study, plan))
+    notes = [*dataset.notes, *dict.fromkeys([*of_sources, *_of_design(study, plan)]), *plan.notes]
     if dataset.survival is not None and (follow_up := study.follow_up) is not None:
         cases = cases_of(study.design, follow_up.time, follow_up.status)
         copies = dataset.copies() if cases is None else once_each(cases)
@@ -92,7 +93,7 @@ def provenance_of(
     if plan.census.prevalence is not None:
         notes.append("Events count clusters, not rows, since each cluster has one outcome.")
     if dataset.frequency is not None:
-        counts = _in_words([dataset.frequency], "the given frequencies")
+        counts = in_words([dataset.frequency], "the given frequencies")
         notes.append(f"Rows are counted by {counts}.")
     if called := [
         metric.label.replace("<lambda>", "the custom score")
@@ -111,10 +112,7 @@ def provenance_of(
         average_over=_name(dataset.average_over),
         between=_name(dataset.between),
         paired=not dataset.between or study.design.clusters_span_parts(),
-        runs="runs" in kinds,
-        refits="refits" in kinds,
-        imputations="imputations" in kinds,
-        cross_fits="cross fits" in kinds,
+        sources=tuple(source.name for source in sources),
         simultaneous=study.options.simultaneous,
         censoring=None if dataset.survival is None else dataset.survival.describe_censoring(),
         omitted=tuple(dataset.omitted_by_column.items()),
@@ -126,43 +124,19 @@ def provenance_of(
 
 
 def _of_design(study: Study, plan: Plan) -> Iterator[str]:
-    dataset, lengths = study.dataset, study.design.block_length
-    time, design = _in_words(dataset.cluster, "time"), study.design
+    dataset, design = study.dataset, study.design
     if design.fold is not None and not plan.scheme.is_permutation:
         is_drawn = nests(design.fold, design.cluster) or nests(design.fold, design.level)
         if not is_drawn:
-            groups = _in_words(dataset.average_over, "the average")
+            groups = in_words(dataset.average_over, "the average")
             yield f"Held fixed too: the groups of {groups}, so the interval is for these alone."
-    if dataset.blocks is not None and lengths is not None and plan.scheme.is_permutation:
+    if dataset.blocks is not None and plan.scheme.is_permutation:
+        time = in_words(dataset.cluster, "time")
         yield f"Each cluster is a block of consecutive values of {time}."
-    elif dataset.blocks is not None and lengths is not None:
-        span = " to ".join(f"{one:,}" for one in sorted({lengths.min(), lengths.max()}))
-        chosen = ", a length chosen from the data" * (dataset.blocks.length is None)
-        yield f"Values of {time} are drawn in blocks of {span} in a row{chosen}."
-    if dataset.crossed:
-        first, second = (
-            f"{combine(*(keys(one)[0] for one in factor)).max() + 1:,} values of "
-            + _in_words(factor, f"the {place} factor")
-            for place, factor in [("one", dataset.cluster), ("other", dataset.crossed)]
-        )
-        yield f"Both factors vary: {first}, and {second}{' in all groups' * bool(dataset.keys)}."
-    for fit in dict.fromkeys(filter(None, (model.cross_fit for model in study.models))):
-        failed = f", without those in which {fit.n_failed:,} fits failed" * bool(fit.n_failed)
-        repeats = f"{fit.n_repeats} repeat{'s' * (fit.n_repeats > 1)}"
-        yield f"Cross-validated in {repeats} of {fit.n_folds:,} folds{failed}."
-        if not can_be_ranked(fit.folds, fit.cluster):
-            yield "Those are too small to rank, so scores of different fits are compared as given."
-    if any(model.is_ranked_by_fold for model in study.models):
-        yield "Ranking metrics take a score's rank within its fold."
     if dataset.groups is not None and dataset.groups.weight is not None:
         column = dataset.group_weight
-        weight = "rows" if column is None else f"total {_in_words([column], 'weight')}"
+        weight = "rows" if column is None else f"total {in_words([column], 'weight')}"
         yield f"Each group of the average counts by its {weight}."
-
-
-def _in_words(columns: Sequence[Column], unnamed: str) -> str:
-    """A column without a name bears its argument's."""
-    return names_of(columns) if all(column.is_named for column in columns) else unnamed
 
 
 def _name(columns: Sequence[Column]) -> Any:

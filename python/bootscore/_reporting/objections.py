@@ -1,8 +1,8 @@
 """Why a result, though it has limits, must pass no gate. Arrays are by row of a report."""
 
+from .._base.types import Array, Floats
 from .._plan.layout import Layout
 from .._study import Study
-from .._types import Array, Floats
 from .reasons import Reasons
 
 _OMITTED = (

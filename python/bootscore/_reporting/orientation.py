@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from .._inference.intervals import Intervals
+from .._base.types import Array
+from .._infer.intervals import Intervals
 from .._plan.layout import Score
 from .._plan.plan import Plan
 from .._study import Study
-from .._types import Array
 from .labels import for_each_group
 
 #: In standard errors, a lean that chance does not explain.

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._follow_up import FollowUp
-from .._inference.intervals import Intervals, is_mostly_undefined
-from .._inference.methods.base import IntervalMethod
+from .._base.types import Array, Floats
+from .._calibrate.sampling import Sampling, is_mostly_undefined
+from .._design.follow_up import FollowUp
+from .._infer.intervals import Intervals
 from .._inputs.keys import title_of
 from .._inputs.status import CASE
 from .._plan.census import Bounds, Census
 from .._plan.layout import Layout
 from .._plan.plan import Plan
 from .._study import Study
-from .._types import Array, Floats
 
 _DRAW_FOLDS = "to draw whole groups of average_over, pass that column as cluster= too"
 _UNLIKE_FOLDS = (
@@ -141,9 +141,10 @@ def why_no_contrast(of_a: Reasons, of_b: Reasons, census: Census) -> Reasons:
 def without_the_unsupported(
     intervals: Intervals,
     undefined: Reasons,
+    obstacle: Array,
     census: Census,
     failure: Array | None,
-    method: type[IntervalMethod],
+    method: type[Sampling],
     study: Study,
     plan: Plan,
 ) -> tuple[Intervals, Reasons]:
@@ -151,12 +152,7 @@ def without_the_unsupported(
     reasons, n_resamples = undefined, plan.scheme.n_resamples
     for text, where in method.obstacles(census, intervals.standard_error).items():
         reasons = reasons.adding(text, where)
-    if census.times is not None:
-        is_short = census.times.n_times < 2 * census.times.block_length
-        reasons = reasons.adding("the times make fewer than two blocks; shorten those", is_short)
-    if study.dataset.crossed and census.n_levels is not None:
-        is_alone = np.minimum(census.n_levels, census.n_units) <= 1
-        reasons = reasons.adding("each factor of Crossed needs two values or more", is_alone)
+    reasons = reasons.adding(obstacle, obstacle != "")
     if np.count_nonzero(lost := is_mostly_undefined(intervals.n_undefined, n_resamples)):
         if failure is not None:
             fails = "the function is undefined in most resamples, first with " + failure

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._types import Floats
+from .._base.types import Floats
 from ..metrics._metric import Scale
 from .base import Row, to_frame
 from .gates import Evidence, Gates

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 
-from .._storage import Storable
+from .._base.storage import Storable
 from .provenance import Provenance
 
 if TYPE_CHECKING:

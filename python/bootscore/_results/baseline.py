@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Array, Floats
+from .._base.types import Array, Floats
 from ..metrics._values import no_direction
 from .gates import Evidence, Gates, gate
 from .provenance import Provenance

@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 import numpy as np
 import pandas as pd
 
-from .._design import Design
+from .._base.storage import stored_as
+from .._base.types import Array, Floats
+from .._design.design import Design
+from .._infer.sample_size import units_needed
 from .._inputs.options import check_number, check_share
-from .._storage import stored_as
-from .._types import Array, Floats
+from .._sources.base import Source
 from ..metrics._metric import Scale
 from .base import Row, draw, to_frame, with_optional
 from .baseline import BaselineGates, sure_leads
 from .gates import Evidence, Gates
-from .sample_size import units_needed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -95,8 +96,8 @@ class Estimate(Row, Gates):
         estimate: The metric on the data.
         low: The lower limit.
         high: The upper limit.
-        standard_error: The finite replicates' standard deviation. For `Runs`, `Crossed`, `Blocks`
-            and `Imputations`, the default and "normal" correct it for the design.
+        standard_error: The estimate's, under the design. For plain rows or clusters it is the
+            finite replicates' standard deviation.
         replicates: The metric on each resample, NaN where undefined. None with
             `keep_replicates=False`, and empty for "delong" and "wilson".
         n_undefined: The replicates that are NaN, and so left out of the interval.
@@ -147,7 +148,16 @@ class Estimate(Row, Gates):
         width."""
         if not 0 < check_number("width", width) < np.inf:
             raise ValueError(f"width must be a positive number, not {width}")
-        return units_needed(self, width / 2)
+        return self._units_needed(width / 2)
+
+    def _units_needed(self, distance: float, power: float = 0.5) -> int:
+        sources = map(Source.named, self.provenance.sources)
+        if lasting := [one.name.replace("_", " ") for one in sources if not one.shrinks_with_units]:
+            raise ValueError(
+                "sample_size counts one kind of unit, but more of those would not shrink the "
+                f"variation from the {' and the '.join(lasting)}; use a pilot without that"
+            )
+        return units_needed(self, distance, power)
 
     def to_frame(self) -> pd.DataFrame:
         return row_frame(self, self.COLUMNS)
@@ -215,7 +225,7 @@ class Comparison(Estimate, BaselineGates):
         if not 0 < (distance := abs(check_number("difference", difference))) < np.inf:
             raise ValueError(f"no study detects a difference of {distance:g}; pass difference=")
         distance = abs(contrast.as_seen_from(self.estimate, difference))
-        return units_needed(self, distance, check_share("power", power))
+        return self._units_needed(distance, check_share("power", power))
 
     def to_frame(self) -> pd.DataFrame:
         shown = OF_SIDES | ({} if self.provenance.between is None else OF_GROUPS)

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .._contrasts.base import Contrast
+from .._base.types import Floats
+from .._derive.contrast import Contrast
 from .._inputs.options import check_number
 from .._plan.census import Bounds
-from .._types import Floats
 from ..metrics._metric import Scale
 
 #: Limits of non-inferiority are often written so.

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from .._types import Floats
+from .._base.types import Floats
 from .base import Row
 from .estimate import row_frame
 

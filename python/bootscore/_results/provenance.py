@@ -3,9 +3,9 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from .._contrasts.base import Contrast
+from .._base.storage import stored_as
+from .._derive.contrast import Contrast
 from .._schemes.base import Scheme
-from .._storage import stored_as
 
 
 @stored_as("provenance")
@@ -23,8 +23,8 @@ class Provenance:
     between: Hashable = None
     #: Whether the two sides of a comparison share units.
     paired: bool = True
-    runs: bool = False
-    refits: bool = False
+    #: The names of the sources of variation.
+    sources: tuple[str, ...] = ()
     #: How censoring was estimated.
     censoring: str | None = None
     #: Missing values by column, over the whole call.
@@ -37,8 +37,6 @@ class Provenance:
     seed: int | None
     #: The name of the factor that crosses `cluster`.
     crossed: Hashable = None
-    imputations: bool = False
-    cross_fits: bool = False
     #: Whether side b is one that the user named.
     has_baseline: bool = False
     #: Whether the limits hold for all rows and points at once.

@@ -9,17 +9,17 @@ from typing import Any, overload
 import numpy as np
 import pandas as pd
 
-from .._design import Design
+from .._base.types import Array, Floats
+from .._design.design import Design
+from .._draw.draws import Draws
 from .._schemes.bootstrap import Bootstrap
-from .._types import Array, Floats
 from .base import Result, to_frame
 from .baseline import BaselineGates, sure_leads
-from .best import pick_best
+from .contests import best_of, ranks_of
 from .estimate import Estimate
 from .exports import Exports
 from .gates import Evidence
 from .provenance import Provenance
-from .ranking import rank_models
 from .rows import BandRows, ComparisonRows, Context, EstimateRows, Rows, ValidationRows
 from .validation import Validation
 
@@ -39,6 +39,8 @@ class Report[Kind: Result](Result, BaselineGates, Exports, Sequence[Kind]):
     _design: Design
     #: For comparisons, the estimates of their sides.
     _sides: Report[Estimate] | None = None
+    #: For scores that have rivals, by row.
+    _draws: Draws | None = None
 
     @property
     def kind(self) -> type[Result]:
@@ -66,10 +68,14 @@ class Report[Kind: Result](Result, BaselineGates, Exports, Sequence[Kind]):
                 if isinstance(index, slice)
                 else np.asarray(index, None if len(index) else int)
             )
-            return dataclasses.replace(self, _rows=self._rows.take(rows))
+            return self._at(rows)
         if not -len(self) <= (index := operator.index(index)) < len(self):
             raise IndexError(f"there is no row {index}: this report has {len(self):,}")
         return self._rows.result(index, self._context)
+
+    def _at(self, rows: slice | Array) -> Report[Kind]:
+        draws = self._draws and self._draws.take(rows)
+        return dataclasses.replace(self, _rows=self._rows.take(rows), _draws=draws)
 
     @property
     def _context(self) -> Context:
@@ -83,9 +89,10 @@ class Report[Kind: Result](Result, BaselineGates, Exports, Sequence[Kind]):
     def ranking(self) -> pd.DataFrame:
         """Each model's rank (1 is best), its interval over the resamples and its share of first
         places, within each group, metric and horizon. With `between`, the groups are ranked."""
-        rows = self._scores("ranking")._rows
+        scores = self._scores("ranking")
+        rows = scores._rows
         assert isinstance(rows, EstimateRows)
-        order, ranks = rank_models(rows)
+        order, ranks = ranks_of(rows, scores._draws)
         heading, keys = rows.heading.take(order), self._keys_of(rows.heading.group[order])
         if self.provenance.between is not None and rows.part is not None:
             keys[self.provenance.between] = rows.part[order]
@@ -99,7 +106,7 @@ class Report[Kind: Result](Result, BaselineGates, Exports, Sequence[Kind]):
         having been picked on these rows."""
         scores = self._scores("best")
         assert isinstance(scores._rows, EstimateRows)
-        pick = pick_best(scores._rows, self.provenance.simultaneous and scores is self)
+        pick = best_of(scores._rows, scores._draws, self.provenance.simultaneous and scores is self)
         winner = scores[pick.row]
         parts, subject = scores._rows.part, "It"
         if self.provenance.between is not None and parts is not None:
@@ -117,8 +124,7 @@ class Report[Kind: Result](Result, BaselineGates, Exports, Sequence[Kind]):
         """Its estimates; for comparisons, those of their sides."""
         rows = self._rows
         if isinstance(rows, ComparisonRows) and self._sides is not None:
-            sides = self._sides._rows.take(np.union1d(rows.a_row, rows.b_row))
-            return dataclasses.replace(self._sides, _rows=sides)
+            return self._sides._at(np.union1d(rows.a_row, rows.b_row))
         if not isinstance(rows, EstimateRows):
             raise TypeError(
                 f"{asker} needs a report of estimates or comparisons, from ci() or compare()"
@@ -162,6 +168,8 @@ class Report[Kind: Result](Result, BaselineGates, Exports, Sequence[Kind]):
 
 def report_of_validations(results: list[Validation]) -> Report[Validation]:
     first = results[0]
-    provenance = Provenance(scheme=Bootstrap(first.n_resamples), refits=True, seed=first.seed)
+    provenance = Provenance(
+        scheme=Bootstrap(first.n_resamples), sources=("refits",), seed=first.seed
+    )
     design = Design(np.array([0, first.n_rows]), np.array([first.seed], np.uint64))
     return Report(provenance, ValidationRows.of(results), {}, design)

@@ -8,18 +8,18 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._design import Design
+from .._base.records import Arrays, objects
+from .._base.storage import stored_as
+from .._base.types import Array, Floats
+from .._calibrate.diagnostics import BcaTerms, Shape
+from .._design.design import Design
 from .._draw.checks import CensoringChecks, WeightChecks
-from .._inference.comparisons import Verdicts
-from .._inference.diagnostics import BcaTerms, Shape
-from .._inference.intervals import Intervals
-from .._inference.permutation import Tests
+from .._infer.comparisons import Verdicts
+from .._infer.intervals import Intervals
+from .._infer.permutation import Tests
 from .._inputs.keys import combine
 from .._plan.census import Events
 from .._plan.class_counts import ClassCounts
-from .._records import Arrays, objects
-from .._storage import stored_as
-from .._types import Array, Floats
 from .band import Band
 from .base import Result, with_optional
 from .estimate import OF_GROUPS, OF_SIDES, Comparison, Diagnostics, Estimate
@@ -92,6 +92,7 @@ class DiagnosticRows(Arrays):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Rows(Arrays, ABC):
+    IS_STORED_FLAT = True
     kind: ClassVar[type[Result]]
 
     heading: Heading

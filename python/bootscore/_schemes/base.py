@@ -8,9 +8,9 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from .. import _core
-from .._design import Design, derive_seed
-from .._storage import stored_as
-from .._types import Array
+from .._base.storage import stored_as
+from .._base.types import Array
+from .._design.design import Design, derive_seed
 
 
 class Resample(NamedTuple):

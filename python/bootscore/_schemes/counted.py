@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from .._types import Array
+from .._base.types import Array
 from .base import Scheme
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
-from .._design import Design, nests
+from .._design.design import Design, nests
 from .base import Resample, Scheme
 from .bootstrap import Bootstrap
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import _core
-from .._design import Design
-from .._types import Array
+from .._base.types import Array
+from .._design.design import Design
 from .base import Scheme
 
 

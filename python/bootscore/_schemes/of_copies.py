@@ -3,7 +3,7 @@ of all that a copy can become."""
 
 from dataclasses import dataclass
 
-from .._types import Array
+from .._base.types import Array
 from .base import Scheme
 
 

@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from .._base.types import Array
 from .._core import LANES
-from .._design import Design
-from .._types import Array
+from .._design.design import Design
 from .base import Resample, Scheme
 
 

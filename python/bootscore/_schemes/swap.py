@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from .._design import Design
-from .._types import Array
+from .._base.types import Array
+from .._design.design import Design
 from .base import Resample, Scheme
 
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from .._design import Design, derive_seed
+from .._base.limits import check_memory
+from .._base.types import Array, ColumnLike, Seed
+from .._design.design import Design, derive_seed
 from .._inputs.fitted import CrossFit
 from .._inputs.options import check_count, to_seed
 from .._inputs.responses import Responses
-from .._limits import check_memory
 from .._parallel.progress import progress_bar
 from .._parallel.workers import Workers
-from .._types import Array, ColumnLike, Seed
 from .fitting import Training, attempt, report_failures
 from .outcome import Outcome
 from .rows import take, training_design

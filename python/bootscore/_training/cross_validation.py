@@ -12,9 +12,9 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import indexable
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 
+from .._base.types import Array, Floats
 from .._inputs.positive import positive_label
 from .._questions.point import point_scores
-from .._types import Array, Floats
 from ..metrics._sklearn import recognise
 from .rows import column_names, is_pairwise, n_rows, take, with_shuffled
 

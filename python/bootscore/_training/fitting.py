@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._design import Design, derive_seed
+from .._base.types import Array, Floats
+from .._base.warnings import UndefinedWarning, warn
+from .._design.design import Design, derive_seed
 from .._inputs.responses import Responses
-from .._types import Array, Floats
-from .._warnings import UndefinedWarning, warn
 from ..metrics._metric import Response
 from .outcome import Outcome
 from .responding import EVERYTHING, respond

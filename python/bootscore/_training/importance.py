@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._contrasts.difference import Difference
-from .._design import derive_seed
-from .._inference.intervals import Inference
+from .._base.records import objects
+from .._base.types import Array, ColumnLike, Floats, Seed
+from .._derive.difference import Difference
+from .._design.design import derive_seed
+from .._infer.intervals import Inference
 from .._inputs.options import N_RESAMPLES, Adjust, Method, NanPolicy, Options, check_count, to_seed
 from .._inputs.predictions import Repeats
 from .._inputs.responses import ByClass, check_horizons
@@ -15,12 +17,10 @@ from .._parallel.progress import progress_bar
 from .._parallel.workers import Workers
 from .._pipeline import answer
 from .._questions.comparisons import Comparing
-from .._records import objects
 from .._results.estimate import Comparison
 from .._results.report import Report
 from .._results.rows import Names
 from .._study import Call, Study, read
-from .._types import Array, ColumnLike, Floats, Seed
 from ..metrics._lookup import to_metric
 from ..metrics._metric import Metric
 from ..metrics._values import no_direction

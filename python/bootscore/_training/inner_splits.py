@@ -20,8 +20,8 @@ from sklearn.model_selection import (
 )
 from sklearn.preprocessing import TargetEncoder
 
-from .._seeding import parts_of, seed_part
-from .._types import Array
+from .._base.seeding import parts_of, seed_part
+from .._base.types import Array
 from .rows import n_rows, take
 
 _MOST_ORDERS = 20

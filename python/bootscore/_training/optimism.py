@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._special import special
-from .._types import Floats
+from .._base.special import special
+from .._base.types import Floats
 from ..metrics._metric import Metric, Scale
 
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._base.types import Array, Floats
 from .._inputs.column import Column
 from .._inputs.reader import Reader
 from .._inputs.row_order import log_rank_scores
 from .._inputs.status import CASE, CENSORED, COMPETING
 from .._inputs.survival import Survival, SurvivalColumns, is_record_array
-from .._types import Array, Floats
 from .rows import take, unfit_for_training
 
 #: Without horizons, whole curves are kept only up to this many values.

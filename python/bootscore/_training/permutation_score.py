@@ -5,10 +5,10 @@ from typing import Any, Literal
 
 import numpy as np
 
+from .._base.types import Floats
 from .._inputs.options import check_choice, check_count
 from .._parallel.progress import progress_bar
 from .._parallel.workers import Workers
-from .._types import Floats
 from .rows import is_pairwise
 
 #: Permutations to a piece of work, at most. A piece's folds are scored in one native call.

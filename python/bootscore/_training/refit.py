@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from .._base.limits import check_memory
+from .._base.types import ColumnLike, Seed
 from .._inputs.fitted import Refits
 from .._inputs.options import check_count, to_seed
-from .._limits import check_memory
 from .._parallel.progress import progress_bar
 from .._parallel.workers import Workers
-from .._types import ColumnLike, Seed
 from .fitting import Training, on_resample, report_failures
 from .outcome import Outcome
 from .rows import n_rows, training_design

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from .._base.types import Array, Floats
 from .._inputs.responses import Responses, Risks
-from .._types import Array, Floats
 from ..metrics._metric import Response
 from .rows import n_rows, take
 

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._design import Design, derive_seed
-from .._designing import build_design
+from .._base.types import Array
+from .._design.building import build_design
+from .._design.design import Design, derive_seed
 from .._inputs.column import incomplete
 from .._inputs.dataset import Dataset
 from .._inputs.dependence import Blocks, Crossed
 from .._inputs.options import Options
 from .._schemes.bootstrap import Bootstrap
-from .._types import Array
 
 
 def n_rows(X: Any) -> int:

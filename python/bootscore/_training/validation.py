@@ -7,7 +7,9 @@ from typing import Any, overload
 
 import numpy as np
 
-from .._inference.intervals import Inference
+from .._base.types import Array, ColumnLike, Floats, Seed
+from .._base.warnings import ResamplingWarning, UndefinedWarning, warn
+from .._infer.intervals import Inference
 from .._inputs.options import Options, check_count, check_share, to_seed
 from .._inputs.responses import ByClass, Responses, joined
 from .._parallel.progress import progress_bar
@@ -19,9 +21,7 @@ from .._results.report import Report, report_of_validations
 from .._results.validation import Validation
 from .._schemes.bootstrap import Bootstrap
 from .._study import Call
-from .._types import Array, ColumnLike, Floats, Seed
 from .._verbs.signatures import OneMetric, OneOutcome
-from .._warnings import ResamplingWarning, UndefinedWarning, warn
 from ..metrics._lookup import to_metrics
 from ..metrics._metric import Metric
 from .fitting import Training, attempt, on_resample, report_failures
@@ -81,11 +81,11 @@ def bootstrap_validate(  # type: ignore[misc]
     check_count("n_resamples", n_resamples)
     level, seed = check_share("confidence_level", confidence_level), to_seed(seed)
     (metrics, are_several), outcome, workers = to_metrics(metric), Outcome.of(y), Workers.of(n_jobs)
-    if biased := [one.label for one in metrics if one.gaps is not None]:
+    if biased := [one.label for one in metrics if one.deviations is not None]:
         raise ValueError(
             f"{biased[0]} is far too high on the few rows that a refit misses; use cross_fit"
         )
-    if places := [one.label for one in metrics if one.is_a_score]:
+    if places := [one.label for one in metrics if one.is_threshold]:
         raise ValueError(
             f"{places[0]} is no measure of skill, so it has no optimism; use cross_fit"
         )
@@ -100,8 +100,8 @@ def bootstrap_validate(  # type: ignore[misc]
         if isinstance(failure := attempt(lambda: full), str):
             raise ValueError(f"the fit on all rows failed with {failure}; mend the estimator or X")
         tallies = [_Tally(training, one, pos_label, full) for one in metrics]
-        for numbers, stretch in zip(rounds, bar.split([len(one) for one in rounds])):
-            fits = workers.spread(on_resample, (training, X), numbers, stretch)
+        for numbers, share in zip(rounds, bar.split([len(one) for one in rounds])):
+            fits = workers.spread(on_resample, (training, X), numbers, share)
             failures += [one if isinstance(one, str) else None for one in fits]
             if kept := [one for one in fits if isinstance(one, Responses)]:
                 counts = Bootstrap(n_resamples).arrangements(design, numbers)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Unpack, overload
 
-from .._inference.intervals import Inference
+from .._base.types import ColumnLike, Seed
+from .._infer.intervals import Inference
 from .._inputs.options import (
     N_RESAMPLES,
     Draw,
@@ -16,7 +17,6 @@ from .._questions.estimates import Estimation
 from .._results.estimate import Estimate
 from .._results.report import Report
 from .._study import Call
-from .._types import ColumnLike, Seed
 from ..metrics._lookup import to_metrics
 from .signatures import (
     IntervalOptions,

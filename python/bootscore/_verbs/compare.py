@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, Unpack, overload
 
-from .._contrasts.base import Contrast
-from .._inference.intervals import Inference
+from .._base.types import ColumnLike, Seed
+from .._derive.contrast import Contrast
+from .._infer.intervals import Inference
 from .._inputs.options import (
     N_RESAMPLES,
     Adjust,
@@ -18,7 +19,6 @@ from .._questions.comparisons import Comparing
 from .._results.estimate import Comparison
 from .._results.report import Report
 from .._study import Call
-from .._types import ColumnLike, Seed
 from .signatures import (
     CompareOptions,
     OneMetric,

@@ -2,7 +2,8 @@
 
 from typing import Any, Unpack, overload
 
-from .._inference.intervals import Inference
+from .._base.types import ColumnLike, Seed
+from .._infer.intervals import Inference
 from .._inputs.options import (
     N_RESAMPLES,
     Draw,
@@ -15,7 +16,6 @@ from .._questions.curves import CurveComparing, CurveEstimation
 from .._results.band import Band
 from .._results.report import Report
 from .._study import Call
-from .._types import ColumnLike, Seed
 from ..metrics._curves import Kind, curve_metric
 from .signatures import (
     CurveOptions,

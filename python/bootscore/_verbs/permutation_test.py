@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Unpack, get_args, overload
 
-from .._contrasts.difference import Difference
+from .._base.types import ColumnLike, Seed
+from .._derive.difference import Difference
 from .._inputs.options import (
     N_RESAMPLES,
     Adjust,
@@ -20,7 +21,6 @@ from .._questions.permutations import PermutationTesting
 from .._results.permutation import PermutationResult
 from .._results.report import Report
 from .._study import Call
-from .._types import ColumnLike, Seed
 from .signatures import (
     OneMetric,
     OneModel,

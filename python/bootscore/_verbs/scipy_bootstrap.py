@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._inference.intervals import Inference, Intervals
-from .._inference.methods import METHODS
+from .._base.limits import TooLargeError
+from .._calibrate.methods import METHODS
+from .._infer.intervals import Inference, Intervals
 from .._inputs.indexes import Indexes
 from .._inputs.options import Options, to_seed
 from .._inputs.positive import positive_label
-from .._limits import TooLargeError
 from .._pipeline import answer
 from .._questions.scipy_interval import AsInScipy
 from .._study import Call

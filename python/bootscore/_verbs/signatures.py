@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 from typing import Any, Protocol, TypedDict
 
+from .._base.types import ColumnLike, Seed
 from .._inputs.fitted import Fitted
 from .._inputs.options import Adjust, Alternative, Draw, Method, NanPolicy, Side
 from .._inputs.predictions import Imputations, Runs
 from .._inputs.survival import Survival
-from .._types import ColumnLike, Seed
 from ..metrics._metric import Metric
 
 

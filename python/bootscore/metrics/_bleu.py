@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Floats
+from .._base.types import Floats
 from ._libraries import check_options, sacrebleu
 
 

@@ -10,8 +10,8 @@ from typing import Any, cast, get_args
 import numpy as np
 import pandas as pd
 
+from .._base.types import Array
 from .._inputs.options import check_choice
-from .._types import Array
 from ._metric import Average, Metric, Scale
 
 type Labels = Sequence[Any] | None

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Floats
+from .._base.types import Floats
 from ._catalogue import Range, stated_scale
 from ._functions import custom
 from ._lookup import to_metric, to_metrics
@@ -39,7 +39,7 @@ def combine(
     ):
         raise ValueError("combine takes one threshold for each metric; combine once for each")
     for part in parts:
-        if part.gaps is not None:
+        if part.deviations is not None:
             raise ValueError(f"combine cannot take {part.label}, whose bias needs its own interval")
         if part.function is not None or part.integrates or part.average == "each":
             raise ValueError(
@@ -61,7 +61,27 @@ def combine(
         parts=parts,
         of_parts=partial(_applied, function),
         scratch_bytes=max(part.scratch_bytes for part in parts),
+        is_threshold=any(part.is_threshold for part in parts),
+        bias_shown=min(part.bias_shown for part in parts),
+        quotient_unit=_quotient_unit(function, parts),
     )
+
+
+def _quotient_unit(function: Callable[..., Any], parts: Sequence[Metric]) -> float | None:
+    """As in `Metric`. It has a pole if a part has, or if it is infinite at an end of a part."""
+    ranges = np.array([part.range for part in parts])
+    middle = np.where(
+        np.isinf(ranges).any(axis=1), ranges.clip(-1, 1)[:, 1], ranges.clip(-1e9, 1e9).mean(axis=1)
+    )
+    values = np.tile(middle[:, None], 1 + ranges.size)
+    for number, ends in enumerate(ranges):
+        values[number, 1 + 2 * number : 3 + 2 * number] = np.where(
+            np.isinf(ends), middle[number], ends
+        )
+    even, *at_ends = _applied(function, values)
+    if not np.isinf(at_ends).any() and all(part.quotient_unit is None for part in parts):
+        return None
+    return abs(float(even)) if 0 < abs(even) < np.inf else 1.0
 
 
 def _applied(function: Callable[..., Any], values: Floats) -> Floats:

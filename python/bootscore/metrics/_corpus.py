@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Floats
+from .._base.types import Floats
 from ._bleu import Bleu
 from ._catalogue import LOSS, Range, entry, labelled
 from ._chrf import Chrf

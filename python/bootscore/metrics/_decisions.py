@@ -196,7 +196,7 @@ def _likelihood_ratio(side: str, needed: str, threshold: Threshold, labels: Labe
     name, undefined = f"{side}_likelihood_ratio", f"there are no {needed}, or no positives"
     label = labelled(name, threshold=threshold)
     metric = _of_labels(label, Kernel.of(name), undefined, threshold, labels)
-    return replace(metric, scale=Scale(0, np.inf, side == "positive"), is_quotient=True)
+    return replace(metric, scale=Scale(0, np.inf, side == "positive"), quotient_unit=1.0)
 
 
 def _agreement(

@@ -6,8 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from .._storage import stored_as
-from .._types import Array
+from .._base.storage import stored_as
+from .._base.types import Array
 from ._kernel import Kernel
 
 NO_ROWS = "there are no rows with a positive weight"
@@ -153,16 +153,17 @@ class Metric:
     #: The mean of the prediction, so that its values tell its range.
     is_mean_of_values: bool = False
     #: A value of the scores, so that more than their order matters.
-    is_a_score: bool = False
-    #: The largest of its `gaps`, and not the sum of their sizes.
+    is_threshold: bool = False
+    #: The largest of its `deviations`, and not the sum of their sizes.
     is_a_maximum: bool = False
     #: How much of its bias the replicates show.
     bias_shown: float = 1.0
-    #: Whether it passes all bounds as some count falls to zero.
-    is_quotient: bool = False
-    #: For the size of some signed gaps, which noise can only raise: a metric whose values, less
-    #: its `each`, are those gaps.
-    gaps: Metric | None = None
+    #: If it passes all bounds as a divisor falls to zero, its value where the two are even.
+    quotient_unit: float | None = None
+    is_correlation: bool = False
+    #: For the size of some signed deviations, which noise can only raise: a metric whose values
+    #: are those.
+    deviations: Metric | None = None
     #: An interval wholly below this suggests that the score is upside down.
     reversed_below: float = -np.inf
     #: Averaged over all of a censored outcome's horizons.
@@ -271,7 +272,7 @@ class Metric:
     @property
     def uses_only_order(self) -> bool:
         kinds = ("scores", "risks", "ranks", "relevance")
-        return all(one.takes in kinds and not one.is_a_score for one in self.leaves)
+        return all(one.takes in kinds and not one.is_threshold for one in self.leaves)
 
     def __repr__(self) -> str:
         return f"<metric {self.label}>"

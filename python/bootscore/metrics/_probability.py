@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from .._base.limits import check_limit
+from .._base.types import Array
 from .._inputs.options import check_count, check_share
-from .._limits import check_limit
-from .._types import Array
 from ._catalogue import (
     LANES_BYTES,
     LOSS,
@@ -98,7 +98,7 @@ def ici() -> Metric:
         ONE_CLASS,
         scratch_bytes=LANES_BYTES,
     )
-    return _with_gaps(metric, Kernel.of("spline", value={"gaps": _GAPS}), _GAPS)
+    return _with_deviations(metric, Kernel.of("spline", value={"gaps": _GAPS}), _GAPS)
 
 
 @entry
@@ -123,11 +123,11 @@ def ece(bins: int = 15, *, labels: Labels = None) -> Metric:
         takes_top_label=True,
         edges=edges,
     )
-    return _with_gaps(metric, by_bin, bins)
+    return _with_deviations(metric, by_bin, bins)
 
 
-def _with_gaps(metric: Metric, kernel: Kernel, count: int) -> Metric:
-    return replace(metric, gaps=replace(metric, kernel=kernel, each=(0.0,) * count))
+def _with_deviations(metric: Metric, kernel: Kernel, count: int) -> Metric:
+    return replace(metric, deviations=replace(metric, kernel=kernel, each=tuple(range(count))))
 
 
 @entry

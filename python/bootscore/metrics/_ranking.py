@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from .._inputs.options import check_choice, check_share
 from ._catalogue import (
     ONE_CLASS,
@@ -19,6 +17,8 @@ from ._kernel import Kernel
 from ._metric import Average, Metric, Scale
 
 AUC = Kernel.of("auc")
+#: The thresholds at which noise is told from a true Youden's index.
+_CUTS = 40
 
 
 @entry
@@ -72,9 +72,12 @@ def specificity_at_sensitivity(sensitivity: float) -> Metric:
 @entry
 def youden() -> Metric:
     """The best sensitivity + specificity − 1 of any threshold, chosen again in each resample."""
-    metric, rates = of_scores("youden", Kernel.of("youden")), tuple((np.arange(40) / 40).tolist())
-    curve = replace(metric, kernel=Kernel.of("roc", rates=rates, mirrored=False), each=rates)
-    return replace(metric, gaps=curve, is_a_maximum=True)
+    metric, kernel = (
+        of_scores("youden", Kernel.of("youden")),
+        Kernel.of("youden_at_quantiles", count=_CUTS),
+    )
+    deviations = replace(metric, kernel=kernel, each=tuple(range(_CUTS)))
+    return replace(metric, deviations=deviations, is_a_maximum=True)
 
 
 @entry
@@ -82,7 +85,7 @@ def youden_threshold() -> Metric:
     """Where `youden` lies: halfway between two scores, and of several as good the highest."""
     undefined = f"{ONE_CLASS}, or no threshold is better than chance"
     kernel = Kernel.of("youden_threshold")
-    return Metric("youden_threshold", "scores", Scale(), kernel, undefined, is_a_score=True)
+    return Metric("youden_threshold", "scores", Scale(), kernel, undefined, is_threshold=True)
 
 
 def of_scores(label: str, kernel: Kernel, scale: Scale = SHARE) -> Metric:

@@ -50,7 +50,9 @@ def r2() -> Metric:
 def pearson() -> Metric:
     """Pearson's correlation."""
     undefined = "the outcome or the prediction is constant"
-    return Metric("pearson", "numbers", CORRELATION, Kernel.of("pearson"), undefined)
+    return Metric(
+        "pearson", "numbers", CORRELATION, Kernel.of("pearson"), undefined, is_correlation=True
+    )
 
 
 @entry

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from .._types import Array
+from .._base.types import Array
 from ._libraries import library, name_in, unbound
 from ._wer import check_keeps_sentences_apart
 

@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
+from .._base.types import Array
 from .._inputs.options import check_count
-from .._types import Array
 from ._catalogue import SHARE, Labels, check_labels, entry, labelled, of_classes
 from ._kernel import Kernel
 from ._metric import Metric

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
+from .._base.types import Array
 from .._inputs.options import check_count, check_share
-from .._types import Array
 from ._catalogue import Range, alias, entry, labelled, stated_scale
 from ._kernel import Kernel
 from ._metric import Metric

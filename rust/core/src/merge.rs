@@ -48,7 +48,11 @@ impl Kernel {
     pub fn key<'a>(&'a self, values: &'a [f64], outcome: &'a [f64], are_alike: bool) -> Key<'a> {
         let rank = |either| Key::Rank { scores: values, outcome, either };
         match self {
-            Self::Auc | Self::PartialAuc { .. } | Self::Roc { .. } | Self::Youden => rank(true),
+            Self::Auc
+            | Self::PartialAuc { .. }
+            | Self::Roc { .. }
+            | Self::Youden
+            | Self::YoudenAtQuantiles { .. } => rank(true),
             Self::AveragePrecision | Self::PrecisionRecall { .. } => rank(false),
             Self::NetBenefit { thresholds } => Key::Bands { values, thresholds },
             &Self::Quantile { share } if are_alike => Key::Near { values, share },

@@ -15,7 +15,7 @@ use super::ranking::{Auc, AveragePrecision, PartialAuc, PrecisionRecall, Roc};
 use super::regression::{Pearson, R2, Spearman, Sums};
 use super::retrieval::{Measure, Retrieval};
 use super::spline::{Spline, SplineValue};
-use super::youden::{Youden, YoudenThreshold};
+use super::youden::{Youden, YoudenAtQuantiles, YoudenThreshold};
 use super::{Pass, Prepared};
 use crate::order::Column;
 use crate::sample::Sample;
@@ -45,6 +45,9 @@ pub enum Kernel {
         sets: Option<LabelSets>,
     },
     Youden,
+    YoudenAtQuantiles {
+        count: usize,
+    },
     YoudenThreshold,
     Retrieval {
         measure: Measure,
@@ -235,6 +238,7 @@ impl Kernel {
                 multiclass::against_rest(sample, kernel, average, sets.as_ref())
             }
             Self::Youden => Youden::new(sample).on(sample),
+            Self::YoudenAtQuantiles { count } => YoudenAtQuantiles::new(sample, count).on(sample),
             Self::YoudenThreshold => YoudenThreshold::new(sample).on(sample),
             Self::Retrieval { measure, k } => Retrieval::new(sample, measure, k).on(sample),
             Self::Decisions { formula, average, classes, sets: Some(ref sets) } => {

@@ -43,6 +43,48 @@ impl Pass for Youden {
     }
 }
 
+/// Sensitivity + specificity − 1 at thresholds that part the rows evenly. Those ignore the outcome,
+/// so each value is unbiased, as the points of a ROC curve are not.
+pub struct YoudenAtQuantiles {
+    /// From the highest scores down, the negatives and the positives between two thresholds.
+    bins: Vec<[Rows; 2]>,
+    classes: [Rows; 2],
+}
+
+impl YoudenAtQuantiles {
+    pub fn new(sample: Sample, count: usize) -> Self {
+        let copies = |row: &u32| sample.frequency.map_or(1.0, |all| all[*row as usize]);
+        let size: f64 = sample.predictions[0].order().iter().map(copies).sum();
+        let (mut bins, mut above) = (vec![[Vec::new(), Vec::new()]; count + 1], 0.0);
+        for tied in sample.predictions[0].levels().rev() {
+            let own: f64 = tied.iter().map(copies).sum();
+            let bin = ((above + own / 2.0) / size * (count + 1) as f64) as usize;
+            for &row in tied.iter().filter(|&&row| !sample.outcome[row as usize].is_nan()) {
+                bins[bin.min(count)][sample.outcome[row as usize] as usize].push(row);
+            }
+            above += own;
+        }
+        Self {
+            bins: bins[..count].iter().map(|bin| [0, 1].map(|at| sample.rows(&bin[at]))).collect(),
+            classes: [0.0, 1.0].map(|class| sample.rows(&sample.class(class))),
+        }
+    }
+}
+
+impl Pass for YoudenAtQuantiles {
+    #[inline(always)]
+    fn run(&self, weights: impl Weights, _: &mut [Lanes], out: &mut [Lanes]) {
+        let (negative, positive) =
+            (weights.total(&self.classes[0]), weights.total(&self.classes[1]));
+        let mut index = Lanes::ZERO;
+        for ([negatives, positives], out) in self.bins.iter().zip(out) {
+            let (wrong, right) = (weights.total(negatives), weights.total(positives));
+            index.add(|l| ratio(right[l], positive[l]) - ratio(wrong[l], negative[l]));
+            *out = index;
+        }
+    }
+}
+
 /// Halfway between two scores that the resample holds, and of several as good the highest.
 /// Infinite if none is better than chance.
 pub struct YoudenThreshold {

@@ -13,7 +13,7 @@ pub struct Cell {
     pub rows: Vec<u32>,
     /// With their copies.
     pub size: f64,
-    /// The rarest classes, the commonest, and one that is known to exist but absent.
+    /// The rarest classes, the commonest, and as far as there is room, those known but absent.
     pub kinds: Vec<Kind>,
     /// With the rarest classes as many as the commonest, as far as they reach.
     pub relabelled: Vec<u32>,
@@ -44,16 +44,17 @@ impl Cell {
             wanted => spread_rows(table, classes.clone(), wanted),
         };
         let n_known = probing.n_known.iter().copied().max().unwrap_or(0).max(2);
-        let lacks_one = classes.len() < n_known;
+        let n_absent = n_known.saturating_sub(classes.len());
         let held = Vec::from_iter(classes.iter().map(|class| class[0]));
         let n_rare = (probing.n_kinds - 1).min(probing.most_rare).min(classes.len() - 1);
         classes.drain(n_rare..classes.len() - 1);
         let mut kinds = Vec::from_iter(classes.iter().map(|class| Kind::of(table, class)));
-        if lacks_one {
+        for number in (0..n_absent).take(probing.n_kinds - kinds.len()) {
             let absent = |(outcome, &n_known): (&Vec<f64>, &usize)| {
                 let held = Vec::from_iter(held.iter().map(|&row| label(table, outcome, row)));
-                let mut known = (0..n_known.max(2)).map(|class| class as f64);
-                known.find(|class| !held.contains(class)).filter(|_| held.len() < n_known.max(2))
+                let known = (0..n_known.max(2)).map(|class| class as f64);
+                let absent = known.filter(|class| !held.contains(class)).nth(number);
+                absent.filter(|_| held.len() < n_known.max(2))
             };
             let labels = table.outcomes.iter().zip(&probing.n_known).map(absent);
             let labels = labels.zip(&kinds[0].labels).map(|(new, &old)| new.unwrap_or(old));

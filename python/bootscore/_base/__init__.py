@@ -1,0 +1,1 @@
+"""What every step uses: types, records, storage, limits and warnings."""

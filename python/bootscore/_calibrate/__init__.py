@@ -1,0 +1,1 @@
+"""Calibrate: from draws to the one distribution that every answer reads."""

@@ -1,5 +1,0 @@
-"""Contrast: from two columns of draws to one. Importing a contrast here makes it a choice."""
-
-from . import difference, ratio
-
-__all__ = ["difference", "ratio"]

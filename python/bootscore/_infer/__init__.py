@@ -1,0 +1,1 @@
+"""Infer: from calibrated distributions to limits, p-values, ranks and sample sizes."""
