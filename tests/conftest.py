@@ -5,6 +5,7 @@ os.environ.setdefault("MPLBACKEND", "Agg")
 import numpy as np
 import pandas as pd
 import pytest
+from distributed import Client, LocalCluster
 from hypothesis import HealthCheck, settings
 
 from support import binary_sample
@@ -40,3 +41,13 @@ def df():
         "fold": rng.integers(0, 3, 600),
     }
     return pd.DataFrame(columns).sample(frac=1, random_state=0)
+
+
+@pytest.fixture(scope="module")
+def client():
+    """A real Dask cluster of worker processes on loopback."""
+    cluster = LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    )
+    with cluster, Client(cluster) as client:
+        yield client

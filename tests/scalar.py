@@ -4,7 +4,7 @@ import numpy as np
 from scipy import stats
 
 NORMAL = stats.norm
-#: Those of a group in `test_scalar.py`, which has two strata.
+#: Those of a group in `test_against_plain_versions.py`, which has two strata.
 N_UNITS, FREEDOM = 45, 43
 
 

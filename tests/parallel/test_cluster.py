@@ -1,4 +1,4 @@
-"""A real Dask cluster of worker processes on loopback."""
+"""A Dask cluster gives the results of one machine."""
 
 import os
 import signal
@@ -7,7 +7,6 @@ import joblib
 import numpy as np
 import pytest
 import sklearn
-from distributed import Client, LocalCluster
 from numpy.testing import assert_array_equal
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
@@ -16,15 +15,6 @@ import bootscore as bs
 from support import quiet
 
 pytestmark = [quiet, pytest.mark.xdist_group("cluster")]
-
-
-@pytest.fixture(scope="module")
-def client():
-    cluster = LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-    )
-    with cluster, Client(cluster) as client:
-        yield client
 
 
 def tasks_run(client):

@@ -9,9 +9,8 @@ from sklearn.metrics import roc_auc_score
 
 import bootscore as bs
 import oracles
+from laws import LEVEL, same_law
 from support import binary_sample, censored_sample, quiet
-from test_draws import LEVEL
-from test_frequency import same_law
 
 pytestmark = quiet
 

@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
 import bootscore as bs
-from support import binary_sample, quiet
+import scalar
+from support import quiet
 
 pytestmark = quiet
-
 METHODS = ["expanded", "percentile", "basic", "normal", "bca"]
+Z = stats.norm.ppf(0.975)
 
 
 @given(st.integers(2, 500), st.floats(0.5, 0.999), st.integers(0, 99))
@@ -122,83 +122,30 @@ def test_matched_sets_keep_auc_narrow():
         bs.auc_ci(y, s, strata=np.arange(200))
 
 
-@pytest.mark.parametrize("method", [*METHODS, "delong"])
-@pytest.mark.parametrize(("n", "seed"), [(60, 1), (90, 2), (130, 3)])
-def test_the_p_value_is_the_level_at_which_the_interval_reaches_zero(method, n, seed):
-    y, a, _ = binary_sample(n, seed)
-    b = a + np.random.default_rng(seed + 10).normal(size=n) / 10
-    for first, second in [(a, b), (b, a)]:
-        p = bs.compare(y, first, second, method=method, n_resamples=50_000, seed=0).p_value
-        assert 0.005 < p < 0.9
-        for alpha, reaches in [(0.9 * p, True), (1.1 * p, False)]:
-            result = bs.compare(
-                y,
-                first,
-                second,
-                method=method,
-                n_resamples=50_000,
-                confidence_level=1 - alpha,
-                seed=0,
-            )
-            assert (result.low <= 0 <= result.high) == reaches
+@pytest.mark.parametrize("method", ["percentile", "basic", "bca"])
+def test_a_textbook_methods_smallest_p_value_follows_from_the_resamples(method):
+    a, b = np.random.default_rng(0).normal([[9], [0]], size=(2, 200))
+    p_value = bs.compare(None, a, b, "mean", method=method, n_resamples=99, seed=0).p_value
+    # BCa moves its limits, and with them this floor.
+    assert p_value == 2 / 100 if method in ("percentile", "basic") else 2 / 100 < p_value < 3 / 100
 
 
-def test_a_comparisons_fields(df):
-    result = df.iloc[:80].resample.compare("y", "a", "b", "brier", method="percentile", seed=0)
-    a, b = result.a.replicates, result.b.replicates
-    assert_allclose(result.replicates, a - b)
-    assert result.p_value == 2 * (min((a <= b).sum(), (a >= b).sum()) + 1) / 10_000
-    assert result.correlation == pytest.approx(np.corrcoef(a, b)[0, 1])
-    assert result.win_rate == (a < b).mean()
-    assert df.resample.compare("y", "a", 1 - df.a, seed=0).p_value < 1e-20
-
-
-def test_correlation_and_win_rate_skip_undefined_resamples():
-    y, a, b = binary_sample(30)
-    y[[a.argmax(), b.argmax()]] = 0
-    result = bs.compare(y, a >= np.sort(a)[-9], b >= np.sort(b)[-4], "precision", seed=0)
-    both = ~np.isnan(result.replicates)
-    a, b = result.a.replicates[both], result.b.replicates[both]
-    assert result.a.n_undefined != result.b.n_undefined
-    assert (result.correlation, result.win_rate) == pytest.approx(
-        (np.corrcoef(a, b)[0, 1], (a > b).mean())
+@pytest.mark.parametrize("n_resamples", [38, 39])
+def test_standard_errors_take_over_from_too_few_replicates(n_resamples):
+    result = bs.ci(None, [2, 3], "mean", n_resamples=n_resamples, seed=0)
+    # Of two units the replicates end at 1.4 standard errors, which is short of 1.96.
+    reach = Z * result.standard_error if n_resamples < 39 else 0.5
+    assert result.high - result.low == pytest.approx(
+        2 * reach * scalar.stretch(np.sqrt(2), 1, 0.05), rel=0.02
     )
 
 
-@pytest.mark.parametrize("method", [*METHODS, "delong"])
-def test_identical_models(df, method):
-    result = df.resample.compare("y", "a", df.a.copy(), method=method, seed=0)
-    assert (result.estimate, result.low, result.high, result.p_value) == (0, 0, 0, 1)
-
-
-def test_few_disagreements_are_not_significant():
-    y = np.ones(200, int)
-    result = bs.compare(y, y, np.arange(200) >= 4, "accuracy", seed=0)
-    assert result.low <= 0
-    assert result.p_value > 0.05
-    unanimous = bs.compare(y[:3], y[:3], 1 - y[:3], "accuracy", seed=0)
-    assert unanimous.low <= 0
-    assert unanimous.p_value > 0.05
-
-
-def several(df, **options):
-    rng = np.random.default_rng(0)
-    models = {k: df.b + k * df.y / 60 + rng.normal(size=600) / 10 for k in range(6)}
-    return df.resample.compare("y", models, "b", seed=0, **options).to_frame()
-
-
-@pytest.mark.parametrize("adjust", ["holm", "fdr_bh"])
-def test_adjustment_is_statsmodels(df, adjust):
-    frame = several(df, adjust=adjust, by="site")
-    assert_allclose(frame.p_adjusted, multipletests(frame.p_value, method=adjust)[1])
-
-
-def test_max_t_lies_between_none_and_holm_and_sees_duplicates(df):
-    max_t, holm, unadjusted = (several(df, adjust=adjust) for adjust in ("max_t", "holm", None))
-    assert (unadjusted.p_adjusted == unadjusted.p_value).all()
-    assert (max_t.p_value <= max_t.p_adjusted).all()
-    assert (max_t.p_adjusted <= holm.p_adjusted + 0.01).all()
-    twins = df.iloc[:60].resample.compare(
-        "y", dict.fromkeys("pqrst", "a"), "b", adjust="max_t", seed=0
-    )
-    assert twins[0].p_adjusted == pytest.approx(twins[0].p_value, abs=0.015)
+def test_the_normal_p_value_of_few_runs_is_students():
+    runs = np.random.default_rng(0).normal([0.1, 0.5, 0.9], size=(80, 3))
+    options = {"metric": "mean", "method": "normal", "seed": 0}
+    result = bs.compare(None, bs.Runs(runs), np.zeros(80), **options)
+    assert result.high - result.estimate > 1.5 * Z * result.standard_error
+    at_the_limit = bs.compare(None, bs.Runs(runs), np.full(80, result.high), **options)
+    assert at_the_limit.p_value == pytest.approx(0.05)
+    sure, tied = (bs.compare(None, np.ones(80), np.full(80, b), **options) for b in (0.5, 1))
+    assert (sure.p_value, tied.p_value) == (2 * 0.5**80, 1)

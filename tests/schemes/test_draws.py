@@ -13,26 +13,15 @@ import oracles
 from bootscore._design.design import Design
 from bootscore._schemes.bootstrap import Bootstrap
 from bootscore._schemes.shuffle import Shuffle
+from laws import LEVEL, fits
 from support import binary_sample, censored_sample, quiet
 
 pytestmark = quiet
-
-#: Seeds are fixed; a right generator would fail each check once in 10,000 seeds.
-LEVEL = 1e-4
 
 
 def draw(n, count, scheme=None):
     design = Design(np.array([0, n]), np.uint64([n]))
     return (scheme or Bootstrap(1)).arrangements(design, range(count))
-
-
-def fits(observed, probabilities):
-    """A chi-squared test, with neighbouring cells pooled where they are rare."""
-    expected = probabilities * observed.sum()
-    cell = np.unique(
-        np.clip(expected.cumsum() // 20, 1, expected.sum() // 20 - 2), return_inverse=True
-    )[1]
-    return stats.chisquare(np.bincount(cell, observed), np.bincount(cell, expected)).pvalue > LEVEL
 
 
 @pytest.mark.parametrize("n", [2, 3, 4, 5])

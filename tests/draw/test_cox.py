@@ -9,8 +9,8 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 import bootscore as bs
+from r_scores import matched, scored
 from support import quiet, reference
-from test_reference import matched, scored
 
 pytestmark = quiet
 

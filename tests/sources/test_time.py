@@ -289,3 +289,15 @@ def test_a_time_of_several_columns():
         for time in (["year", "month"], "date")
     )
     assert by_parts == by_date
+
+
+def test_a_long_series_is_corrected_at_the_length_of_its_blocks():
+    """Its influence is of stretches of four days, so blocks of 8 are two of those."""
+    values = signal.lfilter([1], [1, -0.9], np.random.default_rng(0).normal(size=4096))
+    days, stretches = (
+        bs.ci(None, own, "mean", cluster=bs.Blocks(np.arange(len(own)), length), seed=0)
+        for own, length in [(values, 8), (values.reshape(-1, 4).mean(axis=1), 2)]
+    )
+    factors = [one.standard_error / one.replicates.std() for one in (days, stretches)]
+    assert factors[0] == pytest.approx(factors[1], rel=1e-3)
+    assert factors[0] > 1.3

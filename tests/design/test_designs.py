@@ -10,7 +10,6 @@ import bootscore as bs
 from support import quiet
 
 pytestmark = quiet
-
 FEW = {"n_resamples": 70, "seed": 0}
 
 
@@ -268,3 +267,13 @@ def test_a_column_named_rows_is_not_guessed():
     table = {"user": np.arange(60) // 3, "x": np.arange(60), "rows": np.arange(60) + 1}
     with pytest.raises(ValueError, match="rename"):
         bs.ci(None, "x", "mean", data=table, average_over=bs.Groups("user", weight="rows"))
+
+
+def test_a_functions_first_error_is_the_reason_for_its_group():
+    def fussy(values):
+        if values.min() < 0:
+            raise ValueError("no negatives")
+        return values.mean()
+
+    report = bs.ci(None, np.arange(-20.0, 20), fussy, by=np.arange(40) // 20, n_resamples=50)
+    assert ["no negatives" in row.warning for row in report] == [True, False]

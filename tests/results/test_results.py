@@ -10,7 +10,7 @@ import pytest
 from scipy.special import expit, logit
 
 import bootscore as bs
-from support import binary_sample, censored_sample, quiet
+from support import binary_sample, censored_sample
 
 
 def every_result(df):
@@ -72,47 +72,6 @@ def test_a_report_is_a_sequence_whose_frame_has_its_rows(df):
     assert isinstance(df.resample.auc_ci("y", ["a"]), bs.Report)
 
 
-def test_no_worse(df):
-    for metric in ("auc", "brier"):
-        better, worse = (
-            df.resample.compare("y", "a", "b", metric, seed=0),
-            df.resample.compare("y", "b", "a", metric, seed=0),
-        )
-        edge = max(abs(worse.low), abs(worse.high))
-        assert [
-            better.no_worse(),
-            worse.no_worse(),
-            worse.no_worse(0.99 * edge),
-            worse.no_worse(edge),
-        ] == [True, False, False, True]
-    assert df.resample.compare("y", "a", "b", ["auc", "brier"], by="site", seed=0).no_worse(0.05)
-    with pytest.warns(bs.UndefinedWarning):
-        assert not df.resample.compare("y", "a", "b", by="y").no_worse(1)
-    with pytest.raises(ValueError, match="higher or lower"):
-        df.resample.compare("y", "a", "b", "observed_expected").no_worse()
-
-
-@quiet
-def test_ranking(df):
-    models = {"b": "b", "twin": "a", "a": "a", "flat": np.full(600, 0.99)}
-    ranking = df.resample.ci("y", models, ["auc", "brier"], seed=0).ranking()
-    assert ranking.model.tolist() == ["twin", "a", "b", "flat"] * 2
-    assert (
-        ranking[["rank_low", "rank_high"]].to_numpy().tolist()
-        == [[1, 2], [1, 2], [3, 3], [4, 4]] * 2
-    )
-    assert ranking.share_first.tolist() == [0.5, 0.5, 0, 0] * 2
-    close = df.iloc[:90].resample.compare("y", ["a", "b"], metric="brier", by="site", seed=0)
-    assert close.ranking().query("model == 'a'").share_first.tolist() == pytest.approx(
-        [row.win_rate for row in close]
-    )
-    assert sorted(df.resample.compare("y", "a", between="site", seed=0).ranking().site) == [
-        "east",
-        "north",
-        "west",
-    ]
-
-
 def test_a_summary_says_whom_the_sign_favours(df):
     assert "favours a (lower is better)" in str(df.resample.compare("y", "b", "a", "brier"))
     open_question = str(
@@ -135,8 +94,6 @@ def test_the_monte_carlo_error_is_that_between_seeds():
 
 
 Y, A, B = binary_sample(300)
-
-
 TEN = {k: A + k * B for k in range(10)}
 
 
@@ -190,8 +147,3 @@ def test_a_gap_between_means_over_different_tasks_is_undefined():
         frame = bs.compare(average_over=task, **options).to_frame()
     assert frame.estimate.isna().tolist() == [True, False, True]
     assert bs.compare(average_over=[model, task], **options).to_frame().estimate.notna().all()
-
-
-def test_ranking_needs_something_to_rank(df):
-    with pytest.raises(ValueError, match="between="):
-        df.resample.auc_ci("y", "a", by="site").ranking()

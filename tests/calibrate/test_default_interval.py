@@ -1,19 +1,17 @@
 """What the default interval is to do where the percentile interval fails."""
 
+import dataclasses
 from functools import partial
 
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import bootscore as bs
 from bootscore import metrics as m
 from support import binary_sample, quiet
 
 pytestmark = quiet
-
 QUICK = {"n_resamples": 499, "seed": 0, "n_jobs": 1}
 
 
@@ -189,60 +187,6 @@ def test_heavy_tails_are_pointed_out_and_ordinary_ones_are_not():
     assert (of_sets(300, errors * 0, errors, "mse", n_resamples=2999).warning != "").mean() <= 0.05
 
 
-@pytest.mark.parametrize(
-    "metric", ["mse", lambda y, p: np.mean((y - p) ** 2)], ids=["native", "function"]
-)
-def test_importance_has_the_error_of_a_sum_over_pairs(metric):
-    X = np.random.default_rng(0).normal(size=(400, 2))
-    y = X[:, 0] + 0.05 * X[:, 1] + np.random.default_rng(1).normal(size=400)
-    model, metric = (
-        LinearRegression().fit(X, y),
-        m.custom(metric, False) if callable(metric) else metric,
-    )
-    errors = y - model.predict(X)
-    report = bs.importance(model, X, y, metric, n_repeats=30, **QUICK)
-    for row, x, slope in zip(report, X.T, model.coef_):
-        change = (errors[:, None] + slope * (x[:, None] - x)) ** 2 - errors[:, None] ** 2
-        expected = (change.mean(axis=0) + change.mean(axis=1)).std() / 20
-        assert row.standard_error == pytest.approx(expected, rel=0.12)
-
-
-def test_importance_with_omitted_rows():
-    X = np.random.default_rng(0).normal(size=(300, 1))
-    model, y = LinearRegression().fit(X, X[:, 0]), np.where(np.arange(300) < 5, np.nan, X[:, 0])
-    omitted = bs.importance(model, X, y, "mse", nan_policy="omit", **QUICK)[0]
-    dropped = bs.importance(model, X[5:], y[5:], "mse", **QUICK)[0]
-    assert omitted.standard_error == pytest.approx(dropped.standard_error, rel=1e-9)
-
-
-def test_ranks_hold_among_near_ties_and_part_clear_winners():
-    rng, sets = np.random.default_rng(0), np.arange(200).repeat(500)
-    scores = dict(enumerate(rng.random((10, len(sets))) < 0.8 - 0.001 * np.arange(10)[:, None]))
-    ranks = bs.ci(None, scores, "mean_score", by=sets, **QUICK).ranking()
-    holds = (ranks.rank_low <= ranks.model + 1) & (ranks.model + 1 <= ranks.rank_high)
-    assert holds.groupby(ranks.by).all().mean() >= 0.95
-
-
-@pytest.mark.parametrize(("lead", "is_clear"), [(0.95, False), (1.05, True)])
-def test_two_models_are_ranked_as_by_a_paired_t_test(lead, is_clear):
-    gaps = stats.zscore(stats.norm.ppf(np.arange(0.5, 12) / 12), ddof=1)
-    gaps += lead * stats.t.ppf(0.975, 11) / np.sqrt(12)
-    ranks = bs.ci(None, {"a": gaps, "b": 0 * gaps}, "mean_score", seed=0).ranking()
-    assert ranks.rank_high.tolist() == [2 - is_clear, 2]
-    assert ranks.rank_low.tolist() == [1, 1 + is_clear]
-
-
-def test_validation_sees_through_a_memoriser():
-    X, y = np.random.default_rng(0).normal(size=(200, 5)), np.arange(200) % 2
-    options = {"n_resamples": 20, "seed": 0, "n_jobs": 1}
-    forest = bs.bootstrap_validate(RandomForestClassifier(20), X, y, **options)
-    assert forest.low < 0.5 < forest.high < 0.7 < forest.corrected
-    assert f"{forest.estimate:.3f}" in str(forest).splitlines()[0]
-    smooth = bs.bootstrap_validate(LogisticRegression(), X + y[:, None] / 2, y, **options)
-    assert smooth.out_of_bag < smooth.estimate <= smooth.point632plus
-    assert smooth.low < stats.norm.cdf(np.sqrt(5 / 8)) < smooth.high
-
-
 def test_a_known_class_that_the_data_lack_may_be_missed():
     y = np.arange(400) % 4
     held, known = (
@@ -267,16 +211,14 @@ def test_one_sure_prediction_does_not_speak_for_all():
     assert highs[1] == pytest.approx(highs[0], abs=1e-3)
 
 
-def test_unbounded_scores_have_no_clear_rank():
-    values = np.random.default_rng(0).normal(size=(2, 60)) + np.array([[0], [3]])
-    ranks = bs.ci(
-        None, dict(enumerate(values)), m.quantile(0.99, higher_is_better=True), seed=0
-    ).ranking()
-    assert (ranks.rank_low.tolist(), ranks.rank_high.tolist()) == ([1, 1], [2, 2])
-
-
-def test_validation_of_a_perfect_fit_keeps_an_interval():
-    y = np.arange(40) % 2
-    X = 9 * y[:, None] + np.random.default_rng(0).normal(size=(40, 2))
-    result = bs.bootstrap_validate(LogisticRegression(), X, y, n_resamples=20, seed=0)
-    assert (result.estimate, result.low) == (1, pytest.approx(1 - np.log(20) / 22, abs=0.02))
+def test_a_bias_that_replicates_show_in_part_is_scaled_up():
+    rng = np.random.default_rng(0)
+    y = np.arange(200) % 20
+    scores, metric = np.eye(20)[y] + rng.normal(size=(200, 20)), bs.metrics.average_precision
+    half, whole = (
+        bs.ci(y, scores, dataclasses.replace(metric(average="macro"), bias_shown=share), seed=0)
+        for share in (0.5, 1.0)
+    )
+    bias = min(whole.replicates.mean(), np.median(whole.replicates)) - whole.estimate
+    assert whole.low - half.low == pytest.approx(bias, rel=0.02)
+    assert bias > 0.005

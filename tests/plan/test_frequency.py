@@ -17,8 +17,8 @@ from bootscore import metrics as m
 from bootscore._design.design import Design
 from bootscore._schemes.bootstrap import Bootstrap
 from bootscore._schemes.of_copies import ShuffleOfCopies
+from laws import LEVEL, assert_alike, assert_same_bootstrap, fits, follows, same_law
 from support import binary_sample, censored_sample, in_a_test, quiet
-from test_draws import LEVEL, fits
 
 pytestmark = quiet
 
@@ -62,32 +62,6 @@ def both(verb, *arguments, table=None, n_resamples=2000, seed=1, **options):
     return list(
         zip(*(one if isinstance(one, bs.Report) else [one] for one in results), strict=True)
     )
-
-
-def same_law(ours, theirs):
-    """The odd shift keeps values that are equal but for rounding together."""
-    ours, theirs = ((one[~np.isnan(one)] + np.pi).round(9) for one in (ours, theirs))
-    return stats.ks_2samp(ours, theirs, method="asymp").pvalue > LEVEL / 10
-
-
-def assert_same_bootstrap(pairs):
-    for ours, theirs in pairs:
-        assert ours.estimate == approx(theirs.estimate, abs=1e-9), ours.metric
-        assert (ours.n_rows, ours.n_units) == (theirs.n_rows, theirs.n_units), ours.metric
-        assert same_law(ours.replicates, theirs.replicates), ours.metric
-        for name in ("effective_n", "largest_weight_share", "n_events"):
-            assert getattr(ours.diagnostics, name) == approx(getattr(theirs.diagnostics, name))
-
-
-def assert_alike(pairs):
-    assert_same_bootstrap(pairs)
-    for ours, theirs in pairs:
-        error = np.hypot(
-            *(max(one.diagnostics.low_error, one.diagnostics.high_error) for one in (ours, theirs))
-        )
-        assert [ours.low, ours.high] == approx(
-            [theirs.low, theirs.high], abs=max(4.5 * error, 0.3 * theirs.standard_error, 1e-9)
-        ), ours.metric
 
 
 def assert_alike_over_seeds(*arguments, **options):
@@ -397,16 +371,6 @@ def draw(frequency, count, scheme=None):
     n = len(frequency)
     design = Design(np.array([0, n]), np.uint64([n]), frequency=np.array(frequency, float))
     return (scheme or Bootstrap(1)).arrangements(design, range(count))
-
-
-def follows(values, law):
-    """A chi-squared test on about 200 bins of equal chance."""
-    edges = np.unique(law.ppf(np.linspace(0, 1, 201)[1:-1]))
-    chances = np.diff(law.cdf(edges), prepend=0, append=1)
-    observed = np.bincount(np.searchsorted(edges, values), minlength=len(chances))
-    is_possible = chances > 1e-12
-    assert not observed[~is_possible].any()
-    return fits(observed[is_possible], chances[is_possible])
 
 
 @pytest.mark.parametrize("frequency", [(1, 2), (2, 3, 1), (4, 1, 1, 2)])

@@ -16,10 +16,8 @@ from sklearn import metrics as sk
 import bootscore as bs
 import oracles
 from bootscore import metrics as m
+from laws import LEVEL, assert_alike, follows, same_law
 from support import censored_sample, in_a_test, quiet
-from test_cluster import client  # noqa: F401
-from test_draws import LEVEL
-from test_frequency import assert_alike, follows, same_law
 
 pytestmark = quiet
 

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
@@ -33,13 +34,14 @@ from sklearn.preprocessing import StandardScaler, TargetEncoder
 from sklearn.svm import SVC
 
 import bootscore as bs
+from bootscore import metrics as m
 from bootscore._training.rows import resample, training_design
 from support import quiet
 
 pytestmark = quiet
-
 X, Y = make_classification(300, 4, n_redundant=0, shuffle=True, random_state=0)
 TRAIN, TEST = slice(120), slice(120, None)
+QUICK = {"n_resamples": 499, "seed": 0, "n_jobs": 1}
 
 
 def rows_of(number, n=120, seed=0):
@@ -280,3 +282,47 @@ def test_importance_is_scikit_learns_with_an_interval(metric, scoring):
         fitted, pl.from_pandas(frame[TEST]), Y[TEST], metric, n_repeats=40, n_resamples=999, seed=0
     )
     assert_array_equal(from_polars.to_frame().low.round(10), ours.low.round(10))
+
+
+@pytest.mark.parametrize(
+    "metric", ["mse", lambda y, p: np.mean((y - p) ** 2)], ids=["native", "function"]
+)
+def test_importance_has_the_error_of_a_sum_over_pairs(metric):
+    X = np.random.default_rng(0).normal(size=(400, 2))
+    y = X[:, 0] + 0.05 * X[:, 1] + np.random.default_rng(1).normal(size=400)
+    model, metric = (
+        LinearRegression().fit(X, y),
+        m.custom(metric, False) if callable(metric) else metric,
+    )
+    errors = y - model.predict(X)
+    report = bs.importance(model, X, y, metric, n_repeats=30, **QUICK)
+    for row, x, slope in zip(report, X.T, model.coef_):
+        change = (errors[:, None] + slope * (x[:, None] - x)) ** 2 - errors[:, None] ** 2
+        expected = (change.mean(axis=0) + change.mean(axis=1)).std() / 20
+        assert row.standard_error == pytest.approx(expected, rel=0.12)
+
+
+def test_importance_with_omitted_rows():
+    X = np.random.default_rng(0).normal(size=(300, 1))
+    model, y = LinearRegression().fit(X, X[:, 0]), np.where(np.arange(300) < 5, np.nan, X[:, 0])
+    omitted = bs.importance(model, X, y, "mse", nan_policy="omit", **QUICK)[0]
+    dropped = bs.importance(model, X[5:], y[5:], "mse", **QUICK)[0]
+    assert omitted.standard_error == pytest.approx(dropped.standard_error, rel=1e-9)
+
+
+def test_validation_sees_through_a_memoriser():
+    X, y = np.random.default_rng(0).normal(size=(200, 5)), np.arange(200) % 2
+    options = {"n_resamples": 20, "seed": 0, "n_jobs": 1}
+    forest = bs.bootstrap_validate(RandomForestClassifier(20), X, y, **options)
+    assert forest.low < 0.5 < forest.high < 0.7 < forest.corrected
+    assert f"{forest.estimate:.3f}" in str(forest).splitlines()[0]
+    smooth = bs.bootstrap_validate(LogisticRegression(), X + y[:, None] / 2, y, **options)
+    assert smooth.out_of_bag < smooth.estimate <= smooth.point632plus
+    assert smooth.low < stats.norm.cdf(np.sqrt(5 / 8)) < smooth.high
+
+
+def test_validation_of_a_perfect_fit_keeps_an_interval():
+    y = np.arange(40) % 2
+    X = 9 * y[:, None] + np.random.default_rng(0).normal(size=(40, 2))
+    result = bs.bootstrap_validate(LogisticRegression(), X, y, n_resamples=20, seed=0)
+    assert (result.estimate, result.low) == (1, pytest.approx(1 - np.log(20) / 22, abs=0.02))
