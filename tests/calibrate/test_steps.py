@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import stats
 
 import bootscore as bs
 import scalar
@@ -43,3 +44,9 @@ def test_the_correlation_of_sparse_columns_is_covered():
     a, b = (rng(3).random((2, 200_000)) < 0.02) * rng(4).lognormal(size=(2, 200_000))
     report = bs.ci(a, b, "pearson", by=np.arange(200_000) // 2000, **QUICK)
     assert np.mean([row.low <= 0 <= row.high for row in report]) >= 0.9
+
+
+def test_the_order_of_rows_hardly_moves_the_step_of_a_long_tail():
+    values = rng(1).exponential(size=300)
+    highs = [bs.ci(None, rng(seed).permutation(values), "mean", seed=0).high for seed in range(12)]
+    assert np.ptp(highs) < 0.2 * stats.sem(values)

@@ -1,7 +1,5 @@
 """What one more unit does to each column."""
 
-import functools
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -106,18 +104,9 @@ def _but(values: list[Floats], place: int, other: Floats) -> list[Floats]:
 def _usual_largest(values: Floats) -> Floats:
     """The mean, over all sets of `AMONG` of the defined values, of their largest. Unlike the
     largest of all, that hardly depends on which rows were tried."""
-    n_defined = np.count_nonzero(~np.isnan(values), axis=-1)
-    falling = -np.sort(np.nan_to_num(-values, nan=0.0, posinf=np.inf, neginf=-np.inf).clip(max=0))
-    chances = _chances_of_being_largest(values.shape[-1], AMONG)[n_defined]
-    return np.where(chances > 0, chances * falling, 0).sum(axis=-1)
-
-
-@functools.lru_cache(16)
-def _chances_of_being_largest(most: int, among: int) -> Floats:
-    """By the number of values, and a value's place from the top."""
-    chances = np.zeros((most + 1, most))
-    for count in range(1, most + 1):
-        size = min(among, count)
-        ways = [math.comb(count - 1 - place, size - 1) for place in range(count)]
-        chances[count, :count] = np.array(ways, float) / math.comb(count, size)
-    return chances
+    n_defined = np.count_nonzero(~np.isnan(values), axis=-1, keepdims=True)
+    falling = -np.sort(-np.fmax(values, 0))
+    # The chance that each value is the largest of a set, given that no earlier one is in it.
+    is_in = np.minimum(AMONG / np.maximum(n_defined - np.arange(values.shape[-1]), 1), 1)
+    chances = -np.diff(np.cumprod(1 - is_in, axis=-1), prepend=1)
+    return (chances * falling).sum(axis=-1, where=chances > 0)

@@ -97,14 +97,18 @@ class Probing(NamedTuple):
     n_kinds: int
     most_rare: int
     n_copies: int
-    n_relabelled: int
+    n_relabelled: list[int]
+    most_relabelled: int
     probes: list[Probe | None]
     #: For Python functions.
     stand_in: StandIn | None
 
     @property
     def n_trials(self) -> int:
-        return 2 * (self.n_kinds + bool(self.n_copies) + self.n_relabelled)
+        return 2 * (self.n_kinds + bool(self.n_copies) + self.most_relabelled)
+
+    def take(self, groups: range) -> Probing:
+        return self._replace(n_relabelled=self.n_relabelled[groups.start : groups.stop])
 
     def at(self, rows: slice | Array, design: Design) -> Probing:
         return self._replace(stand_in=self.stand_in and self.stand_in.at(rows, design))
@@ -139,7 +143,8 @@ class Job:
     def take(self, groups: range) -> Job:
         if len(groups) == self.design.n_groups:
             return self
-        return replace(self.at(self.design.rows_of(groups), self.design.take(groups)), raises=False)
+        own = self.at(self.design.rows_of(groups), self.design.take(groups))
+        return replace(own, raises=False, probing=own.probing and own.probing.take(groups))
 
     def at(self, rows: slice | Array, design: Design) -> Job:
         """On these rows, which have this design."""

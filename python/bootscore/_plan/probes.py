@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .._inputs.status import CASE
 from ..metrics._metric import Metric
 from .job import Job, Probe, Probing
 from .layout import Score
@@ -13,8 +14,10 @@ from .stand_in import StandIn
 
 #: Of many classes so many of the rarest are tried, the commonest, and the absent ones.
 _MOST_RARE = 7
-#: The observed rows that a contrast tries with either class. They fill four tiles.
+#: The fewest observed rows that a contrast tries with either class. They fill four tiles.
 _RELABELLED = 128
+#: The most of them, times a group's rows.
+_MOST_WORK = 1 << 24
 #: So many rows show at a glance that most numbers are no two classes.
 _GLANCE = 32
 
@@ -65,7 +68,6 @@ def with_probes(
 
     for key, job in jobs.items():
         _probe_derived(job, probes[key])
-    any_job = next(iter(jobs.values()))
     # A score for each class needs a unit of each.
     most_rare = max(_MOST_RARE, *(len(score.metric.each) for score in scores))
     shape = (
@@ -73,17 +75,43 @@ def with_probes(
         most_rare,
         # So many units beyond all that were seen would be a surprise.
         round(-math.log(alpha / 2)) if has_edges else 0,
-        min(_RELABELLED, int(any_job.design.sizes.max())) if is_paired and is_graded else 0,
     )
+    relabelled = {
+        key: _n_relabelled(job, classes.get(key) if n_kinds == 2 and job.is_native else None)
+        if is_paired and is_graded
+        else [0] * job.design.n_groups
+        for key, job in jobs.items()
+    }
+    most = max(map(max, relabelled.values()))
     return {
         key: replace(
             job,
             probing=Probing(
-                classes.get(key), n_known[key], *shape, probes[key], stand_ins.get(key)
+                classes.get(key),
+                n_known[key],
+                *shape,
+                relabelled[key],
+                most,
+                probes[key],
+                stand_ins.get(key),
             ),
         )
         for key, job in jobs.items()
     }
+
+
+def _n_relabelled(job: Job, two_classes: int | None) -> list[int]:
+    """By group. Which rows are tried depends on their order, and the rarer a class, the more one
+    row weighs. So many are tried that their choice moves a limit no more than the seed does."""
+    design, wanted = job.design, np.full(job.design.n_groups, float(_RELABELLED))
+    if two_classes is not None:
+        labels = job.outcomes[two_classes] if job.follow_up is None else job.follow_up.status
+        is_one = labels == (labels[0] if job.follow_up is None else CASE)
+        cell = 2 * design.group().astype(np.intp) + is_one
+        rarer = np.bincount(cell, design.frequency, 2 * design.n_groups).reshape(-1, 2).min(axis=1)
+        wanted = wanted * np.maximum(_RELABELLED / rarer.clip(1), 1) ** 2
+    most = np.maximum(_MOST_WORK // design.sizes.clip(1), _RELABELLED)
+    return np.minimum(wanted, np.minimum(design.sizes, most)).astype(int).tolist()
 
 
 def _probe_derived(job: Job, probes: list[Probe | None]) -> None:

@@ -17,8 +17,8 @@ from .probes import with_probes
 from .rearranging import rearranged
 from .scores import Scorer
 
-#: Enough to show the tails of the units' influence. Limits must not move with `n_resamples`.
-_JACKKNIFE_SETS = 128
+#: Enough to show the tails of the units' influence, however they fall into sets.
+_JACKKNIFE_SETS = 512
 
 
 def plan_resampling(study: Study, needs: Needs, sides: tuple[Array, Array] | None = None) -> Plan:

@@ -28,7 +28,8 @@ struct Probing {
     n_kinds: usize,
     most_rare: usize,
     n_copies: u8,
-    n_relabelled: usize,
+    n_relabelled: Vec<usize>,
+    most_relabelled: usize,
     probes: Vec<Option<Probe>>,
 }
 
@@ -202,12 +203,19 @@ impl<'py> Job<'py> {
 
 impl Probing {
     fn into_core(self) -> core::Probing {
-        let Self { classes, n_known, n_kinds, most_rare, n_copies, n_relabelled, probes } = self;
         let probe = |Probe { is_call, stated, passed, by }| {
             if is_call { core::Probe::Calls } else { core::Probe::Numbers { stated, passed, by } }
         };
-        let probes = probes.into_iter().map(|one| one.map(probe)).collect();
-        core::Probing { classes, n_known, n_kinds, most_rare, n_copies, n_relabelled, probes }
+        core::Probing {
+            classes: self.classes,
+            n_known: self.n_known,
+            n_kinds: self.n_kinds,
+            most_rare: self.most_rare,
+            n_copies: self.n_copies,
+            n_relabelled: self.n_relabelled,
+            most_relabelled: self.most_relabelled,
+            probes: self.probes.into_iter().map(|one| one.map(probe)).collect(),
+        }
     }
 }
 

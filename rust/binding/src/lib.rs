@@ -52,7 +52,7 @@ struct ExtraRows {
 fn extra_rows(job: Job, request: Request) -> PyResult<Option<ExtraRows>> {
     let job = job.into_core(request)?;
     Ok(job.probing.as_ref().map(|probing| {
-        let extra = core::ExtraRows::new(&job, probing, &job.groups[0]);
+        let extra = core::ExtraRows::new(&job, probing, 0);
         let follow_up =
             job.table.follow_up.as_ref().map(|own| extra.follow_up(own, &job.groups[0].rows));
         let follow_up = follow_up.map(|all| (all.time, all.status));

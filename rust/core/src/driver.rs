@@ -150,7 +150,7 @@ impl Shared {
     fn probe(&self, group: usize, workspace: &mut Workspace) -> Result<(), Error> {
         let job = &self.job;
         if let Some(probing) = job.probing.as_ref().filter(|_| job.replicates.start == 0) {
-            let found = try_one_more(job, probing, &job.groups[group], workspace)?;
+            let found = try_one_more(job, probing, group, workspace)?;
             let Output { tried, marks, .. } = &mut *lock(&self.output);
             for (all, own) in [(tried, found.values), (marks, found.marks)] {
                 all[group * own.len()..][..own.len()].copy_from_slice(&own);

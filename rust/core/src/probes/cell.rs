@@ -30,7 +30,7 @@ pub struct Kind {
 }
 
 impl Cell {
-    pub fn new(table: &Table, probing: &Probing, rows: Vec<u32>) -> Self {
+    pub fn new(table: &Table, probing: &Probing, rows: Vec<u32>, n_relabelled: usize) -> Self {
         let size_of = |rows: &[u32]| rows.iter().map(|&row| copies(table, row)).sum::<f64>();
         let size = size_of(&rows);
         let Some(column) = probing.classes else {
@@ -39,7 +39,7 @@ impl Cell {
         };
         let mut classes = by_class(table, &table.outcomes[column], &rows);
         classes.sort_by_cached_key(|class| (size_of(class) as u64, class[0]));
-        let relabelled = match probing.n_relabelled {
+        let relabelled = match n_relabelled {
             0 => Vec::new(),
             wanted => spread_rows(table, classes.clone(), wanted),
         };

@@ -3,6 +3,7 @@
 use super::cell::{Cell, Kind, copies};
 use super::{Probe, Probing};
 use crate::censoring::{CASE, CENSORED};
+use crate::sample::pick;
 use crate::{FollowUp, Group, Job, Kernel, Schedule, Scheme, Table, Task};
 use std::iter::repeat_n;
 use std::ops::Range;
@@ -34,7 +35,8 @@ enum Source {
 }
 
 impl ExtraRows {
-    pub fn new(job: &Job, probing: &Probing, group: &Group) -> Self {
+    pub fn new(job: &Job, probing: &Probing, number: usize) -> Self {
+        let group = &job.groups[number];
         let (table, n_marks) = (&job.table, probing.n_marks());
         let columns = |(task, probe): (&Task, &Option<Probe>)| {
             vec![Vec::new(); probe.map_or(0, |_| task.predictions.len())]
@@ -50,7 +52,7 @@ impl ExtraRows {
         let mut rows = Vec::from_iter(group.rows.start as u32..group.rows.end as u32);
         rows.sort_by_key(part_of);
         for rows in rows.chunk_by(|a, b| part_of(a) == part_of(b)) {
-            let cell = Cell::new(table, probing, rows.to_vec());
+            let cell = Cell::new(table, probing, rows.to_vec(), probing.n_relabelled[number]);
             let sources = extra.add_rows(probing, &cell);
             let marks = extra.marks.chunks_mut(n_marks).skip(part_of(&rows[0]) * job.tasks.len());
             let tasks = job.tasks.iter().zip(&probing.probes).zip(&mut extra.predictions);
@@ -94,6 +96,26 @@ impl ExtraRows {
             add(first + number, COPIES, &kinds[number % kinds.len()], source);
         }
         sources
+    }
+
+    pub(super) fn n_trials(&self) -> usize {
+        self.trial.iter().max().map_or(0, |&last| last as usize + 1)
+    }
+
+    /// The rows of these trials, which then count from 0.
+    pub(super) fn of_trials(&self, trials: Range<usize>) -> Self {
+        let is_wanted = |&row: &u32| trials.contains(&(self.trial[row as usize] as usize));
+        let rows = Vec::from_iter((0..self.trial.len() as u32).filter(is_wanted));
+        let of_each = |all: &Vec<Vec<f64>>| all.iter().map(|column| pick(column, &rows)).collect();
+        Self {
+            trial: pick(&self.trial, &rows).iter().map(|one| one - trials.start as u32).collect(),
+            copies: pick(&self.copies, &rows),
+            host: pick(&self.host, &rows),
+            weight: pick(&self.weight, &rows),
+            outcomes: of_each(&self.outcomes),
+            predictions: self.predictions.iter().map(of_each).collect(),
+            marks: Vec::new(),
+        }
     }
 
     /// The group alone, with the tasks that have something to try. Nothing is drawn.

@@ -12,7 +12,10 @@ mod extra;
 pub use extra::{COPIES, ExtraRows};
 
 use crate::group::{Analysis, Workspace};
-use crate::{Error, Group, Job, LANES, draw::PoissonTables};
+use crate::{Error, Job, LANES, draw::PoissonTables};
+
+/// Every pass reads all extra rows of its table, so a table holds the rows of so many trials.
+const AT_ONCE: usize = 8 * LANES;
 
 #[derive(Clone)]
 pub struct Probing {
@@ -26,7 +29,9 @@ pub struct Probing {
     pub most_rare: usize,
     /// The copies at an edge. With 0 there are no edges.
     pub n_copies: u8,
-    pub n_relabelled: usize,
+    /// By group, how many of its rows are relabelled; and the most in any group of the whole call.
+    pub n_relabelled: Vec<usize>,
+    pub most_relabelled: usize,
     /// By task; None for one that has nothing to try.
     pub probes: Vec<Option<Probe>>,
 }
@@ -45,7 +50,7 @@ pub enum Probe {
 
 impl Probing {
     pub fn n_trials(&self) -> usize {
-        2 * (self.n_kinds + usize::from(self.n_copies > 0) + self.n_relabelled)
+        2 * (self.n_kinds + usize::from(self.n_copies > 0) + self.most_relabelled)
     }
 
     /// For each kind, 1 if its ends are *free*: not observed ones, but any row's to have. Then
@@ -66,17 +71,20 @@ pub struct Tried {
 pub fn try_one_more(
     job: &Job,
     probing: &Probing,
-    group: &Group,
+    group: usize,
     workspace: &mut Workspace,
 ) -> Result<Tried, Error> {
     let extra = ExtraRows::new(job, probing, group);
     let (n_trials, mut values) = (probing.n_trials(), Vec::new());
-    let extended = extra.after(job, probing, group);
-    let analysis = Analysis::new(&extended, &extended.groups[0]);
-    let tiles = 0..analysis.replicates.end.div_ceil(LANES);
-    let tables = PoissonTables::default();
-    let tiles = tiles.map(|tile| analysis.score(&extended, &tables, Some(tile), workspace));
-    let (tiles, mut scored) = (tiles.collect::<Result<Vec<_>, _>>()?, 0..);
+    let (mut tiles, mut scored, tables) = (Vec::new(), 0.., PoissonTables::default());
+    for first in (0..extra.n_trials()).step_by(AT_ONCE) {
+        let some = extra.of_trials(first..first + AT_ONCE);
+        let extended = some.after(job, probing, &job.groups[group]);
+        let analysis = Analysis::new(&extended, &extended.groups[0]);
+        for tile in 0..analysis.replicates.end.div_ceil(LANES) {
+            tiles.push(analysis.score(&extended, &tables, Some(tile), workspace)?);
+        }
+    }
     for _ in 0..job.table.n_parts {
         for (task, probe) in job.tasks.iter().zip(&probing.probes) {
             for _ in 0..task.width {
