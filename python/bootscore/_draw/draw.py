@@ -98,6 +98,17 @@ class Drawer:
 
         return _of_scores(self.plan, of_score)
 
+    def of_fits_alone(self, kind: type[Fits]) -> Floats:
+        """As `read`, with the data held, and only this kind of fits drawn."""
+
+        def reading(fits: Fits, drawn: Floats, on_the_data: Floats) -> Floats:
+            still = np.broadcast_to(on_the_data, drawn.shape)
+            if isinstance(fits, kind):
+                return fits.drawn(still, on_the_data, self.plan.design)
+            return fits.held(still)
+
+        return self.read(reading)
+
 
 def _for_each_column(by_group: Array, plan: Plan) -> Array:
     return by_group.astype(np.uint16)[:, None].repeat(len(plan.layout), axis=1)

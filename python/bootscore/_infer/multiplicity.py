@@ -6,7 +6,7 @@ import numpy as np
 
 from .._base.types import Array, Floats
 
-#: Gives the null statistics of some rows, which need not all be held at once.
+#: Gives a new array of the null statistics of some rows, which need not all be held at once.
 type Null = Callable[[Array], Floats]
 _BLOCK = 64
 #: The degrees of freedom with which replicates show how results depend on each other.
@@ -37,10 +37,13 @@ def step_down(p_values: Floats, observed: Floats, null: Null, added: int) -> Flo
     out = np.full(len(p_values), np.nan)
     defined = np.flatnonzero(~np.isnan(p_values))
     order = defined[np.argsort(np.nan_to_num(observed[defined], nan=-np.inf), kind="stable")]
-    largest = np.full((1, 1), np.nan)
+    so_far: Floats | float = np.nan
     for start in range(0, len(order), _BLOCK):
         rows = order[start : start + _BLOCK]
-        largest = np.fmax(np.fmax.accumulate(null(rows), axis=0), largest[-1])
+        largest = null(rows)
+        # Row by row is several times as fast as `accumulate` along the first axis.
+        for own in largest:
+            so_far = np.fmax(own, so_far, out=own)
         extreme = (largest >= observed[rows, None] - 1e-9).sum(axis=1)
         out[rows] = (extreme + added) / ((~np.isnan(largest)).sum(axis=1) + added)
     out[order] = np.maximum.accumulate(np.fmax(out, p_values)[order][::-1])[::-1]

@@ -1,5 +1,6 @@
 """A call's whole plan."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
@@ -96,6 +97,12 @@ class Plan:
 
     def has_fits(self, kind: type[Fits]) -> bool:
         return any(isinstance(score.fits, kind) for score in self.layout.scores)
+
+    def n_members(self, kind: type[Fits]) -> Floats:
+        """By group and column. Infinite for a model whose fits are of another kind."""
+        return self.by_score(
+            lambda one: len(one.members) if isinstance(one.fits, kind) else math.inf
+        )
 
     @property
     def design(self) -> Design:

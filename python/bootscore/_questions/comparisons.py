@@ -130,7 +130,8 @@ class Comparing:
         )
         has_baseline = self.reference is not None or "b" in study.dataset.models
         signs = orientation(study, plan, sides.intervals)
-        signs = np.where(signs == 0, by_covariance(plan).ravel(), signs)
+        if not signs.all():
+            signs = np.where(signs == 0, by_covariance(plan).ravel(), signs)
         objection = objections.to_contrasts(
             study,
             (layout.take(a), layout.take(b)),

@@ -59,20 +59,10 @@ class Imputations(Source):
 
     @classmethod
     def of(cls, plan: Plan) -> Self:
-        return cls(
-            plan.by_score(
-                lambda one: len(one.members) if isinstance(one.fits, ImputedFits) else np.inf
-            )
-        )
+        return cls(plan.n_members(ImputedFits))
 
     def draw(self, drawer: Drawer) -> dict[str, Floats]:
-        def on_the_data_alone(fits: Fits, drawn: Floats, on_the_data: Floats) -> Floats:
-            still = np.broadcast_to(on_the_data, drawn.shape)
-            if isinstance(fits, ImputedFits):
-                return fits.drawn(still, on_the_data, drawer.plan.design)
-            return fits.held(still)
-
-        return {"imputed": drawer.read(on_the_data_alone)}
+        return {"imputed": drawer.of_fits_alone(ImputedFits)}
 
     def calibrate(self, spread: Spread, draws: Draws) -> Spread:
         scatter = variance(draws.beside["imputed"])

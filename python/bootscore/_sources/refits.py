@@ -45,11 +45,7 @@ class Refits(Source):
 
     @classmethod
     def of(cls, plan: Plan) -> Self:
-        return cls(
-            plan.by_score(
-                lambda one: len(one.members) - 1 if isinstance(one.fits, RefitFits) else np.inf
-            )
-        )
+        return cls(plan.n_members(RefitFits) - 1)
 
     def calibrate(self, spread: Spread, draws: Draws) -> Spread:
         freedom = np.minimum(spread.freedom, np.maximum(self.count - 1, 1))

@@ -79,9 +79,7 @@ class SecondFactor(Source):
 
     @classmethod
     def of(cls, plan: Plan) -> Self:
-        counts = plan.by_score(
-            lambda one: len(one.members) if isinstance(one.fits, RunFits) else np.inf
-        )
+        counts = plan.n_members(RunFits)
         if (level := plan.design.level) is not None:
             crossed = Counter(replace(plan.design, cluster=level)).effective_size()
             counts = np.minimum(counts, crossed[:, plan.layout.part])
@@ -109,18 +107,12 @@ class SecondFactor(Source):
             is_run = isinstance(fits, RunFits)
             return fits.held(drawn) if is_run else all_drawn(fits, drawn, on_the_data)
 
-        def runs_alone(fits: Fits, drawn: Floats, on_the_data: Floats) -> Floats:
-            still = np.broadcast_to(on_the_data, drawn.shape)
-            return (
-                all_drawn(fits, still, on_the_data)
-                if isinstance(fits, RunFits)
-                else fits.held(still)
-            )
-
         first, second = scheme.apart(min(scheme.n_resamples, _FOR_A_VARIANCE)) or (None, None)
         return {
             "first_only": drawer.read(runs_held, first),
-            "second_only": drawer.read(runs_alone if second is None else all_drawn, second),
+            "second_only": drawer.of_fits_alone(RunFits)
+            if second is None
+            else drawer.read(all_drawn, second),
         }
 
     def calibrate(self, spread: Spread, draws: Draws) -> Spread:
