@@ -2,21 +2,28 @@
 
 `answer_study.py [SETS] [DESIGN ...]`. Four models are equal, and then the first leads. It prints
 in percent how often each answer finds a difference in either case, and fails if one finds too many
-at first, or then too few. A test checks that every source of variation has a design here.
+at first, or then too few. Among equals, `best` must not claim more than their score, and neither
+the standard error nor the one behind `sample_size` may fall short of the true one. A test checks
+that every source of variation has a design here.
 """
 
 import sys
 import warnings
 
 import numpy as np
+import pandas as pd
 from joblib import Parallel, delayed
 from scipy.signal import lfilter
+from scipy.stats import norm
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 import bootscore as bs
 
 #: The most false findings that pass, and the most power that an answer may lose against Holm's.
 MOST_FALSE, MOST_LOST = 7, 10
+#: The smallest standard error that passes, over the true one.
+LEAST_ERROR = 0.88
+FINDINGS = ["holm", "max_t", "limits", "ranking"]
 FIRST = np.eye(4)[:, :1]
 
 
@@ -127,30 +134,50 @@ def answers(design, lead, seed):
     call |= {"seed": seed, "n_resamples": 999, "n_jobs": 1}
     with warnings.catch_warnings(action="ignore"):
         holm, joint = bs.compare(**call), bs.compare(**call, adjust="max_t", simultaneous=True)
+        best, pair = holm.best(), holm[0]
+    try:
+        # It falls with the square of the difference, and the allowances fade before it does.
+        planned = pair.sample_size(difference=(small := pair.standard_error / 30)) * small**2
+    except ValueError:
+        planned = np.nan
     return {
         "holm": any(row.p_adjusted < 0.05 for row in holm),
         "max_t": any(row.p_adjusted < 0.05 for row in joint),
         "limits": any(row.low > 0 or row.high < 0 for row in joint),
         "ranking": (holm.ranking().rank_low > 1).any(),
+        "score": pair.a.estimate,
+        "best at least": best.low,
+        "best at most": best.high,
+        "difference": pair.estimate,
+        "standard error": pair.standard_error,
+        "planned error": np.sqrt(planned / pair.n_units) / (norm.ppf(0.975) + norm.ppf(0.8)),
     }
 
 
-def rates(design, lead, n_sets, n_jobs=1):
-    found = Parallel(n_jobs)(delayed(answers)(design, lead, seed) for seed in range(n_sets))
-    return {name: 100 * np.mean([one[name] for one in found]) for name in found[0]}
+def study(design, n_sets, n_jobs=1):
+    """Each answer's findings among equals and with a lead; and how `best` and the errors do."""
+    equal, unequal = (
+        pd.DataFrame(Parallel(n_jobs)(delayed(answers)(design, lead, at) for at in range(n_sets)))
+        for lead in (0, 1)
+    )
+    flatters = equal["best at least"] > equal.score.mean()
+    if design is calibration_errors:
+        flatters = equal["best at most"] < 0
+    errors = np.sqrt((equal[["standard error", "planned error"]] ** 2).mean())
+    false, power = (100 * one[FINDINGS].mean() for one in (equal, unequal))
+    false["best"] = 100 * flatters.mean()
+    return false, power, errors / equal.difference.std()
 
 
 def main(n_sets="1000", *names):
     wrong = []
     for design in (one for one in DESIGNS if not names or one.__name__ in names):
-        false, power = (rates(design, lead, int(n_sets), n_jobs=-1) for lead in (0, 1))
-        cells = (f"{name} {false[name]:4.1f}, {power[name]:3.0f}  " for name in false)
-        print(f"{design.__name__:20}", *cells, flush=True)
-        wrong += [
-            f"{design.__name__} {name}"
-            for name in false
-            if false[name] > MOST_FALSE or power[name] < power["holm"] - MOST_LOST
-        ]
+        false, power, errors = study(design, int(n_sets), n_jobs=-1)
+        cells = [f"{false[name]:.1f}, {power[name]:.0f}" for name in FINDINGS]
+        cells += [f"{false.best:.1f}", *(f"{one:.2f}".replace("nan", "") for one in errors)]
+        print("|", " | ".join([design.__name__, *cells]), "|", flush=True)
+        fails = [false > MOST_FALSE, power < power.holm - MOST_LOST, errors < LEAST_ERROR]
+        wrong += [f"{design.__name__} {name}" for one in fails for name in one.index[one]]
     sys.exit("; ".join(wrong) or 0)
 
 

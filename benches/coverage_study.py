@@ -211,6 +211,7 @@ def main():
         "simulated": (measure, populations.settings, print_coverage),
         "designs": (design_study.measure, design_study.settings, print_designs),
         "metrics": (design_study.measure, metric_study.settings, print_designs),
+        "many-tests": (design_study.measure, design_study.thousands_of_tests, print_designs),
         "training": (training_study.measure, training_study.settings, print_designs),
         "tuned": (on_real, real_populations.tuned, print_real),
         "held-out": (on_real, real_populations.held_out, print_real),

@@ -12,9 +12,21 @@ import numpy as np
 import statsmodels.api as sm
 from scipy import signal, stats
 from scipy.special import ndtr
+from sklearn.base import BaseEstimator, RegressorMixin
 
 import bootscore as bs
 from bootscore import metrics as m
+
+NULLS = ("normal", "skewed", "squares", "accuracy", "AUC")
+
+
+class LeastSquares(RegressorMixin, BaseEstimator):
+    def fit(self, X, y):
+        self.coef_ = np.linalg.lstsq(X, y)[0]
+        return self
+
+    def predict(self, X):
+        return X @ self.coef_
 
 
 def autoregressive(rng, n, rho, *shape):
@@ -188,6 +200,40 @@ def leaderboard_of_runs(rng, options, n_runs):
     return all(gap.low <= 0 <= gap.high for gap in gaps), None, None
 
 
+def refitted(rng, options, n_train, n_test):
+    """The truth is the mean loss of least squares on so many rows of five normal columns."""
+    X = rng.normal(size=(n_train + n_test, 6))
+    train, test = X[:n_train], X[n_train:]
+    seeded = {"seed": options["seed"], "n_jobs": 1}
+    fits = bs.refit(LeastSquares(), train[:, 1:], train[:, 0], test[:, 1:], n_refits=20, **seeded)
+    return bs.ci(test[:, 0], fits, "mse", **options), 1 + 5 / (n_train - 6), None
+
+
+def small_groups(rng, options, n, spread):
+    """Ten small groups against a large one, all with the same skewed loss."""
+    group = np.minimum(np.arange(10 * n + 1000) // n, 10)
+    loss = rng.lognormal(0, spread, len(group))
+    gaps = bs.compare(None, loss, metric="mean", between=group, reference=10, **options)
+    return min(gap.p_adjusted for gap in gaps) > 0.05, None, None
+
+
+def many_tests(rng, options, n_tests, kind, n):
+    """So many segments, in none of which two models differ."""
+    size, y, metric = n_tests * n, None, "mean"
+    if kind == "skewed":
+        a, b = rng.exponential(size=size), np.ones(size)
+    elif kind == "accuracy":
+        a, b = 0.8 * rng.normal(size=size) + 0.6 * rng.normal(size=(2, size)) < 1.3
+    elif kind == "AUC":
+        y, metric = rng.random(size) < 0.3, "auc"
+        a, b = 1.5 * y + rng.normal(size=size) + rng.normal(size=(2, size)) / 2
+    else:
+        a, b = rng.normal(size=(2, size)) ** (2 if kind == "squares" else 1)
+    segment = np.arange(size) // n
+    report = bs.compare(y, a, b, metric, by=segment, keep_replicates=False, **options)
+    return report.to_frame().p_adjusted.min() > 0.05, None, None
+
+
 def each_setting(grid):
     return [(*key, values) for key, axes in grid.items() for values in product(*axes)]
 
@@ -211,8 +257,15 @@ def settings():
         ("simultaneous", all_gaps): [(4, 12), (50, 500)],
         ("leaderboards", leaderboard): [(3, 5, 10, 30), ("gaps", "ranks")],
         ("leaderboards of runs", leaderboard_of_runs): [(3, 5, 10)],
+        ("refits", refitted): [(20, 200), (50, 1000)],
+        ("small groups", small_groups): [(30, 100), (0.5, 1)],
+        ("300 tests", many_tests): [(300,), NULLS, (30,)],
     }
     return each_setting(grid)
+
+
+def thousands_of_tests():
+    return each_setting({("5,000 tests", many_tests): [(5000,), NULLS, (50,)]})
 
 
 def measure(setting, sets, n_resamples):
@@ -242,4 +295,5 @@ def measure(setting, sets, n_resamples):
         "default": covered,
         "standard": by_standard,
         "width": width / standard_width,
+        "own width": width,
     }

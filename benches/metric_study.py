@@ -59,6 +59,31 @@ def diagnostic(rng, options, name, n, right):
     return bs.ci(y, y ^ (rng.random(n) > right), metric, **options), truth, None
 
 
+def youden_of_noise(rng, options, n_clusters):
+    cluster = np.arange(n_clusters).repeat(10)
+    y, score = rng.random(len(cluster)) < 0.4, rng.normal(size=len(cluster))
+    return bs.ci(y, score, "youden", cluster=cluster, **options), 0, None
+
+
+def sparse_correlation(rng, options, n, filled):
+    a, b = (rng.random((2, n)) < filled) * rng.lognormal(size=(2, n))
+    return bs.ci(a, b, "pearson", **options), 0, None
+
+
+def far_quantile(rng, options, n, share):
+    truth = stats.lognorm.ppf(share, 1)
+    return bs.ci(None, rng.lognormal(size=n), m.quantile(share), **options), truth, None
+
+
+def fixed_centres(rng, options, metric, n_centres):
+    """Each centre's score of 20 rows is biased, and their mean is sure enough to show it."""
+    centre = np.arange(n_centres).repeat(20)
+    x, noise = rng.normal(size=(2, len(centre)))
+    design = {"average_over": centre, "strata": centre}
+    truth = {"r2": 0.5, "rmse": 1}[metric]
+    return bs.ci(x + noise, x, metric, **design, **options), truth, None
+
+
 def smooth_curve(rng, options, n, at):
     odds = rng.normal(-1, 1.2, n)
     y = rng.random(n) < expit(0.7 * odds)
@@ -143,6 +168,10 @@ def settings():
             (50, 200, 2000),
             (0.05, 0.5, 1.5, 3),
         ],
+        ("Youden", youden_of_noise): [(10, 30)],
+        ("sparse correlations", sparse_correlation): [(500, 2000), (0.02, 0.1)],
+        ("far quantiles", far_quantile): [(50, 200), (0.95, 0.99)],
+        ("fixed centres", fixed_centres): [("r2", "rmse"), (5, 30)],
         ("diagnostic", diagnostic): [("LR+", "LR-", "PPV", "NPV"), (60, 600), (0.8, 0.97)],
         ("queries", of_many_rows): [
             ("ndcg@10", "mrr", "precision@5", "recall@10", "pass@3"),
