@@ -145,3 +145,12 @@ def expanded(estimate, replicates, factor, steps, alpha, is_centred=False):
     )
     low, high = (centre + factor * (replicates - median) for centre in centres)
     return pushed_limit(low, steps[0], alpha / 2), -pushed_limit(-high, steps[1], alpha / 2)
+
+
+def likeness(values, cluster):
+    """Over all pairs of rows that share a cluster, from 1 with the weight of one row."""
+    ranks = stats.rankdata(values) - (len(values) + 1) / 2
+    are_mates = (cluster[:, None] == cluster) & ~np.eye(len(values), dtype=bool)
+    seen = (np.outer(ranks, ranks) * are_mates).sum() / (ranks**2 * are_mates).sum()
+    informative = len(values) - np.unique(values, return_counts=True)[1].max()
+    return (informative * np.clip(seen, 0, 1) + 1) / (informative + 1)

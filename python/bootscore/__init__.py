@@ -17,7 +17,7 @@ from ._base.warnings import (
     UndefinedWarning,
     ZeroWidthWarning,
 )
-from ._inputs.dependence import Blocks, Crossed
+from ._inputs.dependence import Blocks, Crossed, TwoPhase
 from ._inputs.fitted import CrossFit, Refits
 from ._inputs.groups import Groups
 from ._inputs.long import Long
@@ -64,6 +64,7 @@ __all__ = [
     "Survival",
     "TooFewResamplesWarning",
     "TooLargeError",
+    "TwoPhase",
     "UndefinedWarning",
     "Validation",
     "ZeroWidthWarning",

@@ -32,7 +32,7 @@ class ExtraRows:
 def extra_rows(job: Job, request: Request) -> ExtraRows | None:
     """Those of the first group, as `rust/core/src/probes/extra.rs` describes them."""
 
-def arrangements(design: Design, request: Request) -> NDArray[np.uint64]:
+def arrangements(design: Design, request: Request) -> NDArray[np.float64]:
     """By replicate and row of the first group: its count, whether it is swapped, or its donor."""
 
 def row_lists(design: Design, request: Request) -> list[NDArray[np.intp]]:

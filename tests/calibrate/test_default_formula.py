@@ -190,11 +190,12 @@ def test_clusters_scale_a_row_s_effect(failures):
     result = bs.ci(None, values, m.mean(range=(0, 1)), cluster=cluster, **OPTIONS)
     by_row = bs.ci(None, values, "mean", **OPTIONS).replicates[:128].var(ddof=1)
     of_row, sd = effects(np.mean, (values,), [(0,), (1,)]), result.standard_error
-    design_effect = np.clip((sd**2 + 8 * of_row**2) / (by_row + of_row**2), 1, 8)
-    room = np.array([values.mean(), 1 - values.mean()]) / 22
+    expected = 1 + 7 * scalar.likeness(values, cluster)
+    together = np.clip((sd**2 + expected * of_row**2) / (by_row + of_row**2), 1, 8)
+    with_failures = (values.sum() + 2 * together * [0, 1]) / (160 + 2 * together)
     left_out = np.array([values[cluster != k].mean() for k in range(20)])
-    seen = scalar.steps_for_tails(left_out, sd) if np.ptp(left_out) else (0, 0)
-    check(result, unseen=np.minimum(of_row * design_effect, room), seen=seen, units=20)
+    seen = np.divide(scalar.steps_for_tails(left_out, sd), 2) if np.ptp(left_out) else (0, 0)
+    check(result, unseen=abs(with_failures - values.mean()) / 2, seen=seen, units=20)
 
 
 def test_strata_cost_degrees_of_freedom():

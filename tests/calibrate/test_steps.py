@@ -1,34 +1,51 @@
 """The steps for what a sample happens not to hold."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
 from scipy import stats
+from sklearn.metrics import roc_auc_score
 
 import bootscore as bs
 import scalar
-from bootscore._calibrate import steps
-from bootscore._plan.census import Bounds
+from bootscore import metrics as m
 from support import binary_sample, quiet
 
 pytestmark = quiet
 rng, QUICK = np.random.default_rng, {"seed": 0, "n_resamples": 999}
 
 
-@pytest.mark.parametrize("estimate", [0.05, 0.5, 0.95])
-def test_a_clusters_step_stays_under_its_share_of_the_way_to_a_bound(estimate):
-    effect, clustered, unclustered = 0.001, 0.003, 0.0001
-    draws = SimpleNamespace(
-        sources={"units": SimpleNamespace(share_of_a_row=1 / 100, effective_size=8)},
-        beside={"unclustered": np.sqrt(unclustered) * np.array([-1, 0, 1])},
-        bounds=Bounds(0, 1),
-        estimate=estimate,
+def test_clusters_that_show_no_clustering_cost_little():
+    y = np.arange(1000) % 2
+    score = 2.5 * y + rng(0).normal(size=1000)
+    alone, in_ten = (
+        bs.ci(y, score, cluster=one, **QUICK) for one in (None, np.arange(1000) // 100)
     )
-    scaled = effect * (clustered + 100 * effect**2) / (unclustered + effect**2)
-    found = steps._of_a_unit(draws, np.full(2, effect), np.sqrt(clustered))
-    assert_allclose(found, [min(scaled, room / 10) for room in (estimate, 1 - estimate)])
+    assert in_ten.low == pytest.approx(alone.low, abs=0.005)
+
+
+@pytest.mark.parametrize("metric", ["auc", m.recall(threshold=47.5), roc_auc_score])
+def test_clusters_of_copies_are_as_sure_as_their_originals(metric):
+    y, score = np.arange(60) >= 48, np.arange(60.0)
+    copies = bs.ci(y.repeat(5), score.repeat(5), metric, cluster=np.arange(300) // 5, **QUICK)
+    assert copies.low == pytest.approx(bs.ci(y, score, metric, **QUICK).low, abs=0.005)
+
+
+def test_a_perfect_auc_is_surer_if_a_clusters_rows_are_unlike():
+    cluster = np.arange(400) // 10
+    y, own, shared = cluster < 10, rng(0).random(400), rng(1).random(40)[cluster]
+    unlike, alike = (bs.ci(y, 2 * y + one, cluster=cluster, **QUICK).low for one in (own, shared))
+    assert alike == pytest.approx(1 - np.log(20) / 12, abs=0.005)
+    assert unlike > 0.95
+
+
+def test_the_summary_says_where_an_allowance_sets_a_limit():
+    y, a, _ = binary_sample(500)
+    perfect, usual = bs.ci(y, {"perfect": y + a, "usual": a}, **QUICK)
+    assert (perfect.diagnostics.low_allowance, perfect.diagnostics.high_allowance) == (1, 0)
+    assert "The lower limit is set by an allowance" in str(perfect)
+    assert max(usual.diagnostics.low_allowance, usual.diagnostics.high_allowance) < 0.1
+    assert "allowance" not in str(usual)
+    assert "In 1 of these rows a limit is set" in str(bs.ci(y, {"p": y + a, "u": a}, **QUICK))
 
 
 @pytest.mark.parametrize(("n", "least"), [(20, 1), (400, 0.25)])

@@ -21,7 +21,8 @@ def test_clusters_are_drawn_whole_within_strata(df):
     result = df.resample.auc_ci("y", "a", cluster="patient", strata="site", **FEW)
     patients = df.assign(count=result.counts(3)).groupby(["site", "patient"])["count"]
     assert (patients.nunique() == 1).all()
-    assert (patients.first().groupby("site").sum() == 50).all()
+    assert_allclose(patients.first().groupby("site").sum(), 50)
+    assert_allclose(drawn := patients.first() * 49 / 50, drawn.round())
     assert (result.n_rows, result.n_units) == (600, 150)
 
 

@@ -1,4 +1,4 @@
-"""Blocks: the draw's law, the choice of length, and the allowance for cut dependence."""
+"""Blocks: the draw's law, the choice of length, and the variance."""
 
 import datetime as dt
 import pickle
@@ -11,7 +11,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import signal
+from scipy import signal, stats
 from sklearn.metrics import roc_auc_score
 
 import bootscore as bs
@@ -65,26 +65,69 @@ def test_the_length_is_politis_and_whites(n, rho):
     assert f"blocks of {result.diagnostics.block_length} " in repr(result)
 
 
-def test_the_standard_error_makes_up_for_what_blocks_cut():
-    x, length = series(400, 0.8), 6
-    centred = x - x.mean()
-
-    def total(size):
-        return sum(
-            (size - abs(k)) * centred[abs(k) :] @ centred[: 400 - abs(k)]
-            for k in range(1 - size, size)
-        )
-
-    uncut = max((total(6) - total(3)) / 3, (total(12) - total(6)) / 6) / (total(6) / 6)
-    result, n_blocks = mean(x, length=length), 400 / length
-    expected = result.replicates.std(ddof=1) * np.sqrt(uncut * n_blocks / (n_blocks - 1))
-    assert result.standard_error == pytest.approx(expected)
+def by_cosines(x, count=None):
+    """The variance of the mean, and its degrees of freedom."""
+    n, count = len(x), count or max(4, round(len(x) ** (1 / 3)))
+    cosines = np.cos(np.pi * np.outer(np.arange(1, count + 1), np.arange(n) + 0.5) / n)
+    return 2 * np.mean((cosines @ x) ** 2) / n**2, count
 
 
-def test_a_long_series_gets_its_long_run_variance():
-    assert mean(series(50_000, 0.9), n_resamples=2000).standard_error == pytest.approx(
-        10 / np.sqrt(50_000), rel=0.1
-    )
+@pytest.mark.parametrize(("n", "length"), [(400, 6), (400, 1), (35, None), (900, None)])
+def test_the_standard_error_is_that_of_the_slowest_cosines(n, length):
+    variance, freedom = by_cosines(x := series(n, 0.8))
+    result = mean(x, length=length, method="normal", n_resamples=20_000)
+    assert result.standard_error == pytest.approx(np.sqrt(variance), rel=0.03)
+    reach = stats.t.ppf(0.975, freedom) * result.standard_error
+    assert result.high - result.estimate == pytest.approx(reach)
+
+
+@pytest.mark.parametrize("length", [None, 3])
+def test_a_long_series_gets_them_from_its_periods(length):
+    x = series(49_152, 0.9)
+    found = mean(x, length=length, n_resamples=2000).standard_error
+    assert found == pytest.approx(np.sqrt(by_cosines(x)[0]), rel=0.04)
+
+
+@pytest.mark.parametrize(
+    ("n", "lag", "share", "least"), [(730, 7, 0.6, 0.89), (240, 12, 0.5, 0.83)]
+)
+def test_seasonal_errors_are_covered(n, lag, share, least):
+    noise = np.random.default_rng(1).normal(size=(400, n + 40 * lag))
+    errors = signal.lfilter([1], np.r_[1, np.zeros(lag - 1), -share], noise)[:, -n:]
+    group, time = np.indices(errors.shape).reshape(2, -1)
+    report = mean(errors.ravel(), time, by=group, n_resamples=499).to_frame()
+    assert ((report.low < 0) & (report.high > 0)).mean() >= least
+
+
+@pytest.mark.parametrize("rho", [0, 0.9])
+def test_each_period_of_a_gap_is_a_series_of_its_own(rho):
+    day = np.arange(730)
+    x = series(730, rho) + 9 * (day >= 700)
+    call = {"between": day >= 700, "cluster": bs.Blocks(day), "method": "normal", "seed": 0}
+    (gap,) = bs.compare(None, x, metric="mean", **call)
+    variances, freedoms = np.transpose([by_cosines(x[:700]), by_cosines(x[700:])])
+    errors = [gap.a.standard_error, gap.b.standard_error, gap.standard_error]
+    assert errors == pytest.approx(np.sqrt([*variances, variances.sum()]), rel=0.05)
+    welch = variances.sum() ** 2 / (variances**2 / freedoms).sum()
+    reach = stats.t.ppf(0.975, welch) * gap.standard_error
+    assert gap.high - gap.estimate == pytest.approx(reach)
+
+
+def test_sides_that_alternate_are_one_series():
+    day, x = np.arange(700), series(700, 0.9)
+    is_weekend = day % 7 > 4
+    (gap,) = bs.compare(None, x, metric="mean", between=is_weekend, cluster=bs.Blocks(day), seed=0)
+    assert gap.standard_error < gap.a.standard_error / 2
+
+
+def test_few_cosines_are_not_few_units():
+    assert not mean(series(365, 0)).warning
+
+
+@pytest.mark.parametrize("method", ["percentile", "basic", "bca"])
+def test_a_textbook_method_warns_where_it_misses_the_design(method):
+    assert "a tenth from the design's" in mean(series(500, 0.9), length=2, method=method).warning
+    assert not bs.ci(None, series(500, 0), "mean", method=method, seed=0).warning
 
 
 def test_a_comparison_takes_the_dependence_of_its_difference():
@@ -289,15 +332,3 @@ def test_a_time_of_several_columns():
         for time in (["year", "month"], "date")
     )
     assert by_parts == by_date
-
-
-def test_a_long_series_is_corrected_at_the_length_of_its_blocks():
-    """Its influence is of stretches of four days, so blocks of 8 are two of those."""
-    values = signal.lfilter([1], [1, -0.9], np.random.default_rng(0).normal(size=4096))
-    days, stretches = (
-        bs.ci(None, own, "mean", cluster=bs.Blocks(np.arange(len(own)), length), seed=0)
-        for own, length in [(values, 8), (values.reshape(-1, 4).mean(axis=1), 2)]
-    )
-    factors = [one.standard_error / one.replicates.std() for one in (days, stretches)]
-    assert factors[0] == pytest.approx(factors[1], rel=1e-3)
-    assert factors[0] > 1.3

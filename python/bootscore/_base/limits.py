@@ -11,6 +11,8 @@ import numpy as np
 MAX_ROWS = 100_000_000
 #: With `frequency`. Up to here one more row still moves a score by more than rounding.
 MAX_COPIES = 10**12
+#: The units of method="jackknife", whose work grows as their number times the rows.
+MAX_LEFT_OUT = 50_000
 MAX_COX_TERMS = 100
 MAX_RESAMPLES = 10_000_000
 MAX_REPORT_ROWS = 10_000_000

@@ -26,6 +26,12 @@ class Shape(Arrays):
 
 
 @dataclass(frozen=True, eq=False)
+class Allowance(Arrays):
+    low_allowance: Floats
+    high_allowance: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class BcaTerms(Arrays):
     bias_correction: Floats
     acceleration: Floats

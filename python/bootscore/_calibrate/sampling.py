@@ -12,12 +12,14 @@ from .._draw.draws import Draws
 from .._plan.census import Census
 from .._plan.plan import Needs, Plan
 from .._sources.base import Source, Spread
-from .._sources.units import Units
 from .._study import Study
-from .diagnostics import BcaTerms, Shape, shape_of
+from .diagnostics import Allowance, BcaTerms, Shape, shape_of
 
 #: One minus the level; for simultaneous limits, by group.
 type Alpha = Floats | float
+TOO_FEW_UNITS = (
+    "an interval needs more units than strata, and at least two: merge strata or add rows"
+)
 
 
 class Sampling(ABC):
@@ -87,6 +89,13 @@ class Sampling(ABC):
     def has_heavy_tails(self) -> Array:
         return np.zeros(self.estimate.shape, bool)
 
+    def misses_the_design(self) -> Array:
+        """Where its limits take a spread that is over a tenth from the design's."""
+        return np.zeros(self.estimate.shape, bool)
+
+    def allowance(self, alpha: Alpha) -> Allowance | None:
+        return None
+
 
 class FromReplicates(Sampling):
     """Every source of variation is applied here, so that no method or answer can miss one."""
@@ -99,9 +108,12 @@ class FromReplicates(Sampling):
         self.spread = Spread(drawn, np.full(drawn.shape, np.inf), drawn, drawn)
         #: Where the standard error is the sources', and not the replicates' standard deviation.
         self.is_corrected = np.zeros(drawn.shape, bool)
+        self._units_by_sources = np.full(drawn.shape, np.inf)
         for source in self.sources:
             self.spread = source.calibrate(self.spread, draws)
-            self.is_corrected |= source.changes_standard_error()
+            self.is_corrected |= (changes := source.changes_standard_error())
+            if source.freedom_is_of_units:
+                np.copyto(self._units_by_sources, self.spread.freedom + 1, where=changes)
         self.freedom = self.spread.freedom
         calibrated = np.sqrt(self.spread.variance)
         self.standard_error = np.where(self.is_corrected, calibrated, self.replicates.sd)
@@ -127,8 +139,7 @@ class FromReplicates(Sampling):
         return shape_of(self.estimate, self.replicates, self.shares(alpha), self.draws.bounds)
 
     def effective_units(self) -> Floats:
-        by_sources = np.where(self.is_corrected, self.freedom + 1, np.inf)
-        return np.fmin(super().effective_units(), by_sources)
+        return np.fmin(super().effective_units(), self._units_by_sources)
 
 
 class FromQuantiles(FromReplicates):
@@ -141,6 +152,9 @@ class FromQuantiles(FromReplicates):
         p_value = np.minimum(np.maximum(2 * self.smaller_tail(null), 2 / (count + 1)), 1)
         return np.where(count > 0, p_value, np.nan)
 
+    def misses_the_design(self) -> Array:
+        return np.abs(self.replicates.sd - self.standard_error) > self.standard_error / 10
+
     @abstractmethod
     def smaller_tail(self, null: float) -> Floats:
         """The one-sided level at which a limit reaches `null`."""
@@ -152,9 +166,14 @@ class FromQuantiles(FromReplicates):
 
 
 class Formula(Sampling):
-    """For independent, unweighted rows of one fixed fit."""
+    """For one fixed fit, and by default for independent, unweighted rows."""
 
     needs = Needs(replicates=False, sources=True)
+    #: The options that it refuses, and the sources of variation that it allows for.
+    unfit: ClassVar[tuple[str, ...]] = (
+        "resamples", "cluster", "strata", "sample_weight", "average_over",
+    )  # fmt: skip
+    sources_allowed: ClassVar[tuple[str, ...]] = ("units",)
 
     def __init__(self, draws: Draws, threads: int) -> None:
         super().__init__(draws, threads)
@@ -165,8 +184,7 @@ class Formula(Sampling):
     def check(cls, study: Study, plan: Plan) -> None:
         options = study.options
         method = f"method={options.method!r}"
-        unfit = ("resamples", "cluster", "strata", "sample_weight", "average_over")
-        options.refuse(method, unfit, "use the default method")
+        options.refuse(method, cls.unfit, "use the default method")
         if options.adjust == "max_t":
             raise ValueError(f"adjust='max_t' needs replicates, which {method} lacks")
         if study.kinds_of_fit != {"fixed"}:
@@ -174,7 +192,7 @@ class Formula(Sampling):
                 f"{method} cannot take Runs, Imputations or refits; use the default method"
             )
         for source in Source.all_in(plan):
-            if source is not Units:
+            if source.name not in cls.sources_allowed:
                 raise ValueError(f"{method} cannot allow for {source.name}; use the default method")
         if plan.layout.scores[0].metric.curve is not None:
             raise ValueError(f"{method} is not for curves; use the default method")

@@ -19,6 +19,8 @@ from .diagnostics import SIDES
 FADING = 0.5
 #: In standard errors: the step for a squared skewness of 1 and its cap; and those for kurtosis.
 PER_SKEWNESS, MOST_FOR_SKEWNESS, PER_KURTOSIS, MOST_FOR_KURTOSIS = 16, 0.75, 3, 0.4
+#: Their share for clusters that have the step of rows that fail together too.
+BESIDE_A_FAILURE = 0.5
 #: A threshold's step is one standard error up to the square of so many units, and then fades.
 THRESHOLD_UNITS = 5
 #: A correlation whose variance is under this share of Fisher's lacks the rows that would move it.
@@ -32,7 +34,10 @@ def steps_of(draws: Draws, effects: Floats, spread: Spread, tails: Tails | None)
     sd = np.fmax(np.sqrt(spread.drawn), 0)
     steps = _faded(_of_a_unit(draws, effects, sd), sd)
     if tails is not None:
-        steps = np.maximum(steps, np.sqrt(np.fmax(spread.of_units, 0)) * tails.steps())
+        of_tails = np.sqrt(np.fmax(spread.of_units, 0)) * tails.steps()
+        if draws.beside.get("unclustered") is not None:
+            of_tails *= np.where(tails.are_of_numbers, 1, BESIDE_A_FAILURE)
+        steps = np.maximum(steps, of_tails)
         if (borrowed := draws.beside.get("borrowed")) is not None:
             moves = np.fmax.reduce(SIDES[..., None] * (borrowed - draws.estimate[..., None]), -1)
             steps = np.maximum(steps, _faded(moves.clip(0), sd) * tails.are_of_numbers)
@@ -48,18 +53,17 @@ def _faded(effects: Floats, sd: Floats) -> Floats:
 
 
 def _of_a_unit(draws: Draws, effects: Floats, sd: Floats) -> Floats:
-    """A row's effect times the design effect, in which the unseen row counts as a whole cluster."""
-    if (unclustered := draws.beside.get("unclustered")) is None:
+    """In clusters, that of as many rows as fail together. The design effect says how many, and
+    where the data show few failures, the likeness of a cluster's predictions."""
+    if (unclustered := draws.beside.get("unclustered")) is None or draws.one_more is None:
         return effects
-    units, bounds, estimate = draws.sources["units"], draws.bounds, draws.estimate
-    size = 1 / units.share_of_a_row
-    design_effect = np.fmin(
-        (sd**2 + size * effects**2) / (variance(unclustered) + effects**2), size
-    )
-    # No cluster can move a score by more than its share of the way to a bound.
-    room = np.array([estimate - bounds.low, bounds.high - estimate])
-    room /= units.effective_size + COPIES
-    return np.fmax(effects, np.minimum(effects * design_effect, room))
+    size, likeness = 1 / draws.sources["units"].share_of_a_row, draws.one_more.likeness
+    expected = 1 + (size - 1) * (1 if likeness is None else np.fmin(likeness, 1))
+    together = (sd**2 + expected * effects**2) / (variance(unclustered) + effects**2)
+    together = np.clip(together, 1, size)
+    # Each further row has less of the way to a bound left.
+    room = np.array([draws.estimate - draws.bounds.low, draws.bounds.high - draws.estimate])
+    return np.fmax(effects, together * effects / (1 + COPIES * (together - 1) * effects / room))
 
 
 def _for_a_threshold(draws: Draws) -> Floats:

@@ -12,6 +12,7 @@ from .._inputs.dependence import places_in_time
 from .._inputs.keys import combine, key_at, keys, title_of
 from .._inputs.numerals import parse
 from .design import Design, derive_seed, first_straddler, nests
+from .survey import as_survey
 
 
 def build_design(dataset: Dataset, seed: int) -> Design:
@@ -37,22 +38,29 @@ def build_design(dataset: Dataset, seed: int) -> Design:
                 f"{title_of(factor)} and {title_of(dataset.crossed)} do not cross: one lies within "
                 "the other, so pass the outer one alone as cluster="
             )
-        if _claim(level, fold, stratum) > _claim(cluster, fold, stratum):
+        if time is None and _claim(level, fold, stratum) > _claim(cluster, fold, stratum):
             cluster, level, factor = level, cluster, dataset.crossed
     if (
         cluster is not None
         and stratum is not None
         and (row := first_straddler(cluster, stratum)) is not None
     ):
+        both = [column.name for column in (*dataset.strata, *factor)]
         raise ValueError(
-            f"cluster {key_at(factor, row)} of {title_of(factor)} spans several strata; each "
-            "cluster must lie in one, so stratify by a property of the cluster"
+            f"cluster {key_at(factor, row)} of {title_of(factor)} spans several strata. If the "
+            f"clusters are numbered within their strata, pass cluster={both}; otherwise stratify "
+            "by a property of the cluster"
         )
     if time is not None and stratum is not None and not _are_periods(stratum, time, design):
         raise ValueError(
             f"the values of {title_of(dataset.strata)} alternate in time, so drawing within them "
             "would break the blocks; leave strata out, or use periods such as before and after"
         )
+    if time is not None and dataset.part is not None:
+        # Each period of a gap is a series of its own.
+        side = design.within_groups(dataset.part)
+        if nests(cluster, side) and _are_periods(side, time, design):
+            stratum = side if stratum is None else combine(stratum, side)
     design = Design(
         design.offsets,
         design.seeds,
@@ -70,6 +78,9 @@ def build_design(dataset: Dataset, seed: int) -> Design:
         level=level,
         frequency=dataset.copies(),
     )
+    is_survey = dataset.strata and dataset.cluster and time is None and level is None
+    if is_survey or dataset.is_two_phase:
+        design = as_survey(design, dataset)
     return _of_queries(design, dataset) if dataset.has_queries else design
 
 

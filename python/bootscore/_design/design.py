@@ -18,6 +18,8 @@ _BY_ROW = (
     "frequency",
     "cluster",
     "stratum",
+    "stratum_size",
+    "in_cohort",
     "part",
     "fold",
     "is_landmark",
@@ -64,6 +66,12 @@ class Design:
     stretch_ends: Array | None = None
     #: Of merged rows, those whose scores rank as an observed row's do.
     is_landmark: Array | None = None
+    #: For a survey, the units of each row's stratum in the whole sample, which a group may hold
+    #: in part; and in a cohort, if they were sampled from one.
+    stratum_size: Floats | None = None
+    in_cohort: Floats | None = None
+    #: All the units of that cohort.
+    cohort: float | None = None
     #: In a result, if these are not the user's rows.
     origin: Origin | None = None
 
@@ -143,6 +151,8 @@ class Design:
             time=self.time,
             block_length=self.block_length,
             level=self.level,
+            stratum_size=self.stratum_size,
+            in_cohort=self.in_cohort,
             origin=origin,
         )
 

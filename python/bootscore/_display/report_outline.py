@@ -15,6 +15,7 @@ from .outline import Column, Outline, interval_columns, numeric, outline, valida
 from .titles import metric_title
 from .words import (
     ADJUSTMENTS,
+    allowance_notes,
     contrast_of,
     curve_summary,
     heading,
@@ -46,6 +47,7 @@ def _(report: Report[Any]) -> Outline:
     else:
         columns = [*_subjects(rows), *columns, *_counts(rows)]
         notes += [*_of_tests(rows[0]), *method_notes(rows[0], in_report=True)]
+        notes += allowance_notes(rows) if issubclass(report.kind, Estimate) else []
     return Outline(
         f"A report of {len(report):,} {_NOUNS[report.kind]}{'s' * (len(report) != 1)}",
         [column for column in columns if any(map(str.strip, column.cells))],

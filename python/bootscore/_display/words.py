@@ -1,7 +1,7 @@
 """The wording that summaries, notebook views and plots share."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from .._derive.contrast import Contrast
@@ -182,12 +182,28 @@ def method_notes(result: Row, in_report: bool = False) -> list[str]:
             f"{result.n_skipped_groups:,} groups are skipped: the metric is undefined there."
         )
     if isinstance(result, Estimate) and not in_report:
-        notes += _events(result) + _classes(result)
+        notes += _events(result) + _classes(result) + allowance_notes([result])
     if result.n_undefined and not in_report:
         notes.append(f"{result.n_undefined:,} of {result.n_resamples:,} resamples are undefined.")
     if result.warning and not in_report:
         notes.append(f"Warning: {result.warning}.")
     return notes
+
+
+def allowance_notes(results: Sequence[Estimate]) -> list[str]:
+    """Names the limits that lie more than twice as far out as the data alone would put them."""
+    which = [
+        [(one.diagnostics.low_allowance or 0) > 0.5, (one.diagnostics.high_allowance or 0) > 0.5]
+        for one in results
+    ]
+    if not (count := sum(map(any, which))):
+        return []
+    cause = "an allowance for what the sample may lack, more than by the data"
+    if len(results) > 1:
+        return [f"In {count} of these rows a limit is set by {cause}."]
+    if all(which[0]):
+        return [f"Both limits are set by {cause}."]
+    return [f"The {'lower' if which[0][0] else 'upper'} limit is set by {cause}."]
 
 
 def validation_notes(result: Validation) -> list[str]:
@@ -264,6 +280,8 @@ def resampled(result: Row, in_report: bool) -> str:
         tail = f"{'' if result.exact else seed}; alternative: {result.alternative}."
         return f"{moves.capitalize() if in_report else taken} over {units}{tail}"
     method = getattr(result, "method", "")
+    if method == "jackknife":
+        return f"The jackknife over {units}, with Student's t."
     if provenance.formula is not None:
         return f"{provenance.formula}'s formula, with the {units} taken as independent."
     return f"{count} {provenance.scheme.noun} of {units}, {method} interval{seed}."

@@ -9,6 +9,7 @@ from .._design.design import derive_seed
 from .._design.follow_up import FollowUp
 from .._inputs.status import CENSORED
 from .._plan.job import Job
+from .._schemes.base import Resample
 
 
 def weights(job: Job, replicates: range) -> Floats:
@@ -19,7 +20,7 @@ def weights(job: Job, replicates: range) -> Floats:
     resamples = (
         [np.arange(design.n_rows)]
         if on_data
-        else (one.rows for one in job.scheme.resamples(design, replicates))
+        else map(_repeated, job.scheme.resamples(design, replicates))
     )
     curve = follow_up.curves(design)
     inverse = np.ones((len(follow_up.horizons), design.n_rows, _core.LANES))
@@ -37,6 +38,12 @@ def weights(job: Job, replicates: range) -> Floats:
     if on_data:
         inverse[:] = inverse[:, :, :1]
     return inverse.ravel()
+
+
+def _repeated(resample: Resample) -> Array:
+    """The model takes no weights, so those of a survey's replicate are rounded to copies."""
+    rows, weights = resample.rows, resample.frequency
+    return rows if weights is None else rows.repeat(np.rint(weights[rows]).astype(np.intp))
 
 
 def _fit(follow_up: FollowUp, rows: Array, wanted: Array, seed: int) -> Floats:

@@ -17,7 +17,7 @@ from .._plan.layout import Score
 from .._plan.plan import Needs, Plan
 from .._schemes.base import Scheme
 from .._schemes.bootstrap import Bootstrap
-from .._schemes.jackknife import Jackknife
+from .._schemes.jackknife import Jackknife, LeaveOneOut
 from . import engine, permutations
 from .checks import read_checks
 from .drawn_folds import DrawnFolds
@@ -32,7 +32,7 @@ _FUNCTION_COST = 1000
 #: Enough for a rough variance.
 _UNCLUSTERED = 2 * _core.LANES
 #: So few replicates take less time than sending their data to a cluster.
-_NOT_WORTH_SENDING = 256
+_NOT_WORTH_SENDING = 512
 
 #: From a score's fits, and its members' values in the resamples and on the data, to its own.
 type Reading = Callable[[Fits, Floats, Floats], Floats]
@@ -46,7 +46,8 @@ class Drawer:
         folds = {key: one for key, job in plan.jobs.items() if (one := DrawnFolds.of(job, workers))}
         self._jobs = jobs = plan.jobs | {key: one.means for key, one in folds.items()}
         design = next(iter(jobs.values())).design
-        jackknife = Jackknife.of(design, plan.needs.jackknife) if plan.needs.jackknife else None
+        kind = LeaveOneOut if plan.needs.leaves_out_each else Jackknife
+        jackknife = kind.of(design, plan.needs.jackknife) if plan.needs.jackknife else None
         held = {
             "jackknife": {} if jackknife is None else _held(jobs, jackknife, plan.needs),
             "unclustered": _unclustered(plan),

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .._base.types import Array, Floats
+from .._schemes.jackknife import NO_SET
 from .draws import Draws
 
 
@@ -24,3 +25,15 @@ def influence_of(draws: Draws) -> tuple[Floats, Floats, Array]:
     influence /= (norm := np.sqrt((influence * influence).sum(axis=-1, keepdims=True)))
     error = np.where(is_flat, 0.0, largest * norm)[..., 0]
     return np.where(is_flat, 0.0, influence), error, defined.sum(axis=-1)
+
+
+def variance_of(draws: Draws) -> Floats:
+    """Each stratum's squares about the estimate, times (n − 1)/n."""
+    assert draws.jackknife_strata is not None
+    strata = draws.jackknife_strata[:, :1]
+    stratum = np.arange(len(strata))[:, None, None] * strata.shape[-1] + strata
+    is_held = strata != NO_SET
+    factor = np.zeros(strata.shape)
+    factor[is_held] = 1 - 1 / np.bincount(stratum[is_held])[stratum[is_held]]
+    squares = (draws.beside["jackknife"] - draws.estimate[..., None]) ** 2
+    return (factor * squares).sum(axis=-1, where=is_held)

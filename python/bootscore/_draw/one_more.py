@@ -1,7 +1,7 @@
 """What one more unit does to each column."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,17 +26,19 @@ class WithOneMore(Arrays):
     are_free: Array
     #: For observed rows with either class.
     relabelled: Floats
+    #: For rows in clusters, how alike a cluster's predictions are, from 0 to 1; otherwise NaN.
+    likeness: Floats | None = None
 
     @classmethod
     def of(
         cls, tried: Floats, marks: Floats, has_classes: Array, is_quantile: Array, has_edges: bool
     ) -> WithOneMore:
         """From each column's trials and marks, which `rust/core/src/probes/` describes."""
-        are_free, edges = marks[..., :-2] == 1, marks[..., -2:]
+        are_free, edges, likeness = marks[..., :-3] == 1, marks[..., -3:-1], marks[..., -1]
         n_corners = 2 * are_free.shape[-1]
         corners, rest = tried[..., :n_corners].reshape(*are_free.shape, 2), tried[..., n_corners:]
         if has_classes.all():
-            return cls(corners, are_free, rest)
+            return cls(corners, are_free, rest, likeness)
         # Without classes, the jackknife tells more than an observed row, unless the score jumps.
         corners = np.where(
             (are_free | (has_classes | is_quantile)[:, None])[..., None], corners, np.nan
@@ -47,7 +49,7 @@ class WithOneMore(Arrays):
             corners = np.concatenate([corners, beyond[:, :, None]], axis=2)
             are_free = np.concatenate([are_free, np.ones_like(are_free[..., :1])], axis=2)
             rest = rest[..., 2:]
-        return cls(corners, are_free, np.where(has_classes[:, None], rest, np.nan))
+        return cls(corners, are_free, np.where(has_classes[:, None], rest, np.nan), likeness)
 
     @classmethod
     def of_statistic(
@@ -75,10 +77,12 @@ class WithOneMore(Arrays):
         values = [apply(*(x.reshape(*shape[:2], x[0, 0].size) for x in one)) for one in trials]
         by_end = np.concatenate(values, axis=-1)
         by_end = by_end.reshape(*shape[:2], by_end.shape[-1] // 2, 2)
-        return cls(by_end, np.zeros(by_end.shape[:-1], bool), relabelled)
+        likeness = [one.likeness for one in inputs if one.likeness is not None]
+        most_alike = np.fmax.reduce(likeness) if likeness else None
+        return cls(by_end, np.zeros(by_end.shape[:-1], bool), relabelled, most_alike)
 
     def transformed(self, change: Callable[[Floats], Floats]) -> WithOneMore:
-        return WithOneMore(change(self.corners), self.are_free, change(self.relabelled))
+        return replace(self, corners=change(self.corners), relabelled=change(self.relabelled))
 
     def effects(self, estimate: Floats, is_derived: bool) -> Floats:
         """The most that the value falls, and the most that it rises."""

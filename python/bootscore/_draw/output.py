@@ -27,7 +27,7 @@ class Output(Arrays):
     @staticmethod
     def shapes(job: Job, n_replicates: int) -> list[tuple[int, ...]]:
         cells, width, probing = (job.design.n_groups, job.design.n_parts), job.width, job.probing
-        n_trials, n_marks = (0, 0) if probing is None else (probing.n_trials, probing.n_kinds + 2)
+        n_trials, n_marks = (0, 0) if probing is None else (probing.n_trials, probing.n_kinds + 3)
         ends = [(width,), (width, n_replicates), (width, n_trials), (len(job.tasks), n_marks)]
         return [cells + end for end in ends]
 

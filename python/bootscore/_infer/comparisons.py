@@ -73,7 +73,8 @@ def _correlation(sides: Sampling, a: Array, b: Array) -> Floats:
     """That of the sides, over the replicates in which both are defined."""
     draws = sides.draws
     if draws.influence is None:
-        replicates = np.ascontiguousarray(draws.replicates)
+        drawn = draws.replicates if draws.replicates.size else draws.beside.get("jackknife")
+        replicates = np.ascontiguousarray(draws.replicates if drawn is None else drawn)
         return _core.correlations(replicates, a, b).reshape(len(replicates), len(a))
     errors = sides.standard_error
     return np.clip(draws.influence.covariance(a, b) / errors[:, a] / errors[:, b], -1, 1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._base.records import Arrays
 from .._base.types import Array, Floats
-from .._calibrate.diagnostics import BcaTerms, Shape
+from .._calibrate.diagnostics import Allowance, BcaTerms, Shape
 from .._calibrate.methods import METHODS
 from .._calibrate.sampling import Alpha, Sampling
 from .._draw.checks import Checks
@@ -33,6 +33,8 @@ class Estimates(Arrays):
     intervals: Intervals
     effective_units: Floats
     has_heavy_tails: Array
+    misses_the_design: Array
+    allowance: Allowance | None
     shape: Shape | None
     bca: BcaTerms | None
     checks: Checks
@@ -80,6 +82,8 @@ class Inference:
             ),
             sampling.effective_units(),
             sampling.has_heavy_tails(),
+            sampling.misses_the_design(),
+            sampling.allowance(alpha),
             sampling.shape(alpha),
             sampling.bca_terms(),
             checks,

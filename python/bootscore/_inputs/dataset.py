@@ -10,7 +10,7 @@ import numpy as np
 from .._base.types import Array, Floats
 from ..metrics._metric import Metric
 from .column import Column, incomplete
-from .dependence import Blocks, Crossed, read_factor
+from .dependence import TwoPhase, read_dependence, read_strata
 from .frequency import read_frequency
 from .groups import Groups
 from .keys import combine, sorted_combinations, title_of
@@ -109,21 +109,8 @@ class Dataset:
         return long
 
     def _read_design(self, reader: Reader, options: Options) -> None:
-        cluster, groups = options.cluster, options.average_over
-        if isinstance(cluster, list | tuple) and any(
-            isinstance(one, Blocks | Crossed) for one in cluster[:9]
-        ):
-            raise TypeError("Blocks or Crossed must be the whole of cluster=, not one of a list")
-        self.blocks = cluster if isinstance(cluster, Blocks) else None
-        #: The second factor of a `Crossed`.
-        self.crossed: list[Column] = []
-        if isinstance(cluster, Blocks):
-            self.cluster = read_factor(reader, cluster.time, "time")
-        elif isinstance(cluster, Crossed):
-            self.cluster = read_factor(reader, cluster.first, "first")
-            self.crossed = read_factor(reader, cluster.second, "second")
-        else:
-            self.cluster = reader.keys(cluster, "cluster")
+        groups, dependence = options.average_over, read_dependence(reader, options.cluster)
+        self.cluster, self.crossed, self.blocks = dependence
         self.between = reader.keys(options.between, "between")
         self.groups = groups if groups is None or isinstance(groups, Groups) else Groups(groups)
         self.average_over = reader.keys(self.groups and self.groups.column, "average_over")
@@ -137,7 +124,8 @@ class Dataset:
             self.group_weight = reader.optional(self.groups.weight, "the weight of Groups")
         self.sample_weight = reader.optional(options.sample_weight, "sample_weight")
         self.frequency: Column | None = reader.optional(options.frequency, "frequency")
-        self.strata = reader.keys(options.strata, "strata")
+        self.strata = read_strata(reader, options)
+        self.is_two_phase = isinstance(options.strata, TwoPhase)
 
     def _widen(
         self,

@@ -1,14 +1,15 @@
-"""Values of `cluster=` for rows that depend on each other in more ways than by sharing a key."""
+"""Values of `cluster=` and `strata=` that say more than which rows share a key."""
 
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from .._base.types import Array, ColumnLike
 from .chronology import chronological
 from .column import Column
-from .options import check_count
+from .options import Options, check_count
 from .reader import Reader
 
 
@@ -47,7 +48,7 @@ class Crossed:
     """Two factors that are both samples, such as readers and cases; a value of `cluster`.
 
     Each is a column, or a list of columns that make one key. Their order does not matter, and
-    not every pair need occur.
+    not every pair need occur. One may be `Blocks`, which makes a panel of series in time.
 
     Example:
         >>> import bootscore as bs, numpy as np
@@ -62,8 +63,70 @@ class Crossed:
     second: ColumnLike
 
 
+@dataclass(frozen=True, eq=False)
+class TwoPhase:
+    """Rows that were sampled from a cohort within the values of a column; a value of `strata`.
+
+    All cases and some controls are such a sample. In each value, `sample_weight` must sum to the
+    cohort's count. The interval allows for the cohort being a sample too.
+
+    Example:
+        >>> import bootscore as bs, numpy as np
+        >>> y, weight = np.arange(400) < 100, np.repeat([1, 10], [100, 300])
+        >>> result = bs.ci(None, y, "mean", strata=bs.TwoPhase(y), sample_weight=weight, seed=0)
+        >>> print(f"{result:.3f}")
+        0.032 (0.026 to 0.042)
+    """
+
+    column: ColumnLike
+
+
+class Dependence(NamedTuple):
+    #: In a panel, its times.
+    cluster: list[Column]
+    #: The other factor of a `Crossed`.
+    crossed: list[Column]
+    blocks: Blocks | None
+
+
+def read_dependence(reader: Reader, cluster: Any) -> Dependence:
+    if isinstance(cluster, Blocks):
+        return Dependence(read_factor(reader, cluster.time, "time"), [], cluster)
+    if not isinstance(cluster, Crossed):
+        return Dependence(reader.keys(_plain(cluster, "cluster"), "cluster"), [], None)
+    factors = [(cluster.first, "first"), (cluster.second, "second")]
+    one, other = sorted(factors, key=lambda factor: not isinstance(factor[0], Blocks))
+    crossed = partial(read_factor, reader, *other)
+    if isinstance(one[0], Blocks):
+        return read_dependence(reader, one[0])._replace(crossed=crossed())
+    return Dependence(read_factor(reader, *one), crossed(), None)
+
+
+def read_strata(reader: Reader, options: Options) -> list[Column]:
+    if not isinstance(strata := options.strata, TwoPhase):
+        return reader.keys(_plain(strata, "strata"), "strata")
+    if options.sample_weight is None:
+        raise ValueError(
+            "TwoPhase needs sample_weight: each row's is its stratum's count in the cohort over "
+            "that in the sample"
+        )
+    if isinstance(options.cluster, Blocks | Crossed):
+        raise ValueError("TwoPhase cannot take Blocks or Crossed; pass cluster= a plain column")
+    return read_factor(reader, strata.column, "strata")
+
+
+def _plain(argument: Any, role: str) -> Any:
+    items = argument[:9] if isinstance(argument, list | tuple) else [argument]
+    if any(isinstance(one, Blocks | Crossed | TwoPhase) for one in items):
+        raise TypeError(
+            f"{role} takes columns here. Blocks or Crossed must be the whole of cluster=, or "
+            "Blocks one factor of Crossed; TwoPhase must be the whole of strata="
+        )
+    return argument
+
+
 def read_factor(reader: Reader, argument: Any, role: str) -> list[Column]:
-    if not (columns := reader.keys(argument, role)):
+    if not (columns := reader.keys(_plain(argument, role), role)):
         raise ValueError(f"{role} needs a column")
     return columns
 

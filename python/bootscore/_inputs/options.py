@@ -11,7 +11,9 @@ import numpy as np
 from .._base.limits import MAX_RESAMPLES, check_limit
 from .._base.types import Array, ColumnLike, Seed
 
-type Method = Literal["expanded", "percentile", "basic", "bca", "normal", "delong", "wilson"]
+type Method = Literal[
+    "expanded", "percentile", "basic", "bca", "normal", "jackknife", "delong", "wilson"
+]
 type Adjust = Literal["holm", "max_t", "fdr_bh"] | None
 type Alternative = Literal["two-sided", "greater", "less", "better"]
 type Draw = Literal["auto", "units"]

@@ -43,8 +43,8 @@ class Origin:
         if not len(counts):
             return np.zeros(len(copies), np.int64)
         if rng is None:
-            times = counts // np.bincount(self.place, copies).astype(np.int64)
-            return times[self.place] * copies.astype(np.int64)
+            times = counts / np.bincount(self.place, copies)
+            return (times[self.place] * copies).astype(counts.dtype)
         rows, sizes = np.argsort(self.place, kind="stable"), np.bincount(self.place)
         before, shares = np.concatenate([[0], copies[rows].cumsum()]), np.empty_like(rows)
         start, end = sizes.cumsum() - sizes, sizes.cumsum()

@@ -41,7 +41,7 @@ def check_suitable(y_true: Any, metrics: list[Metric], options: Options) -> None
             raise ValueError(
                 f"{metric.label} cannot take a censoring_model; use censor_by alone, or harrell_c"
             )
-        _check_takes_weights(metric, options, survival is not None)
+        _check_weighted(metric, options, survival is not None)
     if y_true is not None and all(metric.takes in ("values", "totals") for metric in metrics):
         raise ValueError(
             f"{metrics[0].label} takes per-row values and no outcome; leave y_true out"
@@ -69,10 +69,15 @@ def numeric_outcome(metric: Metric, column: Column) -> Floats:
     return values
 
 
-def _check_takes_weights(metric: Metric, options: Options, is_censored: bool) -> None:
+def _check_weighted(metric: Metric, options: Options, is_censored: bool) -> None:
     sources = {"sample_weight": options.sample_weight, "frequency": options.frequency}
     given = [name for name, one in sources.items() if one is not None] + ["Survival"] * is_censored
-    if metric.function is None or not given:
+    if given:
+        check_takes_weights(metric, given[0])
+
+
+def check_takes_weights(metric: Metric, cause: str) -> None:
+    if metric.function is None:
         return
     try:
         inspect.signature(metric.function).bind_partial(sample_weight=None)
@@ -81,6 +86,6 @@ def _check_takes_weights(metric: Metric, options: Options, is_censored: bool) ->
         return
     except TypeError:
         raise TypeError(
-            f"with {given[0]}, a function gets the rows' weights as sample_weight=, which "
+            f"with {cause}, a function gets the rows' weights as sample_weight=, which "
             f"{metric.label} does not take; give it that argument, or use a built-in metric"
         ) from None

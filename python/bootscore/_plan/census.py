@@ -48,6 +48,8 @@ class Census(Arrays):
     #: Kish's number: as many as there are if all weigh the same, and otherwise fewer.
     effective_size: Floats
     n_strata: Array
+    #: The units that can show a spread: those beyond one in each stratum.
+    n_spare: Array
     #: Whether some stratum of the group holds a single unit.
     has_lone_strata: Array
     events: Events | None
@@ -89,13 +91,20 @@ class Counter:
             once = once_each(cases if design.part is None else combine(cases, design.part))
             by_case = Counter(replace(design, frequency=once))
             events, n_positives = by_case._outcomes(layout, jobs, follow_up)
+        n_units = n_rows if design.cluster is None else self._distinct(design.cluster)[:, part]
+        n_strata = np.ones_like(n_rows)
+        if design.stratum is not None:
+            n_strata = self._distinct(design.stratum)[:, part]
+        n_spare = n_units - n_strata
+        if design.stratum_size is not None:
+            # A domain's units vary against those of its strata that it lacks.
+            n_spare = np.minimum(n_units - 1, self.rows(design.stratum_size > 1)[:, part])
         return Census(
             n_rows,
-            n_rows if design.cluster is None else self._distinct(design.cluster)[:, part],
+            n_units,
             self.effective_size()[:, part] / (1 if times is None else times.block_length),
-            np.ones_like(n_rows)
-            if design.stratum is None
-            else self._distinct(design.stratum)[:, part],
+            n_strata,
+            n_spare,
             self._has_lone_strata[:, None].repeat(len(part), axis=1),
             events,
             n_positives,
@@ -256,7 +265,9 @@ class Counter:
         design = self._design
         if design.stratum is None:
             return np.zeros(design.n_groups, bool)
-        if design.cluster is None:
+        if design.stratum_size is not None:
+            lone = design.stratum_size == 1
+        elif design.cluster is None:
             lone = np.bincount(design.stratum, design.frequency)[design.stratum] == 1
         else:
             lone = np.bincount(design.stratum[first_rows(design.cluster)])[design.stratum] == 1

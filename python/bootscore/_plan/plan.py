@@ -21,6 +21,8 @@ class Needs:
     replicates: bool = True
     #: The most sets of units that a jackknife is to leave out.
     jackknife: int = 0
+    #: Whether its sets must be single units, for which their strata make up.
+    leaves_out_each: bool = False
     one_more: bool = False
     #: A small jackknife, wherever no failing unit can be made up.
     tails: bool = False

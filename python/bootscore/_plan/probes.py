@@ -16,8 +16,8 @@ from .stand_in import StandIn
 _MOST_RARE = 7
 #: The fewest observed rows that a contrast tries with either class. They fill four tiles.
 _RELABELLED = 128
-#: The most of them, times a group's rows.
-_MOST_WORK = 1 << 24
+#: The most of them, times a group's rows; and the most that a Python function tries.
+_MOST_WORK, _MOST_FOR_A_FUNCTION = 1 << 24, 512
 #: So many rows show at a glance that most numbers are no two classes.
 _GLANCE = 32
 
@@ -77,7 +77,7 @@ def with_probes(
         round(-math.log(alpha / 2)) if has_edges else 0,
     )
     relabelled = {
-        key: _n_relabelled(job, classes.get(key) if n_kinds == 2 and job.is_native else None)
+        key: _n_relabelled(native[key], classes.get(key) if n_kinds == 2 else None, job.is_native)
         if is_paired and is_graded
         else [0] * job.design.n_groups
         for key, job in jobs.items()
@@ -100,7 +100,7 @@ def with_probes(
     }
 
 
-def _n_relabelled(job: Job, two_classes: int | None) -> list[int]:
+def _n_relabelled(job: Job, two_classes: int | None, is_native: bool) -> list[int]:
     """By group. Which rows are tried depends on their order, and the rarer a class, the more one
     row weighs. So many are tried that their choice moves a limit no more than the seed does."""
     design, wanted = job.design, np.full(job.design.n_groups, float(_RELABELLED))
@@ -111,6 +111,7 @@ def _n_relabelled(job: Job, two_classes: int | None) -> list[int]:
         rarer = np.bincount(cell, design.frequency, 2 * design.n_groups).reshape(-1, 2).min(axis=1)
         wanted = wanted * np.maximum(_RELABELLED / rarer.clip(1), 1) ** 2
     most = np.maximum(_MOST_WORK // design.sizes.clip(1), _RELABELLED)
+    most = most if is_native else np.minimum(most, _MOST_FOR_A_FUNCTION)
     return np.minimum(wanted, np.minimum(design.sizes, most)).astype(int).tolist()
 
 

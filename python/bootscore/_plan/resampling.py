@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from .._base.types import Array
+from .._inputs.suitability import check_takes_weights
 from .._schemes.base import Scheme
 from .._schemes.blocks import CircularBlocks
 from .._schemes.bootstrap import Bootstrap
 from .._schemes.crossed import BothFactors
 from .._schemes.given import Given
+from .._schemes.rao_wu import RaoWu
 from .._study import Study
 from .layout import Layout
 from .plan import Needs, Plan
@@ -26,7 +28,11 @@ def plan_resampling(study: Study, needs: Needs, sides: tuple[Array, Array] | Non
     scorer = Scorer(study, with_asides=True)
     scores, design = scorer.add_all(study.models), study.design
     layout = Layout.of(scores, design.n_parts)
-    jobs = scorer.jobs(choose_scheme(study) if needs.replicates else Bootstrap(0))
+    scheme = choose_scheme(study) if needs.replicates else Bootstrap(0)
+    if scheme.gives_weights or (needs.leaves_out_each and design.stratum is not None):
+        for metric in study.metrics:
+            check_takes_weights(metric, "strata and clusters, or strata and the jackknife")
+    jobs = scorer.jobs(scheme)
     origin = study.dataset.origin
     may_be_ranked = len(study.models) > 1 and study.options.keep_replicates
     has_rivals = sides is not None or (may_be_ranked and study.metrics[0].curve is None)
@@ -73,4 +79,6 @@ def choose_scheme(study: Study) -> Scheme:
     design, n_resamples = study.design, int(study.options.n_resamples)
     if design.level is not None:
         return BothFactors.of(n_resamples, design)
+    if design.stratum_size is not None:
+        return RaoWu(n_resamples, design.cohort)
     return Bootstrap(n_resamples) if design.time is None else CircularBlocks(n_resamples)

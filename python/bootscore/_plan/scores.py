@@ -76,6 +76,7 @@ class Scorer:
             study.options.draw == "auto"
             and study.design.n_rows >= FEWEST_ROWS
             and study.given is None
+            and study.design.cohort is None
             and "repeats" not in study.kinds_of_fit
             and not self.builders[self.called].tasks
             and (study.follow_up is None or study.follow_up.covariates is None)

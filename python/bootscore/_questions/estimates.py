@@ -106,6 +106,7 @@ def estimate_rows(
         census.classes,
         None if census.times is None else census.times.block_length,
         census.prevalence if checks.prevalence is None else checks.prevalence,
+        estimates.allowance,
     )
     rows = EstimateRows(
         heading=heading_of(study, layout, census),

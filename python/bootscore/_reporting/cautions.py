@@ -59,6 +59,11 @@ RARE_CLASSES = Caution(
 LONE_STRATA = Caution(
     kinds.SmallSampleWarning, "some strata hold one unit", "those never vary, so merge small strata"
 )
+OFF_DESIGN = Caution(
+    kinds.DesignWarning,
+    "the method takes the replicates' spread, which is over a tenth from the design's",
+    "its limits and p-value are off by as much; use the default method",
+)
 ZERO_WIDTH = Caution(
     kinds.ZeroWidthWarning,
     "the interval has zero width",
@@ -147,6 +152,7 @@ def of_intervals(
         HEAVY_TAILS: estimates.has_heavy_tails,
         UNBOUNDED: unbounded,
         LONE_STRATA: census.has_lone_strata,
+        OFF_DESIGN: estimates.misses_the_design,
         ZERO_WIDTH: zero_width,
     }
     checks, classes = estimates.checks, census.classes

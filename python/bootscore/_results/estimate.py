@@ -61,6 +61,9 @@ class Diagnostics:
         block_length: With `Blocks`, the units in a block.
         prevalence: For a censored outcome, the risk of the event by the horizon. Otherwise, where
             events count clusters, the share of rows with an event.
+        low_allowance: The share of the way to the lower limit that the default method allows for
+            failures, or far values, that the sample may lack.
+        high_allowance: That of the upper limit.
     """
 
     low_error: float | None = None
@@ -86,6 +89,8 @@ class Diagnostics:
     n_unpredicted_classes: int | None = None
     block_length: int | None = None
     prevalence: float | None = None
+    low_allowance: float | None = None
+    high_allowance: float | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -99,7 +104,7 @@ class Estimate(Row, Gates):
         standard_error: The estimate's, under the design. For plain rows or clusters it is the
             finite replicates' standard deviation.
         replicates: The metric on each resample, NaN where undefined. None with
-            `keep_replicates=False`, and empty for "delong" and "wilson".
+            `keep_replicates=False`, and empty for "jackknife", "delong" and "wilson".
         n_undefined: The replicates that are NaN, and so left out of the interval.
         n_rows: The rows used.
         n_events: Those of the positive class, of its `label`, or with the event by the horizon;
@@ -137,7 +142,8 @@ class Estimate(Row, Gates):
     def counts(self, b: int) -> Array:
         """How often each row used is in replicate `b`: weights that give `replicates[b]`.
 
-        With `between`, the rows are those of all its groups.
+        For a survey they are factors of `sample_weight`, and need not be whole. With `between`,
+        the rows are those of all its groups.
         """
         if not -self.n_resamples <= (b := operator.index(b)) < self.n_resamples:
             raise IndexError(f"there is no replicate {b}: this result has {self.n_resamples:,}")

@@ -11,7 +11,7 @@ import pandas as pd
 from .._base.records import Arrays, objects
 from .._base.storage import stored_as
 from .._base.types import Array, Floats
-from .._calibrate.diagnostics import BcaTerms, Shape
+from .._calibrate.diagnostics import Allowance, BcaTerms, Shape
 from .._design.design import Design
 from .._draw.checks import CensoringChecks, WeightChecks
 from .._infer.comparisons import Verdicts
@@ -88,6 +88,7 @@ class DiagnosticRows(Arrays):
     classes: ClassCounts | None
     block_length: Array | None
     prevalence: Floats | None
+    allowance: Allowance | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -41,6 +41,8 @@ class Scheme:
     is_permutation: ClassVar[bool] = False
     #: Whether training runs and refits vary along with the rows.
     varies_fits: ClassVar[bool] = True
+    #: Whether what a row counts need not be whole.
+    gives_weights: ClassVar[bool] = False
 
     n_resamples: int
 
@@ -77,7 +79,7 @@ class Scheme:
         return Request(self, self.n_resamples, replicates.start, replicates.stop)
 
     def resamples(self, design: Design, replicates: range) -> Iterator[Resample]:
-        if design.frequency is None:
+        if design.frequency is None and not self.gives_weights:
             for rows in _core.row_lists(design, self.request(replicates)):
                 yield Resample(rows, rows)
             return
@@ -91,12 +93,14 @@ class Scheme:
         if design.origin is None:
             return counts
         rng = np.random.default_rng(derive_seed(int(design.seeds[0]), "copies", replicate))
-        return design.origin.share_out(counts, rng if design.cluster is None else None)
+        is_by_copy = design.cluster is None and not self.gives_weights
+        return design.origin.share_out(counts, rng if is_by_copy else None)
 
     def arrangements(self, design: Design, replicates: range) -> Array:
         """By replicate and row of one group: its count, whether it is swapped, or its donor."""
         flat = _core.arrangements(design, self.request(replicates))
-        return flat.view(np.int64).reshape(len(replicates), design.n_rows)
+        flat = flat if self.gives_weights else flat.astype(np.int64)
+        return flat.reshape(len(replicates), design.n_rows)
 
     def n_exhaustive(self, design: Design) -> Array:
         """For each group, how many replicates there are if it runs through all; otherwise 0."""

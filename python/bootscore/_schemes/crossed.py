@@ -6,6 +6,7 @@ from typing import Self
 
 from .._design.design import Design, nests
 from .base import Resample, Scheme
+from .blocks import CircularBlocks
 from .bootstrap import Bootstrap
 
 
@@ -16,15 +17,17 @@ class BothFactors(Scheme):
     draws_clusters: bool = True
     #: Whether each fold lies in one level. One that is drawn twice is then two folds.
     are_folds: bool = False
+    #: Whether the clusters are times, which are drawn in blocks.
+    is_panel: bool = False
 
     @classmethod
     def of(cls, n_resamples: int, design: Design) -> Self:
-        return cls(
-            n_resamples, are_folds=nests(design.fold, design.level) and not design.folds_are_drawn
-        )
+        are_folds = nests(design.fold, design.level) and not design.folds_are_drawn
+        return cls(n_resamples, are_folds=are_folds, is_panel=design.time is not None)
 
     def apart(self, n_resamples: int) -> tuple[Scheme, Scheme]:
-        return Bootstrap(n_resamples), replace(self, n_resamples=n_resamples, draws_clusters=False)
+        first = (CircularBlocks if self.is_panel else Bootstrap)(n_resamples)
+        return first, replace(self, n_resamples=n_resamples, draws_clusters=False)
 
     def for_results(self) -> Self:
         return replace(self, are_folds=False)

@@ -59,6 +59,8 @@ class Source(Arrays, ABC):
     leaves_fixed: ClassVar[str | None] = None
     #: Whether more units would shrink it, as `sample_size` takes for granted.
     shrinks_with_units: ClassVar[bool] = False
+    #: Whether the degrees of freedom that it leaves tell how many units stand behind a score.
+    freedom_is_of_units: ClassVar[bool] = True
 
     def __init_subclass__(cls) -> None:
         _SOURCES[cls.name] = stored_as(f"source: {cls.name}")(cls)

@@ -1,4 +1,4 @@
-"""Dependence in time, from the autocovariances of the influence of consecutive periods."""
+"""Dependence in time, from the influence of consecutive periods."""
 
 import math
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from .._base.records import Named
 from .._base.types import Array, Floats
+from .._design.design import Design
 from .._draw.draw import Drawer
 from .._draw.draws import Draws
 from .._draw.jackknife import influence_of
@@ -18,9 +19,10 @@ from .._parallel.batches import in_batches
 from .._parallel.progress import Progress
 from .._parallel.workers import Workers
 from .._plan.budget import reserve
-from .._plan.census import Times
+from .._plan.census import Times, first_rows
 from .._plan.plan import Needs, Plan
 from .._plan.resampling import plan_resampling
+from .._schemes.jackknife import NO_SET
 from .._study import Study
 from ..metrics._values import mean
 from .base import Source, Spread
@@ -29,14 +31,18 @@ from .base import Source, Spread
 _PERIODS = 1024
 #: So many insignificant autocorrelations in a row end the dependence.
 _QUIET = 5
+#: A series of n times gets the cube root of n cosines, and at least so many.
+FEWEST_COSINES = 4
+#: A chosen length leaves each stratum so many blocks.
+_FEWEST_BLOCKS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Time(Source):
-    """Blocks cut what links them. That loss falls as one over their length, so blocks of half and
-    of twice the length show it."""
+    """Blocks cut what links them, and miss a season that is longer. So they give the replicates'
+    shape, and the series' slowest cosines give the variance."""
 
-    name, order, shrinks_with_units = "time", 10, True
+    name, order, shrinks_with_units, freedom_is_of_units = "time", 10, True, False
 
     block_length: Array
     n_times: Array
@@ -65,19 +71,74 @@ class Time(Source):
         yield f"Values of {time} are drawn in blocks of {span} in a row{chosen}."
 
     def calibrate(self, spread: Spread, draws: Draws) -> Spread:
-        covariances, _, period = _Series.of(draws, self.n_times)
-        length = np.clip(np.rint(self.block_length / period), 1, _PERIODS).astype(np.intp)
-        # By length: that times the variance which such blocks give.
-        totals = (2 * covariances.cumsum(axis=-1) - covariances[..., :1]).cumsum(axis=-1)
-        totals = np.concatenate([np.zeros_like(totals[..., :1]), totals], axis=-1)
-        lengths = np.stack([length // 2, length, np.minimum(2 * length, _PERIODS)], axis=-1)
-        at_lengths = np.take_along_axis(totals, lengths, axis=-1)
-        uncut = np.fmax.reduce(np.diff(at_lengths) / np.diff(lengths), axis=-1)
-        return spread.times(np.fmax(uncut * length / at_lengths[..., 1], 1))
+        influence, error, _ = influence_of(draws)
+        assert draws.jackknife_strata is not None
+        period = _period(self.n_times, influence.shape[-1])
+        length = np.rint(self.block_length / period).clip(1)
+        found = _long_run(np.nan_to_num(influence), draws.jackknife_strata[:, 0], length, period)
+        # Blocks that are shorter than a period show less than its influence does.
+        is_finer = (self.block_length < period) & ~draws.traits.is_quantile
+        in_blocks = np.fmin(found.in_blocks, np.where(is_finer, spread.drawn / error**2, np.nan))
+        is_known = (found.variance > 0) & (in_blocks > 0)
+        n_times = draws.sources["units"].effective_size * self.block_length
+        freedom = np.minimum(found.variance**2 / found.squares, np.maximum(n_times - 1, 1))
+        return replace(
+            spread,
+            variance=np.where(is_known, spread.drawn * found.variance / in_blocks, spread.variance),
+            freedom=np.where(is_known, freedom, spread.freedom),
+        )
 
     def obstacles(self) -> dict[str, Array]:
         is_short = self.n_times < 2 * self.block_length
         return {"the times make fewer than two blocks; shorten those": is_short}
+
+
+class _LongRun(NamedTuple):
+    """By group and column, as shares of the variance that independent times would have."""
+
+    variance: Floats
+    #: Satterthwaite's denominator for it.
+    squares: Floats
+    #: The variance that the blocks show.
+    in_blocks: Floats
+
+
+def _long_run(influence: Floats, strata: Array, length: Floats, period: Array) -> _LongRun:
+    """Equal-weighted cosines (Müller 2007; Lazarus, Lewis, Stock and Watson 2018). Each stratum is
+    a series of its own."""
+    from scipy.fft import dct
+
+    found = np.zeros((3, *influence.shape[:2]))
+    alike: dict[bytes, list[int]] = {}
+    for group, own in enumerate(strata):
+        alike.setdefault(own.tobytes(), []).append(group)
+    for groups in alike.values():
+        own, stratum = influence[groups], strata[groups[0]]
+        for number in np.unique(stratum[stratum != NO_SET]):
+            series = own[..., stratum == number]
+            if (n := series.shape[-1]) < 2:
+                continue
+            count = np.clip(np.rint(np.cbrt(n * period[groups])), FEWEST_COSINES, None)
+            count = np.minimum(count, n - 1)
+            slowest = np.arange(1, n) <= count[..., None]
+            variance = n * (dct(series, norm="ortho")[..., 1:] ** 2 * slowest).sum(axis=-1) / count
+            in_blocks = _in_blocks(series, np.minimum(length[groups], n))
+            found[:, groups] += [variance, variance**2 / count, in_blocks]
+    return _LongRun(*found)
+
+
+def _in_blocks(series: Floats, length: Floats) -> Floats:
+    """The variance of a centred series' sum, in circular blocks: its spectrum by Fejér's kernel."""
+    n, length = series.shape[-1], length[..., None]
+    angle = np.pi * np.arange(1, n // 2 + 1) / n
+    kernel = (np.sin(length * angle) / np.sin(angle)) ** 2 / length
+    kernel[..., : (n - 1) // 2] *= 2
+    return (np.abs(np.fft.rfft(series)[..., 1:]) ** 2 * kernel).sum(axis=-1) / n
+
+
+def _period(n_times: Array, n_periods: int) -> Array:
+    """The times in a period, by group."""
+    return (-(-n_times[:, :1] // n_periods)).clip(1)
 
 
 class _Series(NamedTuple):
@@ -92,8 +153,8 @@ class _Series(NamedTuple):
         influence, _, n_periods = influence_of(draws)
         # Twice the longest series, so that no product wraps around.
         power = np.abs(np.fft.rfft(np.nan_to_num(influence), 2 * _PERIODS)) ** 2
-        period = -(-n_times[:, :1] // influence.shape[-1])
-        return cls(np.fft.irfft(power)[..., :_PERIODS], np.maximum(n_periods, 2), period.clip(1))
+        period = _period(n_times, influence.shape[-1])
+        return cls(np.fft.irfft(power)[..., :_PERIODS], np.maximum(n_periods, 2), period)
 
 
 def with_block_lengths(study: Study) -> Study:
@@ -108,7 +169,18 @@ def with_block_lengths(study: Study) -> Study:
     plan = replace(plan, needs=Needs(jackknife=_PERIODS, tails=True))
     n_sides = max(len(study.models), study.design.n_parts)
     found = in_batches(_block_lengths, n_sides, plan, reserve(plan, study.options), Progress())
-    return replace(study, design=replace(study.design, block_length=found.block_length))
+    length = np.minimum(found.block_length, _longest_blocks(study.design)).astype(np.uint32)
+    return replace(study, design=replace(study.design, block_length=length))
+
+
+def _longest_blocks(design: Design) -> Array:
+    """By group. A block as long as its stratum would hold that fixed."""
+    longest = np.full(design.n_groups, design.n_rows)
+    if design.stratum is not None and design.cluster is not None:
+        first = first_rows(design.cluster)
+        n_times = np.bincount(design.stratum[first])[design.stratum[first]]
+        np.minimum.at(longest, design.group()[first], n_times // _FEWEST_BLOCKS)
+    return longest.clip(1)
 
 
 def _block_lengths(n_sides: int, plan: Plan, workers: Workers, progress: Progress) -> Times:

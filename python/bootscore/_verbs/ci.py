@@ -147,14 +147,15 @@ def ci(
         data: A table, eager or lazy, or a dict of columns. Any column argument can then be a name.
         n_resamples: How many resamples to draw.
         confidence_level: The interval's level.
-        method: "expanded", "percentile", "basic", "bca" or "normal". "delong" (for AUC) and
-            "wilson" (for a proportion) are formulas, and draw nothing.
+        method: "expanded", "percentile", "basic", "bca" or "normal". "jackknife", "delong" (for
+            AUC) and "wilson" (for a proportion) are formulas, and draw nothing.
         simultaneous: Whether the limits are to hold for all rows of the report at once.
         seed: An integer or a NumPy generator. With None a fresh one is drawn, and recorded.
         resamples: Your own row numbers, one resample in each row, in place of ours.
         cluster: Rows with one value are drawn together, such as a subject's visits. For rows
             in time pass `Blocks`, and for two factors `Crossed`.
-        strata: Draw within each value. Only for counts that the study's design fixed.
+        strata: Draw within each value. Only for counts that the study's design fixed. With
+            `cluster` that is a survey, and for a sample from a cohort pass `TwoPhase`.
         sample_weight: Weights, which travel with their rows. Units are drawn with equal chance.
         frequency: Whole numbers: each row stands for so many independent rows, up to 10¹² in all.
         by: One or more columns whose groups are each analysed alone, with a seed of their own.

@@ -67,7 +67,7 @@ fn arrangements<'py>(
     py: Python<'py>,
     design: Design<'py>,
     request: Request<'py>,
-) -> PyResult<Array<'py, u64>> {
+) -> PyResult<Array<'py, f64>> {
     let job = Job::of(design).into_core(request)?;
     Ok(py.detach(|| core::arrangements(&job)).map_err(to_python_error)?.into_pyarray(py))
 }

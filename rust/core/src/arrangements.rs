@@ -9,8 +9,8 @@ pub fn extents(job: &Job) -> Vec<Extent> {
 }
 
 /// The job's replicates of its first group, a value for each row: how many of its copies are
-/// drawn, whether it is swapped, or which row donates its outcome.
-pub fn arrangements(job: &Job) -> Result<Vec<u64>, Error> {
+/// drawn or what it weighs, whether it is swapped, or which row donates its outcome.
+pub fn arrangements(job: &Job) -> Result<Vec<f64>, Error> {
     let mut all = Vec::with_capacity(job.replicates.len() * job.groups[0].rows.len());
     each_replicate(job, |values| all.extend(values))?;
     Ok(all)
@@ -22,14 +22,14 @@ pub fn row_lists(job: &Job) -> Result<Vec<Vec<isize>>, Error> {
     const USUAL: usize = 4;
     let mut lists = Vec::new();
     each_replicate(job, |counts| {
-        let len = counts.iter().sum::<u64>() as usize;
+        let len = counts.iter().map(|&count| count as u32 as usize).sum::<usize>();
         let (mut rows, mut end) = (vec![0; len + USUAL], 0);
-        for (row, &count) in counts.iter().enumerate() {
+        for (row, count) in counts.iter().map(|&count| count as u32 as usize).enumerate() {
             rows[end..end + USUAL].fill(row as isize);
-            if count as usize > USUAL {
-                rows[end..end + count as usize].fill(row as isize);
+            if count > USUAL {
+                rows[end..end + count].fill(row as isize);
             }
-            end += count as usize;
+            end += count;
         }
         rows.truncate(len);
         lists.push(rows);
@@ -37,15 +37,12 @@ pub fn row_lists(job: &Job) -> Result<Vec<Vec<isize>>, Error> {
     Ok(lists)
 }
 
-fn each_replicate(job: &Job, mut visit: impl FnMut(&[u64])) -> Result<(), Error> {
+fn each_replicate(job: &Job, mut visit: impl FnMut(&[f64])) -> Result<(), Error> {
     let draw = Draw::new(job, &job.groups[0]);
     let (tables, mut buffer, unit) =
         (PoissonTables::default(), Buffer::default(), &draw.design.unit);
-    let is_by_copy = matches!(
-        draw.source,
-        Source::Bootstrap | Source::Blocks { .. } | Source::Crossed(_) | Source::Jackknife(_)
-    );
-    let frequency = job.table.frequency.as_ref().filter(|_| is_by_copy);
+    let is_count = !(draw.is_two_sided() || matches!(draw.source, Source::Shuffle(_)));
+    let frequency = job.table.frequency.as_ref().filter(|_| is_count && !draw.counts_copies());
     let (mut values, wanted) = (Vec::with_capacity(unit.len()), &job.replicates);
     for number in wanted.start / LANES..wanted.end.div_ceil(LANES) {
         let tile = draw.tile(job, draw.context(job, &tables, number), &mut buffer)?;
@@ -55,26 +52,24 @@ fn each_replicate(job: &Job, mut visit: impl FnMut(&[u64])) -> Result<(), Error>
             match (tile, &draw.source) {
                 (Some(Tile::Counts(tile)), Source::TwoKinds(kinds)) => {
                     let kind = lines.map(|unit| usize::from(tile[2 * unit + 1][lane]));
-                    values.extend(kind.map(|kind| u64::from(kinds.examples[kind])));
+                    values.extend(kind.map(|kind| f64::from(kinds.examples[kind])));
                 }
                 (Some(Tile::Counts(tile)), Source::Swap(_)) => {
-                    values.extend(lines.map(|unit| u64::from(tile[2 * unit + 1][lane])));
+                    values.extend(lines.map(|unit| f64::from(tile[2 * unit + 1][lane])));
                 }
                 (Some(Tile::Counts(tile)), _) => {
-                    values.extend(lines.map(|unit| u64::from(tile[unit][lane])))
+                    values.extend(lines.map(|unit| f64::from(tile[unit][lane])))
                 }
-                (Some(Tile::Wide(tile)), _) => {
-                    values.extend(lines.map(|unit| tile[unit][lane] as u64))
-                }
+                (Some(Tile::Wide(tile)), _) => values.extend(lines.map(|unit| tile[unit][lane])),
                 (Some(Tile::Donors(donors)), _) => {
                     values.extend(
-                        donors[lane * unit.len()..][..unit.len()].iter().map(|&x| u64::from(x)),
+                        donors[lane * unit.len()..][..unit.len()].iter().map(|&x| f64::from(x)),
                     );
                 }
                 (None, _) => unreachable!("whoever gave the resamples has them"),
             }
             for (count, &copies) in values.iter_mut().zip(frequency.into_iter().flatten()) {
-                *count *= copies as u64;
+                *count *= copies;
             }
             visit(&values);
         }

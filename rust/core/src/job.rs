@@ -38,6 +38,9 @@ pub struct Table {
     /// That of a factor which crosses the clusters, if one does.
     pub level: Vec<u32>,
     pub stratum: Option<Vec<u32>>,
+    /// For a survey, the units of each row's stratum in the whole sample; and in any cohort.
+    pub stratum_size: Option<Vec<f64>>,
+    pub in_cohort: Option<Vec<f64>>,
     /// Parts share their group's resamples and are scored apart. Their codes are global.
     pub part: Option<Vec<u32>>,
     pub n_parts: usize,
@@ -136,7 +139,13 @@ pub enum Scheme {
         draws_clusters: bool,
         are_folds: bool,
     },
+    /// With the units of a `cohort`, the strata's counts in that are drawn too.
+    RaoWu {
+        cohort: Option<f64>,
+    },
+    /// Sets of units, up to the job's number of resamples.
     Jackknife,
+    LeaveOneOut,
     /// The last rows of the one group are extra: each counts `copies` times, in one trial.
     OneMore {
         trial: Vec<u32>,

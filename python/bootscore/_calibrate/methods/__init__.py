@@ -5,6 +5,7 @@ from .basic import Basic
 from .bca import Bca
 from .delong import DeLong
 from .expanded import Expanded
+from .jackknife import Jackknife
 from .normal import Normal
 from .percentile import Percentile
 from .wilson import Wilson
@@ -15,6 +16,7 @@ METHODS: dict[str, type[Sampling]] = {
     "basic": Basic,
     "bca": Bca,
     "normal": Normal,
+    "jackknife": Jackknife,
     "delong": DeLong,
     "wilson": Wilson,
 }

@@ -11,9 +11,9 @@ from ..._draw.draws import Draws
 from ..._plan.census import Census
 from ..._plan.plan import Needs
 from ..angles import Angles
-from ..diagnostics import SIDES
+from ..diagnostics import SIDES, Allowance
 from ..far_tails import FAR, FarTails
-from ..sampling import Alpha, FromReplicates
+from ..sampling import TOO_FEW_UNITS, Alpha, FromReplicates
 from ..steps import Tails, steps_of
 
 #: The widening depends on the level, so a p-value is found in rounds, until it settles.
@@ -44,10 +44,7 @@ class Expanded(FromReplicates):
 
     @classmethod
     def obstacles(cls, census: Census, standard_error: Floats) -> dict[str, Array]:
-        reason = (
-            "an interval needs more units than strata, and at least two: merge strata or add rows"
-        )
-        return {reason: census.n_units <= census.n_strata}
+        return {TOO_FEW_UNITS: census.n_spare < 1}
 
     def _limits(self, alpha: Alpha) -> Floats:
         is_far = alpha < FAR - ROUNDING
@@ -71,6 +68,15 @@ class Expanded(FromReplicates):
 
     def has_heavy_tails(self) -> Array:
         return super().has_heavy_tails() if self._tails is None else self._tails.are_heavy
+
+    def allowance(self, alpha: Alpha) -> Allowance:
+        """Beyond the 95% level, that of the 95% limits, from which the far ones are scaled."""
+        alpha, bounds = np.maximum(alpha, FAR), self.draws.bounds
+        drawn = self.replicates.quantile(self.shares(alpha)) - self.median
+        by_data = np.clip(self.centres + self._widening(alpha / 2) * drawn, bounds.low, bounds.high)
+        reach = SIDES * (self.limits(alpha) - self.estimate)
+        shares = 1 - np.maximum(SIDES * (by_data - self.estimate), 0) / reach
+        return Allowance(*np.fmax(shares, 0) * (self.steps > 0))
 
     @cached_property
     def _usual_limits(self) -> Floats:
@@ -157,3 +163,6 @@ class _OfQuotients(Expanded):
 
     def has_heavy_tails(self) -> Array:
         return self._as_angles.has_heavy_tails()
+
+    def allowance(self, alpha: Alpha) -> Allowance:
+        return self._as_angles.allowance(alpha)

@@ -1,8 +1,8 @@
 //! The circular block bootstrap: runs of consecutive units, from starts that are drawn uniformly.
 
-use super::Context;
 use super::binomial::Counter;
 use super::repeated::Split;
+use super::{Context, bootstrap};
 use crate::random::{Key, Purpose, Stream, Streams, Uniform};
 use crate::tile::Line;
 use crate::{LANES, Lanes};
@@ -16,6 +16,9 @@ const STARTS_IN_A_STRETCH: usize = 128;
 
 /// The lines of each stratum are in order of time.
 pub fn fill(context: Context, strata: &[Range<usize>], length: usize, tile: &mut [Line]) {
+    if length == 1 {
+        return bootstrap::fill(context, strata, tile);
+    }
     let mut key = Key::new(context.seed, Purpose::Blocks, context.number);
     for stratum in strata {
         let lines = &mut tile[stratum.clone()];

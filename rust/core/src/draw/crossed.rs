@@ -2,7 +2,7 @@
 //!
 //! The levels' lines come last in the tile. Before them each row has the product of its two counts.
 
-use super::{Context, bootstrap};
+use super::{Context, blocks, bootstrap};
 use crate::design::Design;
 use crate::tile::Line;
 use std::ops::Range;
@@ -17,11 +17,19 @@ pub struct Crossing {
     draws_clusters: bool,
     /// Rows then count as their cluster does, and each fold as its level does.
     are_folds: bool,
+    /// That of the clusters, if they are times.
+    block_length: usize,
 }
 
 impl Crossing {
     /// The design then gives the line of each row.
-    pub fn new(design: &mut Design, level: &[u32], draws_clusters: bool, are_folds: bool) -> Self {
+    pub fn new(
+        design: &mut Design,
+        level: &[u32],
+        draws_clusters: bool,
+        are_folds: bool,
+        block_length: usize,
+    ) -> Self {
         let level = Vec::from_iter(level.iter().map(|code| code - level[0]));
         let n_levels = level.iter().max().map_or(0, |&last| last as usize + 1);
         let (unit, n_lines) = match are_folds {
@@ -29,7 +37,7 @@ impl Crossing {
             false => ((0..level.len() as u32).collect(), level.len()),
         };
         let clusters = std::mem::replace(design, Design::of_lines(unit, n_lines + n_levels));
-        Self { clusters, level, n_levels, draws_clusters, are_folds }
+        Self { clusters, level, n_levels, draws_clusters, are_folds, block_length }
     }
 
     /// The line that says how often the fold of this row is drawn, if folds are.
@@ -43,7 +51,7 @@ impl Crossing {
         bootstrap::fill(Context { seed: context.seed ^ OF_LEVELS, ..context }, &[all], levels);
         let mut clusters = vec![Line::splat(1); self.clusters.n_units()];
         if self.draws_clusters {
-            bootstrap::fill(context, &self.clusters.strata, &mut clusters);
+            blocks::fill(context, &self.clusters.strata, self.block_length, &mut clusters);
         }
         if self.are_folds {
             return lines.copy_from_slice(&clusters);

@@ -12,6 +12,7 @@ mod poisson;
 mod repeated;
 mod shuffle;
 pub mod stretches;
+mod survey;
 mod swap;
 mod tabled;
 mod two_kinds;
@@ -27,6 +28,7 @@ use jackknife::{Jackknife, OfCopies};
 use repeated::Repeated;
 use shuffle::Shuffle;
 use std::ops::Range;
+use survey::{LeaveOneOut, RaoWu, Strata};
 use swap::Swap;
 use two_kinds::TwoKinds;
 
@@ -44,6 +46,8 @@ pub enum Source {
     Crossed(Crossing),
     Stretches(Vec<Range<usize>>),
     Repeated(Repeated),
+    RaoWu(RaoWu),
+    LeaveOneOut(LeaveOneOut),
     Jackknife(Jackknife),
     JackknifeOfCopies(OfCopies),
     OneMore { trial: Vec<u32>, copies: Vec<u8> },
@@ -52,6 +56,14 @@ pub enum Source {
     Swap(Swap),
     TwoKinds(TwoKinds),
     Shuffle(Shuffle),
+}
+
+impl Source {
+    /// Whether its lines hold floats.
+    fn is_wide(&self) -> bool {
+        use Source::*;
+        matches!(self, Repeated(_) | JackknifeOfCopies(_) | RaoWu(_) | LeaveOneOut(_))
+    }
 }
 
 /// Which tile to draw.
@@ -79,20 +91,23 @@ impl Draw {
         let mut frequency = by_row.map(|by_row| design.by_unit(&by_row[rows.clone()]));
         // Rows of one copy each are drawn as if they had no frequency.
         let repeated = frequency.as_deref().filter(|all| all.iter().any(|&copies| copies != 1.0));
+        let strata = |design| Strata::new(design, table, group.rows.start, frequency.as_deref());
         let source = match (&job.scheme, repeated) {
             (Scheme::Bootstrap, Some(frequency)) => {
                 Source::Repeated(Repeated::bootstrap(&design, frequency))
             }
             (Scheme::Bootstrap, None) => stretches::within(&table.stretch_ends, &rows)
                 .map_or(Source::Bootstrap, Source::Stretches),
-            (Scheme::Blocks, _) if group.block_length == 1 => Source::Bootstrap,
             (Scheme::Blocks, _) => Source::Blocks { length: group.block_length },
             (&Scheme::Crossed { draws_clusters, are_folds }, _) => Source::Crossed(Crossing::new(
                 &mut design,
                 &table.level[rows],
                 draws_clusters,
                 are_folds,
+                group.block_length,
             )),
+            (&Scheme::RaoWu { cohort }, _) => Source::RaoWu(RaoWu::new(strata(&design), cohort)),
+            (Scheme::LeaveOneOut, _) => Source::LeaveOneOut(LeaveOneOut::new(strata(&design))),
             (Scheme::Jackknife, Some(frequency)) => {
                 Source::JackknifeOfCopies(OfCopies::new(&design, frequency, seed, job.n_resamples))
             }
@@ -123,8 +138,7 @@ impl Draw {
                 Source::Repeated(Repeated::shuffle(&design, &n_outcomes[rows]))
             }
         };
-        frequency
-            .take_if(|_| !matches!(source, Source::Repeated(_) | Source::JackknifeOfCopies(_)));
+        frequency.take_if(|_| !source.is_wide());
         Self { seed, design, source, frequency }
     }
 
@@ -133,6 +147,10 @@ impl Draw {
             Source::Jackknife(Jackknife { stratum_of_set, .. })
             | Source::JackknifeOfCopies(OfCopies { stratum_of_set, .. }) => {
                 (Some(stratum_of_set.len()), stratum_of_set.clone())
+            }
+            Source::LeaveOneOut(units) => {
+                let strata = units.stratum_of_each();
+                (Some(strata.len()), strata)
             }
             Source::OneMore { trial, .. } => {
                 (Some(trial.iter().max().map_or(0, |&last| last as usize + 1)), Vec::new())
@@ -191,12 +209,15 @@ impl Draw {
             shuffle.fill(design, context, donors);
             return Ok(Some(Tile::Donors(donors)));
         }
-        if let Some(frequency) = &self.frequency {
-            let tile = buffer.take(n_lines)?;
+        if self.source.is_wide() {
+            let (tile, frequency) = (buffer.take(n_lines)?, self.frequency.as_deref());
+            let frequency = frequency.unwrap_or_default();
             match &self.source {
                 Source::Repeated(repeated) => repeated.fill(context, design, frequency, tile),
                 Source::JackknifeOfCopies(sets) => sets.fill(context, frequency, tile),
-                _ => unreachable!("no other source counts copies"),
+                Source::RaoWu(survey) => survey.fill(context, design, tile),
+                Source::LeaveOneOut(units) => units.fill(context.number, tile),
+                _ => unreachable!("no other source has floats"),
             }
             return Ok(Some(Tile::Wide(tile)));
         }

@@ -19,8 +19,8 @@ const POOL: usize = 1 << 14;
 const TABLED_POOL: usize = 1 << 22;
 
 pub enum Repeated {
-    /// For each stratum, its pools.
-    Bootstrap(Vec<Vec<Pool>>),
+    /// For each stratum, its draws and its pools.
+    Bootstrap(Vec<(Split, Vec<Pool>)>),
     /// Each copy is one of two adjacent lines, by a toss.
     Swap,
     /// A stratum's lines are a table of predictions by outcomes, with these many outcomes. Its
@@ -44,7 +44,16 @@ enum Sharing {
 
 impl Repeated {
     pub fn bootstrap(design: &Design, frequency: &[f64]) -> Self {
-        Self::Bootstrap(design.strata.iter().map(|lines| pools(frequency, lines.clone())).collect())
+        let split = |lines: &Range<usize>| {
+            let n_copies = frequency[lines.clone()].iter().sum();
+            (lines.clone(), Split::new(n_copies, n_copies))
+        };
+        Self::of_splits(design.strata.iter().map(split), frequency)
+    }
+
+    /// Each stratum's lines, and the draws of which they get their share.
+    pub fn of_splits(all: impl Iterator<Item = (Range<usize>, Split)>, frequency: &[f64]) -> Self {
+        Self::Bootstrap(all.map(|(lines, split)| (split, pools(frequency, lines))).collect())
     }
 
     /// The rows are in order of stratum, and `n_outcomes` is by row.
@@ -71,9 +80,8 @@ impl Repeated {
             Self::Bootstrap(strata) => {
                 let (mut filler, mut units) = (Filler::new(simd, context.tables, &mut key), vec![]);
                 let mut dealer = Dealer::new(simd, &mut key);
-                for pools in strata {
-                    let n_copies = pools.iter().map(|pool| pool.n_copies).sum();
-                    let mut split = Split::new(n_copies, n_copies);
+                for (split, pools) in strata {
+                    let mut split = split.clone();
                     for pool in pools {
                         let drawn = split.next(&mut counter, pool.n_copies);
                         match &pool.sharing {
@@ -124,6 +132,7 @@ impl Pool {
 }
 
 /// Uniform draws of units, given out to their sets in turn.
+#[derive(Clone)]
 pub struct Split {
     units_left: f64,
     draws_left: Lanes,

@@ -11,6 +11,8 @@ const GOLDEN_RATIO: f64 = 0.618_033_988_749_895;
 
 pub struct Cell {
     pub rows: Vec<u32>,
+    /// Those of each class; without classes, none.
+    pub classes: Vec<Vec<u32>>,
     /// With their copies.
     pub size: f64,
     /// The rarest classes, the commonest, and as far as there is room, those known but absent.
@@ -35,7 +37,7 @@ impl Cell {
         let size = size_of(&rows);
         let Some(column) = probing.classes else {
             let kinds = vec![Kind::of(table, &rows); probing.n_kinds];
-            return Self { rows, size, kinds, relabelled: Vec::new() };
+            return Self { rows, classes: Vec::new(), size, kinds, relabelled: Vec::new() };
         };
         let mut classes = by_class(table, &table.outcomes[column], &rows);
         classes.sort_by_cached_key(|class| (size_of(class) as u64, class[0]));
@@ -47,8 +49,8 @@ impl Cell {
         let n_absent = n_known.saturating_sub(classes.len());
         let held = Vec::from_iter(classes.iter().map(|class| class[0]));
         let n_rare = (probing.n_kinds - 1).min(probing.most_rare).min(classes.len() - 1);
-        classes.drain(n_rare..classes.len() - 1);
-        let mut kinds = Vec::from_iter(classes.iter().map(|class| Kind::of(table, class)));
+        let tried = classes[..n_rare].iter().chain(classes.last());
+        let mut kinds = Vec::from_iter(tried.map(|class| Kind::of(table, class)));
         for number in (0..n_absent).take(probing.n_kinds - kinds.len()) {
             let absent = |(outcome, &n_known): (&Vec<f64>, &usize)| {
                 let held = Vec::from_iter(held.iter().map(|&row| label(table, outcome, row)));
@@ -60,7 +62,7 @@ impl Cell {
             let labels = labels.zip(&kinds[0].labels).map(|(new, &old)| new.unwrap_or(old));
             kinds.push(Kind { labels: labels.collect(), ..kinds[0] });
         }
-        Self { rows, size, kinds, relabelled }
+        Self { rows, classes, size, kinds, relabelled }
     }
 
     /// The `N` rows with the lowest values, and those with the highest, from the outside in. Of
@@ -113,7 +115,7 @@ pub fn copies(table: &Table, row: u32) -> f64 {
 }
 
 /// A censored outcome's is 1 for a case at any time, and otherwise 0.
-fn label(table: &Table, outcome: &[f64], row: u32) -> f64 {
+pub fn label(table: &Table, outcome: &[f64], row: u32) -> f64 {
     match &table.follow_up {
         Some(follow_up) => f64::from(follow_up.status[row as usize] == CASE),
         None => outcome[row as usize],

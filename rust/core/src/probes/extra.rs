@@ -1,6 +1,7 @@
 //! One group's extra rows, and the job that has them after its own.
 
-use super::cell::{Cell, Kind, copies};
+use super::cell::{Cell, Kind, copies, label};
+use super::likeness::likeness;
 use super::{Probe, Probing};
 use crate::censoring::{CASE, CENSORED};
 use crate::sample::pick;
@@ -212,6 +213,8 @@ struct Corners {
 
 impl Ends<'_> {
     fn extend(&self, sources: &[Source], columns: &mut [Vec<f64>], marks: &mut [f64]) {
+        let (marks, last) = marks.split_at_mut(marks.len() - 1);
+        last[0] = self.table.cluster.as_ref().map_or(f64::NAN, |cluster| self.likeness(cluster));
         let mut corners: Vec<Corners> = Vec::new();
         for kind in 0..self.cell.kinds.len() {
             corners.push(self.corners(kind, corners.last()));
@@ -242,6 +245,18 @@ impl Ends<'_> {
 
     fn column(&self, number: usize) -> &[f64] {
         &self.table.predictions[self.task.predictions[number]]
+    }
+
+    fn likeness(&self, cluster: &[u32]) -> f64 {
+        let (table, cell) = (self.table, self.cell);
+        let Some(outcome) = self.task.outcome.filter(|_| !cell.classes.is_empty()) else {
+            return likeness(table, cluster, [(&cell.rows[..], self.column(0))].into_iter());
+        };
+        let classes = cell.classes.iter().map(|rows| {
+            let class = label(table, &table.outcomes[outcome], rows[0]) as usize;
+            (&rows[..], self.column(class % self.task.predictions.len()))
+        });
+        likeness(table, cluster, classes)
     }
 
     fn label(&self, kind: usize) -> Option<f64> {

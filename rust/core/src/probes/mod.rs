@@ -8,6 +8,7 @@
 
 mod cell;
 mod extra;
+mod likeness;
 
 pub use extra::{COPIES, ExtraRows};
 
@@ -55,8 +56,9 @@ impl Probing {
 
     /// For each kind, 1 if its ends are *free*: not observed ones, but any row's to have. Then
     /// the two edges, or NaN for one that three rows share, which makes it a floor or a ceiling.
+    /// Last, for rows in clusters, the likeness of a cluster's predictions.
     pub fn n_marks(&self) -> usize {
-        self.n_kinds + 2
+        self.n_kinds + 3
     }
 }
 
