@@ -4,6 +4,7 @@ Prints the tables of docs/coverage.md, and writes every setting's figures to --c
 """
 
 import argparse
+import contextlib
 import warnings
 import zlib
 from functools import partial
@@ -13,11 +14,13 @@ import numpy as np
 import pandas as pd
 
 import bootscore as bs
+import dependence_study
 import design_study
 import metric_study
 import populations
 import real_populations
 import training_study
+from standards import against, beside_the_standard
 
 #: A figure misses its target only by more than this many Monte Carlo errors.
 ERRORS = 2.5
@@ -63,6 +66,8 @@ def measure(setting, sets, n_resamples, true_rows=3_000_000, compared=None):
         "is_large": setting.is_large,
         "sets": usable.sum(),
     }
+    if compared is None or "standard" in compared:
+        row |= against(limits["default"], standard_limits(analyse), truth)
     sizes = {}
     for name, (low, high) in limits.items():
         # A method that gives no interval where the default does has missed.
@@ -79,6 +84,14 @@ def measure(setting, sets, n_resamples, true_rows=3_000_000, compared=None):
         "warned": (is_warned & is_missed).sum(),
         "all warned": is_warned.mean(),
     }
+
+
+def standard_limits(analyse):
+    """By the first formula that serves. The jackknife is the t interval, CR3 or JKn."""
+    for method in ("delong", "wilson", "jackknife"):
+        with contextlib.suppress(ValueError):
+            return analyse(method=method)[["low", "high"]].to_numpy().T
+    return np.nan
 
 
 def bootstrap_t(values, count=499):
@@ -132,6 +145,7 @@ def print_coverage(found):
     print("Width over the percentile interval's: median\n")
     print(markdown(widths.map("{:.2f}".format).replace("nan", "").reset_index()))
     short = found.default < found.target - within_error(found.target, found.sets)
+    print_standards(found)
     print("Settings that miss a target\n")
     missed = found[short | (found.is_large & (found["default width"] > 1.05))]
     print(
@@ -169,21 +183,24 @@ def print_real(found):
         )
 
     print(markdown(found.groupby("family", sort=False).apply(summary).reset_index()))
+    print_standards(found)
     short = found[found.default < 0.92]
     print(f"Misses that are warned of, under 92%: {short.warned.sum() / short.missed.sum():.0%}\n")
     print(markdown(short[["setting", "default", "percentile", "bca", "missed", "warned"]].round(3)))
 
 
+def print_standards(found):
+    def cells(rows):
+        own = {"settings": len(rows), "default": spread(rows.default)}
+        return pd.Series(own | beside_the_standard(rows))
+
+    print("Beside the best special method\n")
+    print(markdown(found.groupby("family", sort=False).apply(cells).reset_index()))
+
+
 def print_designs(found):
-    families = found.groupby("family", sort=False)
-    widths = families.width.agg(["median", "max"]).map("{:.2f}".format).replace("nan", "")
-    coverage = families[["default", "standard"]].agg(spread)
-    print(
-        markdown(
-            pd.concat([families.size().rename("settings"), coverage, widths], axis=1).reset_index()
-        )
-    )
-    print(markdown(found[(found.default < 0.92) | (found.width > 1.3)].round(3)))
+    print_standards(found)
+    print(markdown(found.round(3)))
 
 
 def print_rejections(found):
@@ -202,7 +219,7 @@ def print_rejections(found):
 
 
 def main():
-    on_real = partial(measure, compared=["percentile", "bca"])
+    on_real = partial(measure, compared=["percentile", "bca", "standard"])
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sets", type=int, default=1000, help="data sets for each setting")
     parser.add_argument("--resamples", type=int, default=999)
@@ -211,6 +228,7 @@ def main():
         "simulated": (measure, populations.settings, print_coverage),
         "designs": (design_study.measure, design_study.settings, print_designs),
         "metrics": (design_study.measure, metric_study.settings, print_designs),
+        "dependence": (design_study.measure, dependence_study.settings, print_designs),
         "many-tests": (design_study.measure, design_study.thousands_of_tests, print_designs),
         "training": (training_study.measure, training_study.settings, print_designs),
         "tuned": (on_real, real_populations.tuned, print_real),

@@ -16,6 +16,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 
 import bootscore as bs
 from bootscore import metrics as m
+from standards import against
 
 NULLS = ("normal", "skewed", "squares", "accuracy", "AUC")
 
@@ -258,7 +259,7 @@ def settings():
         ("leaderboards", leaderboard): [(3, 5, 10, 30), ("gaps", "ranks")],
         ("leaderboards of runs", leaderboard_of_runs): [(3, 5, 10)],
         ("refits", refitted): [(20, 200), (50, 1000)],
-        ("small groups", small_groups): [(30, 100), (0.5, 1)],
+        ("small groups", small_groups): [(10, 30), (1, 1.5)],
         ("300 tests", many_tests): [(300,), NULLS, (30,)],
     }
     return each_setting(grid)
@@ -283,17 +284,16 @@ def measure(setting, sets, n_resamples):
                 raise
             continue
         if truth is None:
-            rows.append([ours, np.nan, np.nan, np.nan])
+            rows.append([ours, *[np.nan] * 7])
             continue
-        low, high = (np.nan, np.nan) if standard is None else standard
-        holds = np.nan if standard is None else low <= truth <= high
-        rows.append([ours.low <= truth <= ours.high, holds, ours.high - ours.low, high - low])
-    covered, by_standard, width, standard_width = np.array(rows, float).mean(axis=0)
+        figures = [getattr(ours, name, np.nan) for name in ("estimate", "standard_error")]
+        theirs = (np.nan, np.nan) if standard is None else standard
+        rows.append([ours.low <= truth <= ours.high, truth, ours.low, ours.high, *theirs, *figures])
+    covered, truth, *limits, estimate, error = np.array(rows, float).T
     return {
         "family": family,
         "setting": name,
-        "default": covered,
-        "standard": by_standard,
-        "width": width / standard_width,
-        "own width": width,
-    }
+        "default": covered.mean(),
+        "own width": np.mean(limits[1] - limits[0]),
+        "error": np.sqrt(np.mean(error**2)) / np.std(estimate - truth),
+    } | against(*np.reshape(limits, (2, 2, -1)), truth)

@@ -1,6 +1,7 @@
 """Settings for the metrics that the populations lack, in the form of `design_study.py`."""
 
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 from scipy import stats
@@ -82,6 +83,15 @@ def fixed_centres(rng, options, metric, n_centres):
     design = {"average_over": centre, "strata": centre}
     truth = {"r2": 0.5, "rmse": 1}[metric]
     return bs.ci(x + noise, x, metric, **design, **options), truth, None
+
+
+def strong_test(rng, options, n, false_alarms):
+    """A likelihood ratio, as the chance of a case at even odds, so that its width is finite."""
+    y = np.arange(n) % 2 == 0
+    called = rng.random(n) < np.where(y, 0.9, false_alarms)
+    result = bs.ci(y, called, "positive_likelihood_ratio", **options)
+    low, high, truth = 1 - 1 / (1 + np.array([result.low, result.high, 0.9 / false_alarms]))
+    return SimpleNamespace(low=low, high=high), truth, None
 
 
 def smooth_curve(rng, options, n, at):
@@ -170,6 +180,7 @@ def settings():
         ],
         ("Youden", youden_of_noise): [(10, 30)],
         ("sparse correlations", sparse_correlation): [(500, 2000), (0.02, 0.1)],
+        ("strong tests", strong_test): [(100, 400), (0.01, 0.05)],
         ("far quantiles", far_quantile): [(50, 200), (0.95, 0.99)],
         ("fixed centres", fixed_centres): [("r2", "rmse"), (5, 30)],
         ("diagnostic", diagnostic): [("LR+", "LR-", "PPV", "NPV"), (60, 600), (0.8, 0.97)],

@@ -20,6 +20,7 @@ import pandas as pd
 
 import bootscore as bs
 import coverage_study
+import dependence_study
 import design_study
 import metric_study
 import populations
@@ -29,7 +30,7 @@ from bootscore._draw import draw
 
 N_RESAMPLES = 999
 #: Families of the coverage study.
-OF_ROWS = "ranking|decisions|probability|paired|multiclass|regression|weights|censored|clusters"
+OF_ROWS = "ranking|decisions|probability|paired|multiclass|regression|^weights|censored|clusters"
 OF_NUMBERS = "regression|paired, numbers|per-row|heavy|clusters"
 JOINT = "leaderboards|simultaneous"
 
@@ -71,7 +72,7 @@ ONE_MORE, NOTHING = "_draw.one_more", then(lambda found, *_: 0 * np.nan_to_num(f
 RULES = {
     "N/(N − H)": Rule("clusters|strata|regression", {f"{UNITS}.calibrate": then(lambda new, _, old, __: replace(new, variance=old.variance))}),
     "Student's t": Rule("clusters|strata|regression", {f"{UNITS}.calibrate": then(lambda new, *_: replace(new, freedom=1e6 * new.freedom))}),
-    "Kish's size": Rule("weights|clusters|Groups", {f"{UNITS}.of": then(lambda units, _: replace(units, effective_size=units.count))}),
+    "Kish's size": Rule("weights|clusters", {f"{UNITS}.of": then(lambda units, _: replace(units, effective_size=units.count))}),
     "bias": Rule(f"{OF_ROWS}|labels|centres|Youden", {f"{EXPANDED}.Expanded._bias": NOTHING}),
     "bias shown in part": Rule("multi|labels", {"_draw.draws.Traits.of": then(lambda traits, *_: replace(traits, bias_shown=traits.bias_shown**0))}),
     "one more unit": Rule(OF_ROWS, {f"{STEPS}._of_a_unit": then(without_failures)}),
@@ -81,7 +82,9 @@ RULES = {
     "worst of 32, against 8": Rule("paired, classes", {f"{ONE_MORE}.AMONG": 8}),
     "worst of 32, against all": Rule("paired, classes", {f"{ONE_MORE}.AMONG": 10**6}),
     "unbounded quantiles": Rule("far quantiles", {f"{ONE_MORE}.WithOneMore.effects": then(lambda found, *_: np.nan_to_num(found, posinf=0))}),
-    "design effect": Rule("clusters", {f"{STEPS}._of_a_unit": instead(lambda _, effects, __: effects)}),
+    "likeness in clusters": Rule("clusters|clumped", {f"{ONE_MORE}.WithOneMore.of": lambda old: lambda *given, **named: replace(found := old(*given, **named), likeness=0 * found.likeness)}),
+    "half the tails beside it": Rule("clusters|clumped", {f"{STEPS}.BESIDE_A_FAILURE": 1}),
+    "rows that fail together": Rule("clusters|clumped", {f"{STEPS}._of_a_unit": instead(lambda _, effects, __: effects)}),
     "skewness": Rule(OF_NUMBERS, {f"{STEPS}.PER_SKEWNESS": 0}),
     "its cap, skewness": Rule(OF_NUMBERS, {f"{STEPS}.MOST_FOR_SKEWNESS": np.inf}),
     "kurtosis": Rule(OF_NUMBERS, {f"{STEPS}.PER_KURTOSIS": 0}),
@@ -91,11 +94,11 @@ RULES = {
     "a threshold's step": Rule("Youden", {f"{STEPS}.THRESHOLD_UNITS": 0}),
     "true size of a norm": Rule("calibration errors|Youden", {f"{EXPANDED}.true_size": then(lambda size, *_: size + np.inf)}),
     "noise in a contrast of norms": Rule("differences of those", {"_pipeline.with_noise": instead(lambda draws: draws)}),
-    "quotients as angles": Rule("ratio|diagnostic", {f"{EXPANDED}.Expanded.of": instead(lambda draws, threads=1: Expanded(draws, threads))}),
+    "quotients as angles": Rule("^ratio|strong tests", {f"{EXPANDED}.Expanded.of": instead(lambda draws, threads=1: Expanded(draws, threads))}),
     "far tails": Rule("300 tests|small groups", {f"{EXPANDED}.FarTails": lambda old: lambda estimate, limits, growth, freedom: old(estimate, limits, 0 * growth, freedom)}),
     "Bonferroni for few units": Rule(JOINT, {"_infer.multiplicity.ENOUGH": 0, "_infer.multiplicity.TOO_FEW": -1}),
     "lucky agreement": Rule("runs|Crossed", {f"{SECOND}.LUCKY_AGREEMENT": 0}),
-    "dependence that blocks cut": Rule("Blocks, (against HAC|daily)", {"_sources.time.Time.calibrate": instead(lambda _, spread, __: spread)}),
+    "cosines in time": Rule("series|seasonal", {"_sources.time.Time.calibrate": instead(lambda _, spread, __: spread)}),
     "centred refits": Rule("refits", {"_sources.refits.Refits.calibrate": then(lambda spread, *_: replace(spread, is_centred=False))}),
 }
 # fmt: on
@@ -163,6 +166,7 @@ def main(sets="400", *parts):
         *real_populations.held_out(),
         *(one for one in populations.settings() if one.family in simulated),
         *design_study.settings(),
+        *dependence_study.settings(),
         *metric_study.settings(),
     ]
     calls = []
