@@ -234,6 +234,16 @@ class Dataset:
             # each score is of one cluster alone.
             if not _has_one_each([*by, *self.between], clusters[0]):
                 self.cluster = [reader.column(clusters[0], "cluster")]
+        weights = [fit.sample_weight for fit in fits if fit.sample_weight is not None]
+        if weights and self.sample_weight is None:
+            if len(weights) < len(fits) or not all(
+                np.array_equal(one, weights[0]) for one in weights
+            ):
+                raise ValueError(
+                    "the cross fits have different weights, or one has none; pass those to score "
+                    "with as sample_weight="
+                )
+            self.sample_weight = reader.column(weights[0], "sample_weight")
 
     def _draw_queries(self, metrics: list[Metric], options: Options) -> None:
         label = next(one.label for one in metrics if one.takes == "relevance")

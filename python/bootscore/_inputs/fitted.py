@@ -134,12 +134,15 @@ class CrossFit(Fitted):
             outcome in another order of rows is refused.
         cluster: Each row's cluster as a number, if there were any.
         n_failed: The fits that failed. A repeat with one is left out.
+        sample_weight: Each row's weight in the fits, if there were any.
     """
 
     folds: Array = field(repr=False)
     outcome: Array = field(repr=False)
     cluster: Array | None = field(repr=False)
     n_failed: int
+    # The default also serves the fits that were stored without this field.
+    sample_weight: Floats | None = field(default=None, repr=False)
 
     @property
     def n_folds(self) -> int:

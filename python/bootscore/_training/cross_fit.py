@@ -30,6 +30,7 @@ def cross_fit(
     n_repeats: int = 5,
     cluster: ColumnLike = None,
     strata: ColumnLike = None,
+    sample_weight: ColumnLike = None,
     seed: Seed = None,
     n_jobs: int | None = None,
     progress: bool | None = None,
@@ -48,6 +49,8 @@ def cross_fit(
         cluster: Rows with one value stay on one side of every split, the estimator's own included.
             They are then drawn together too, unless the later call has a `cluster` of its own.
         strata: Further values that the folds share out evenly.
+        sample_weight: The rows' weights in every fit. They weight the scores too, unless the later
+            call has a `sample_weight` of its own.
         seed: One seed gives two methods the same folds. It sets any `random_state` that is None.
 
     Example:
@@ -61,7 +64,7 @@ def cross_fit(
     check_count("n_folds", n_folds)
     check_count("n_repeats", n_repeats)
     seed, workers, outcome = to_seed(seed), Workers.of(n_jobs), Outcome.of(y)
-    design = training_design(X, outcome.for_fit, cluster, strata, seed)
+    design = training_design(X, outcome.for_fit, cluster, strata, sample_weight, seed)
     check_memory(_BYTES_PER_ROW * n_repeats * design.n_rows, "lower n_repeats")
     folds = _dealt(design, outcome.classes(), n_folds, n_repeats)
     training = Training(estimator, X, outcome, design, times=outcome.times_to_keep(folds.size))
@@ -84,6 +87,7 @@ def cross_fit(
         outcome=outcome.as_array(),
         cluster=design.cluster,
         n_failed=n_failed,
+        sample_weight=training.weights(np.arange(design.n_rows)),
     )
 
 
@@ -124,7 +128,10 @@ def _held_out(shared: tuple[Training, Array], piece: tuple[int, int]) -> Respons
         ranks, of_own = (
             one.predictions if one.margins is None else one.margins for one in (found, own)
         )
-        return replace(found, margins=(ranks - of_own.mean()) / (of_own.std() or 1))
+        weight = training.weights(rows)
+        mean = np.average(of_own, weights=weight)
+        deviation = np.sqrt(np.average(np.square(of_own - mean), weights=weight))
+        return replace(found, margins=(ranks - mean) / (deviation or 1))
 
     return attempt(fit)
 

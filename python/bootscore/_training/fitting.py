@@ -40,6 +40,9 @@ class Training:
         is_tagged = hasattr(self.estimator, "__sklearn_tags__")
         if self.outcome.survival is not None and is_tagged and is_classifier(self.estimator):
             raise TypeError("y is censored, so it needs a survival estimator, not a classifier")
+        if self.design.weight is not None:
+            # A refusal of the weights must come now, and not count as a failed fit.
+            _ = self._template
 
     def on_all_rows(self, X_test: Any) -> Responses:
         rows = np.arange(self.design.n_rows)
@@ -64,11 +67,16 @@ class Training:
             self.design.cluster is not None,
         )
         estimator = prepared(self._template, rows, units, has_clusters, seed)
+        weight = self.weights(rows)
         estimator.fit(
             take(self.X, rows, rows if self._is_pairwise else None),
             take(self.outcome.for_fit, rows),
+            **({} if weight is None else {"sample_weight": weight}),
         )
         return estimator
+
+    def weights(self, rows: Array) -> Floats | None:
+        return None if self.design.weight is None else self.design.weight[rows]
 
     def responses(self, fitted: Any, trained_on: Array, X_test: Any) -> Responses:
         if self._is_pairwise:
@@ -78,8 +86,10 @@ class Training:
     @cached_property
     def _template(self) -> Any:
         from .inner_splits import Template
+        from .weights import for_weights
 
-        return Template(self.estimator)
+        is_weighted = self.design.weight is not None
+        return Template(for_weights(self.estimator) if is_weighted else self.estimator)
 
     @cached_property
     def _is_pairwise(self) -> bool:

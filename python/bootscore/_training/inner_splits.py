@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn import get_config
 from sklearn.base import clone, is_classifier
 from sklearn.ensemble import BaggingClassifier, BaggingRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import RidgeClassifierCV, RidgeCV
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import (
     KFold,
     PredefinedSplit,
@@ -70,10 +72,15 @@ def prepared(
     return estimator
 
 
+def grids_of(settings: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """Those of a search; none for any other estimator."""
+    grid = settings.get("param_grid") or settings.get("param_distributions") or []
+    return [grid] if isinstance(grid, Mapping) else list(grid)
+
+
 def _check_reachable(part: Any, settings: Mapping[str, Any]) -> None:
     """Refuse the splits in which clusters could not be kept together."""
-    grid = settings.get("param_grid") or settings.get("param_distributions") or []
-    names = [name for one in ([grid] if isinstance(grid, Mapping) else grid) for name in one]
+    names = [name for grid in grids_of(settings) for name in grid]
     if any(name.rpartition("__")[2] == "cv" for name in names):
         raise ValueError("a cv in a search's grid would split clusters; set it on the estimator")
     is_bagged = isinstance(part, BaggingClassifier | BaggingRegressor)
@@ -100,7 +107,11 @@ def _explicit_cv(part: Any, cv: Any, has_copies: bool) -> Any:
         # Their closed-form leave-one-out would train on the other copies of the row left out.
         part.set_params(store_cv_results=False)
         if isinstance(part, RidgeCV) and part.scoring is None:
-            part.set_params(scoring="neg_mean_squared_error")
+            scorer = get_scorer("neg_mean_squared_error")
+            if get_config()["enable_metadata_routing"]:
+                # Its leave-one-out would have used any weights.
+                scorer.set_score_request(sample_weight=True)
+            part.set_params(scoring=scorer)
         return (KFold if isinstance(part, RidgeCV) else StratifiedKFold)(10, shuffle=True)
     return cv
 

@@ -22,6 +22,7 @@ def refit(
     n_refits: int = 200,
     cluster: ColumnLike = None,
     strata: ColumnLike = None,
+    sample_weight: ColumnLike = None,
     seed: Seed = None,
     n_jobs: int | None = None,
     progress: bool | None = None,
@@ -31,8 +32,9 @@ def refit(
     Pass the result to `ci` or `compare`. Their estimate uses the fit on all of `X`, and replicate b
     uses refit b mod `n_refits`. The whole estimator is fitted again, searches included, and a row's
     copies stay on one side of its inner splits. One `seed` pairs two methods' refits, and sets any
-    `random_state` that is None. `cluster` and `strata` are for the training rows. For a survival
-    estimator, `y` is a `Survival` or scikit-survival's record array.
+    `random_state` that is None. `cluster`, `strata` and `sample_weight` are for the training rows;
+    give those of the test rows to the later call. For a survival estimator,
+    `y` is a `Survival` or scikit-survival's record array.
 
     Example:
         >>> import bootscore as bs
@@ -46,7 +48,7 @@ def refit(
     check_count("n_refits", n_refits)
     seed, workers = to_seed(seed), Workers.of(n_jobs)
     outcome = Outcome.of(y)
-    design = training_design(X, outcome.for_fit, cluster, strata, seed)
+    design = training_design(X, outcome.for_fit, cluster, strata, sample_weight, seed)
     times = outcome.times_to_keep((n_refits + 1) * n_rows(X_test))
     training = Training(estimator, X, outcome, design, times=times)
     with progress_bar(progress) as bar:

@@ -93,8 +93,10 @@ def check_columns(X: Any) -> None:
         raise ValueError(f"X has several columns named {name!r}; rename them, or pass X.to_numpy()")
 
 
-def training_design(X: Any, y: Any, cluster: Any, strata: Any, seed: int) -> Design:
-    """With a frame, `cluster` and `strata` may name its columns."""
+def training_design(
+    X: Any, y: Any, cluster: Any, strata: Any, sample_weight: Any, seed: int
+) -> Design:
+    """With a frame, `cluster`, `strata` and `sample_weight` may name its columns."""
     if n_rows(X) != n_rows(y):
         raise ValueError(
             f"X has {n_rows(X):,} rows but y has {n_rows(y):,}; their lengths must be equal"
@@ -106,7 +108,11 @@ def training_design(X: Any, y: Any, cluster: Any, strata: Any, seed: int) -> Des
             "cluster= a column of long periods, or of the factor whose new values matter"
         )
     options = Options(
-        data=X if hasattr(X, "columns") else None, cluster=cluster, strata=strata, nan_policy="omit"
+        data=X if hasattr(X, "columns") else None,
+        cluster=cluster,
+        strata=strata,
+        sample_weight=sample_weight,
+        nan_policy="omit",
     )
     # A structured outcome, such as scikit-survival's, is the estimator's to check.
     outcome = np.zeros(n_rows(y)) if getattr(getattr(y, "dtype", None), "names", None) else y

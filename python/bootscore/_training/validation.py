@@ -56,6 +56,7 @@ def bootstrap_validate(  # type: ignore[misc]
     confidence_level: float = 0.95,
     cluster: ColumnLike = None,
     strata: ColumnLike = None,
+    sample_weight: ColumnLike = None,
     pos_label: Any = None,
     seed: Seed = None,
     n_jobs: int | None = None,
@@ -65,6 +66,7 @@ def bootstrap_validate(  # type: ignore[misc]
 
     Its `estimate` and limits hold for an estimator that memorises its rows too. It also gives
     Efron and Harrell's correction, the out-of-bag score and .632+. Refits are as in `refit`.
+    `sample_weight` weights every fit and every score.
 
     Returns:
         A `Validation`; or for several metrics or horizons a `Report` of them, from one set of fits.
@@ -89,7 +91,7 @@ def bootstrap_validate(  # type: ignore[misc]
         raise ValueError(
             f"{places[0]} is no measure of skill, so it has no optimism; use cross_fit"
         )
-    design = training_design(X, outcome.for_fit, cluster, strata, seed)
+    design = training_design(X, outcome.for_fit, cluster, strata, sample_weight, seed)
     wanted = tuple(part.response for one in metrics for part in one.leaves)
     times = outcome.times_to_keep(design.n_rows) if np.isfinite(outcome.horizons).all() else None
     training = Training(estimator, X, outcome, design, wanted, times)
@@ -186,20 +188,29 @@ class _Tally:
     def _score(
         self, rows: Array, prediction: Any, counts: Array | None = None, **options: Any
     ) -> Scores:
-        """Against the outcomes of these rows."""
+        """Against the outcomes of these rows, and by default with their weights."""
+        options = {"sample_weight": self._training.weights(rows)} | options
         y = self._training.outcome.to_score(rows)
         return scores_of(y, prediction, self._metric, replace(self._options, **options), counts)
 
     def _no_information(self, seed: int) -> Floats:
         rows, classes = self._everyone, self._training.outcome.classes()
         is_native = self._metric.function is None and self._training.outcome.survival is None
+        weight = self._training.design.weight
+
+        def of_pairs(outcomes: Array, others: Array, **options: Any) -> Floats:
+            """A pair weighs the product of its rows' weights."""
+            if weight is not None and (theirs := self._training.weights(others)) is not None:
+                options["sample_weight"] = weight[outcomes] * (theirs / theirs.max())
+            return self._score(outcomes, self._full[others], **options).values[0, :, 0]
+
         if classes is not None and is_native and classes.max() * len(rows) <= 10 * _MOST_PAIRS:
             # Each class stands for all of its rows.
             _, first, sizes = np.unique(classes, return_index=True, return_counts=True)
-            prediction, copies = self._full[np.tile(rows, len(first))], sizes.repeat(len(rows))
-            return self._score(first.repeat(len(rows)), prediction, frequency=copies).values[
-                0, :, 0
-            ]
+            if weight is not None:
+                weight = (np.bincount(classes, weight) / sizes)[classes]
+            copies = sizes.repeat(len(rows))
+            return of_pairs(first.repeat(len(rows)), np.tile(rows, len(first)), frequency=copies)
         order = np.random.default_rng(seed).permutation(rows)
         shifts = (
             rows
@@ -207,7 +218,7 @@ class _Tally:
             else 1 + np.arange(max(1, _MOST_PAIRS // len(rows)))
         )
         others = order[(rows + shifts[:, None]).ravel() % len(rows)]
-        return self._score(np.tile(order, len(shifts)), self._full[others]).values[0, :, 0]
+        return of_pairs(np.tile(order, len(shifts)), others)
 
     def _reach_over_rows(self, level: float, seed: int) -> Floats:
         """By column, how far the default interval reaches for each row's first prediction out of
@@ -222,6 +233,7 @@ class _Tally:
             seed=seed,
             n_jobs=1,
             cluster=None if cluster is None else cluster[rows],
+            sample_weight=self._training.weights(rows),
         )
         prediction = {"the prediction": joined(list(responses))[first]}
         call = Call(self._training.outcome.to_score(rows), prediction, [self._metric], options)
