@@ -265,7 +265,7 @@ def test_a_cross_fit_keeps_a_copy_of_its_weights_and_older_ones_have_none():
 
 
 def resamples(count, cluster=None):
-    design = training_design(X, Y, cluster, None, None, 0)
+    design = training_design(X, Y, cluster, None, 0)
     return [resample(design, number) for number in range(count)]
 
 

@@ -64,7 +64,7 @@ def cross_fit(
     check_count("n_folds", n_folds)
     check_count("n_repeats", n_repeats)
     seed, workers, outcome = to_seed(seed), Workers.of(n_jobs), Outcome.of(y)
-    design = training_design(X, outcome.for_fit, cluster, strata, sample_weight, seed)
+    design = training_design(X, outcome.for_fit, cluster, strata, seed, sample_weight)
     check_memory(_BYTES_PER_ROW * n_repeats * design.n_rows, "lower n_repeats")
     folds = _dealt(design, outcome.classes(), n_folds, n_repeats)
     training = Training(estimator, X, outcome, design, times=outcome.times_to_keep(folds.size))

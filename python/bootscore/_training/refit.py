@@ -48,7 +48,7 @@ def refit(
     check_count("n_refits", n_refits)
     seed, workers = to_seed(seed), Workers.of(n_jobs)
     outcome = Outcome.of(y)
-    design = training_design(X, outcome.for_fit, cluster, strata, sample_weight, seed)
+    design = training_design(X, outcome.for_fit, cluster, strata, seed, sample_weight)
     times = outcome.times_to_keep((n_refits + 1) * n_rows(X_test))
     training = Training(estimator, X, outcome, design, times=times)
     with progress_bar(progress) as bar:

@@ -94,7 +94,7 @@ def check_columns(X: Any) -> None:
 
 
 def training_design(
-    X: Any, y: Any, cluster: Any, strata: Any, sample_weight: Any, seed: int
+    X: Any, y: Any, cluster: Any, strata: Any, seed: int, sample_weight: Any = None
 ) -> Design:
     """With a frame, `cluster`, `strata` and `sample_weight` may name its columns."""
     if n_rows(X) != n_rows(y):

@@ -91,7 +91,7 @@ def bootstrap_validate(  # type: ignore[misc]
         raise ValueError(
             f"{places[0]} is no measure of skill, so it has no optimism; use cross_fit"
         )
-    design = training_design(X, outcome.for_fit, cluster, strata, sample_weight, seed)
+    design = training_design(X, outcome.for_fit, cluster, strata, seed, sample_weight)
     wanted = tuple(part.response for one in metrics for part in one.leaves)
     times = outcome.times_to_keep(design.n_rows) if np.isfinite(outcome.horizons).all() else None
     training = Training(estimator, X, outcome, design, wanted, times)
