@@ -38,7 +38,8 @@ class Study:
     options: Options
     dataset: Dataset
     metrics: list[Metric]
-    encoder: Encoder
+    #: One for each imputation of the outcome, or else one for all members.
+    encoders: list[Encoder]
     design: Design
     follow_up: FollowUp | None
     seed: int
@@ -50,6 +51,9 @@ class Study:
     @property
     def models(self) -> list[Model]:
         return self.dataset.all_models
+
+    def encoder_of(self, member: int) -> Encoder:
+        return self.encoders[0 if self.dataset.imputed is None else member]
 
     @property
     def kinds_of_fit(self) -> set[Kind]:
@@ -77,7 +81,7 @@ def read(call: Call) -> Study:
         options=options,
         dataset=dataset,
         metrics=metrics,
-        encoder=Encoder(dataset, options.pos_label),
+        encoders=[Encoder(one, options.pos_label) for one in dataset.completed()],
         design=design,
         follow_up=None if dataset.survival is None else FollowUp.of(dataset.survival, design),
         seed=seed,

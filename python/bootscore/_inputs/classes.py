@@ -32,6 +32,8 @@ class ClassEncoder:
         outcome = self._dataset.outcome
         if self._dataset.survival is not None:
             return Labels("the event", np.zeros(0, np.intp), [0, 1])
+        if self._dataset.imputed is not None:
+            return self._dataset.imputed.labels_of(outcome[0])
         if len(outcome) == 1:
             return Labels.of(outcome[0])
         if not _is_one_hot(outcome):

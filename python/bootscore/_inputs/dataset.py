@@ -1,5 +1,6 @@
 """All the columns of a call, complete and in order of group."""
 
+import copy
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -13,6 +14,7 @@ from .column import Column, incomplete
 from .dependence import TwoPhase, read_dependence, read_strata
 from .frequency import read_frequency
 from .groups import Groups
+from .imputed import ImputedOutcome
 from .keys import combine, sorted_combinations, title_of
 from .long import Long
 from .missing import (
@@ -81,16 +83,21 @@ class Dataset:
     def _read_scored(
         self, reader: Reader, y_true: Any, predictions: Mapping[str, Any], metrics: list[Metric]
     ) -> Widening | None:
+        #: If it is imputed, the first imputation; `completed` gives each.
         self.outcome: list[Column] = []
+        self.imputed = ImputedOutcome.of(y_true, reader, metrics)
         self.survival = SurvivalColumns(y_true, reader) if isinstance(y_true, Survival) else None
         has_references = any(metric.takes == "texts" for metric in metrics)
-        if y_true is not None and self.survival is None and not has_references:
+        role, first = next(iter(predictions.items()))
+        if self.imputed is not None:
+            self.imputed.check_beside(first, role)
+            self.outcome = self.imputed.columns[:1]
+        elif y_true is not None and self.survival is None and not has_references:
             self.outcome = reader.matrix(y_true, "y_true")
         #: The models of each argument, and the arguments that were lists or dicts.
         self.models: dict[str, list[Model]] = {}
         self.listed: set[str] = set()
         horizons = () if self.survival is None else self.survival.horizons
-        role, first = next(iter(predictions.items()))
         long = Widening(first, reader, role, metrics) if isinstance(first, Long) else None
         if long is not None and first.model is not None:
             self.listed.add(role)
@@ -98,6 +105,8 @@ class Dataset:
             self.models[role], several = read_models(
                 reader, argument, role, metrics, horizons, self.outcome
             )
+            if self.imputed is not None:
+                self.models[role] = [self.imputed.paired(one, role) for one in self.models[role]]
             if several:
                 self.listed.add(role)
         if has_references and self.survival is None:
@@ -244,6 +253,15 @@ class Dataset:
             )
         if not self.cluster and not options.is_shuffle:
             self.cluster = self.average_over
+
+    def completed(self) -> list[Dataset]:
+        """Itself with each imputation of the outcome, or else alone."""
+        if self.imputed is None:
+            return [self]
+        datasets = [copy.copy(self) for _ in self.imputed.columns]
+        for dataset, column in zip(datasets, self.imputed.columns):
+            dataset.outcome = [column]
+        return datasets
 
     def rows_used(self) -> Array:
         """Their numbers as they came."""

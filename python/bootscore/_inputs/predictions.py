@@ -43,13 +43,14 @@ class Runs:
 
 @dataclass(frozen=True, eq=False)
 class Imputations:
-    """One model's predictions from several imputed data sets, pooled by Rubin's rules.
+    """One model's predictions, or the outcome, in several imputed data sets.
 
     The metric is its mean over the imputations, and the interval adds their disagreement to the
-    variation over rows.
+    variation over rows, by Rubin's rules.
 
     Args:
-        columns: As in `Runs`. Two models' imputations are paired in their order.
+        columns: As in `Runs`. The outcome's and all models' imputations are paired in their order,
+            and a fixed prediction is scored against each imputed outcome.
 
     Example:
         >>> import bootscore as bs, numpy as np
@@ -176,17 +177,28 @@ def _read(
     if isinstance(argument, Long):
         raise TypeError(f"{role} cannot be a Long: that holds all the models, so pass it alone")
     if isinstance(argument, Runs | Imputations):
-        runs = argument.columns
-        listed = isinstance(runs, list | tuple | pd.Index)
-        kind = "runs" if isinstance(argument, Runs) else "imputations"
-        members = read_all(runs) if listed else [[one] for one in reader.matrix(runs, role)]
-        if len(members) < 2 or None in members:
-            raise ValueError(f"{role}: {kind.title()} needs the predictions of at least two {kind}")
+        kind, members = _kind_of(argument), [*read_several(reader, argument, role)]
     else:
         columns = _columns(reader, argument, role)
         kind, members = "fixed", [columns]
         label = columns[0].name if name is None and len(columns) == 1 else label
     return Model.of(label, kind, members, metrics)
+
+
+def read_several(reader: Reader, several: Runs | Imputations, role: str) -> list[list[Column]]:
+    """The columns of each run or imputation."""
+    given, kind = several.columns, _kind_of(several)
+    if isinstance(given, list | tuple | pd.Index):
+        members = [[] if one is None else _columns(reader, one, role) for one in given]
+    else:
+        members = [[one] for one in reader.matrix(given, role)]
+    if len(members) < 2 or not all(members):
+        raise ValueError(f"{role}: {kind.title()} needs the columns of at least two {kind}")
+    return members
+
+
+def _kind_of(several: Runs | Imputations) -> Kind:
+    return "runs" if isinstance(several, Runs) else "imputations"
 
 
 def _origin(metric: Metric) -> Callable[..., Any] | None:

@@ -20,7 +20,9 @@ def for_data(metric: Metric, dataset: Dataset) -> Metric:
     if metric.parts:
         return replace(metric, parts=tuple(for_data(one, dataset) for one in metric.parts))
     is_native = metric.twin is not None and metric.function is None
-    return called(metric) if is_native and dataset.outcome and _parts(metric, dataset) else metric
+    if is_native and dataset.outcome and any(_parts(metric, one) for one in dataset.completed()):
+        return called(metric)
+    return metric
 
 
 def _parts(metric: Metric, dataset: Dataset) -> bool:

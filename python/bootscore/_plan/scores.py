@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from .._base.types import Floats
 from .._design.design import Design
 from .._inputs.column import Column
 from .._inputs.encoded import Encoded
@@ -100,14 +101,16 @@ class Scorer:
                 [Term(share, add(task, donors)) for share, task in one]
                 for one in (shuffled, intact)
             ]
-        first = terms[0][-1].task.leaves[0]
+        # A task on each imputation of the outcome.
+        tasks = [own[-1].task.leaves[0] for own in terms[: len(self._study.encoders)]]
+        first = tasks[0]
         if metric.multiclass_scale is not None and len(first.predictions) > 1:
             metric = replace(metric, scale=metric.multiclass_scale)
         metric = replace(metric, each=first.each) if first.each else metric
         deviations = None
         if metric.deviations is not None and self._with_asides:
             deviations = self._score(model, metric.deviations, horizon, shares)
-        asides = self._asides(metric, first) if self._with_asides else Asides()
+        asides = self._asides(metric, tasks) if self._with_asides else Asides()
         n_known = min(first.n_classes, len(metric.leaves[0].labels or members[0] or ()))
         return Score(model.name, metric, horizon, fits, job, terms, asides, n_known, deviations)
 
@@ -130,24 +133,20 @@ class Scorer:
             raise ValueError(
                 f"combine takes native metrics, and {metric.label} is none on these columns"
             )
-        columns = model.members_for(metric)[member] or []
-        task = builder.add(self._encode(model, metric, columns, horizon), horizon, schedule)
+        task = builder.add(self._encode(model, metric, member, horizon), horizon, schedule)
         # Otherwise the totals are finished afterwards, all at once.
         if metric.of_totals is not None and (is_part or self._study.design.fold is not None):
             return builder.add_derived(partial(finish_columns, metric.of_totals), [task])
         return task
 
-    def _encode(
-        self, model: Model, metric: Metric, columns: list[Column], horizon: int | None
-    ) -> Encoded:
-        study = self._study
+    def _encode(self, model: Model, metric: Metric, member: int, horizon: int | None) -> Encoded:
+        study, columns = self._study, model.members_for(metric)[member] or []
+        encoder = study.encoder_of(member)
         if horizon is None or study.follow_up is None:
-            encoded = study.encoder.encode(metric, columns, self._moves_outcomes)
+            encoded = encoder.encode(metric, columns, self._moves_outcomes)
         else:
             columns = self._at_horizon(model, metric, columns, horizon)
-            encoded = study.encoder.encode(
-                metric, columns, by_horizon=study.follow_up.outcomes[horizon]
-            )
+            encoded = encoder.encode(metric, columns, by_horizon=study.follow_up.outcomes[horizon])
         if encoded.note is not None:
             self.notes[encoded.note] = None
         return encoded
@@ -176,8 +175,8 @@ class Scorer:
             self.notes[note] = None
         return [matching.columns[number]]
 
-    def _asides(self, metric: Metric, task: Task) -> Asides:
-        asides, study = Asides(), self._study
+    def _asides(self, metric: Metric, tasks: list[Task]) -> Asides:
+        asides, study, task = Asides(), self._study, tasks[0]
         if study.follow_up is not None or study.design.weight is not None:
             asides = replace(asides, weights=self._check(_WEIGHT_SHARES, task, ON_THE_DATA))
         if study.follow_up is not None:
@@ -188,18 +187,24 @@ class Scorer:
         if metric.curve is not None and metric.curve.x_kernel is not None:
             asides = replace(asides, x=self._beside(task, metric.curve.x_kernel, task.width))
         if metric.curve is not None or study.follow_up is not None:
-            asides = replace(asides, prevalence=self._prevalence(task))
+            asides = replace(asides, prevalence=self._prevalence(tasks))
         return asides
 
-    def _prevalence(self, task: Task) -> Task:
-        if (key := (_PREVALENCE, task.horizon)) not in self._checks:
+    def _prevalence(self, tasks: list[Task]) -> Task:
+        """The mean over these tasks' outcomes."""
+        horizon = tasks[0].horizon
+        if (key := (_PREVALENCE, horizon)) not in self._checks:
             builder, follow_up = self.builders[self.native], self._study.follow_up
             if follow_up is not None:
-                outcome = follow_up.outcomes[task.horizon or 0]
+                outcomes = [follow_up.outcomes[horizon or 0]]
             else:
-                outcome = builder.outcomes[task.outcome or 0]
-            everyone = Encoded(_PREVALENCE, outcome, [np.zeros(len(outcome))])
-            self._checks[key] = builder.add(everyone, task.horizon, ON_THE_DATA)
+                outcomes = [builder.outcomes[task.outcome or 0] for task in tasks]
+            everyone = [np.zeros(len(outcomes[0]))]
+            shares = [
+                builder.add(Encoded(_PREVALENCE, one, everyone), horizon, ON_THE_DATA)
+                for one in outcomes
+            ]
+            self._checks[key] = builder.add_derived(_mean, shares) if shares[1:] else shares[0]
         return self._checks[key]
 
     def _check(self, kernel: Kernel, task: Task, schedule: Schedule) -> Task:
@@ -223,6 +228,10 @@ class Scorer:
         return builder.add(
             Encoded(kernel, outcome, predictions, width=width), task.horizon, ON_THE_DATA
         )
+
+
+def _mean(values: Floats) -> Floats:
+    return values.mean(axis=0)
 
 
 def _trapezoid(horizons: tuple[float, ...]) -> dict[int | None, float]:
