@@ -32,6 +32,7 @@ class Estimates(Arrays):
 
     intervals: Intervals
     effective_units: Floats
+    freedom: Floats
     has_heavy_tails: Array
     misses_the_design: Array
     allowance: Allowance | None
@@ -81,6 +82,7 @@ class Inference:
                 draws.estimate, low, high, sampling.standard_error, sampling.n_undefined, replicates
             ),
             sampling.effective_units(),
+            sampling.freedom,
             sampling.has_heavy_tails(),
             sampling.misses_the_design(),
             sampling.allowance(alpha),

@@ -107,6 +107,7 @@ def estimate_rows(
         None if census.times is None else census.times.block_length,
         census.prevalence if checks.prevalence is None else checks.prevalence,
         estimates.allowance,
+        estimates.freedom,
     )
     rows = EstimateRows(
         heading=heading_of(study, layout, census),

@@ -64,6 +64,7 @@ class Diagnostics:
         low_allowance: The share of the way to the lower limit that the default method allows for
             failures, or far values, that the sample may lack.
         high_allowance: That of the upper limit.
+        degrees_of_freedom: Those of the standard error.
     """
 
     low_error: float | None = None
@@ -91,6 +92,7 @@ class Diagnostics:
     prevalence: float | None = None
     low_allowance: float | None = None
     high_allowance: float | None = None
+    degrees_of_freedom: float | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -163,7 +165,13 @@ class Estimate(Row, Gates):
                 "sample_size counts one kind of unit, but more of those would not shrink the "
                 f"variation from the {' and the '.join(lasting)}; use a pilot without that"
             )
-        return units_needed(self, distance, power)
+        error, freedom = self.standard_error, self.diagnostics.degrees_of_freedom
+        if self.provenance.cluster is None or freedom is None:
+            return units_needed(self, error, np.inf, distance, power)
+        if self.provenance.sources == ("units",) and self.provenance.formula is None:
+            # This is the replicates' own, which few clusters make too small.
+            error *= np.sqrt(1 + 1 / freedom)
+        return units_needed(self, error, freedom, distance, power)
 
     def to_frame(self) -> pd.DataFrame:
         return row_frame(self, self.COLUMNS)

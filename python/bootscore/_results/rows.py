@@ -89,6 +89,7 @@ class DiagnosticRows(Arrays):
     block_length: Array | None
     prevalence: Floats | None
     allowance: Allowance | None = None
+    degrees_of_freedom: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
