@@ -14,7 +14,7 @@ from ._inputs.dataset import Dataset
 from ._inputs.encoding import Encoder
 from ._inputs.options import Options, to_seed
 from ._inputs.predictions import Kind, Model
-from ._inputs.suitability import check_suitable
+from ._inputs.suitability import check_suitable, check_takes_weights
 from ._inputs.survival import Survival, is_record_array
 from ._inputs.twins import for_data
 from .metrics._lookup import to_metrics
@@ -70,6 +70,9 @@ def read(call: Call) -> Study:
     leaves = [leaf for metric in metrics for leaf in metric.leaves]
     check_suitable(y_true, leaves, options)
     dataset = Dataset(y_true, call.predictions, leaves, options)
+    for leaf in leaves if dataset.sample_weight is not None else ():
+        # A cross fit may have brought its weights.
+        check_takes_weights(leaf, "sample_weight")
     widest = max(model.width for model in dataset.all_models)
     seed = to_seed(options.seed)
     design = build_design(dataset, seed)

@@ -222,3 +222,5 @@ def test_a_bias_that_replicates_show_in_part_is_scaled_up():
     bias = min(whole.replicates.mean(), np.median(whole.replicates)) - whole.estimate
     assert whole.low - half.low == pytest.approx(bias, rel=0.02)
     assert bias > 0.005
+    usual = bs.ci(y, scores, metric(average="macro"), seed=0)
+    assert whole.low - usual.low == pytest.approx(bias * (1 / 0.6 - 1), rel=0.02)

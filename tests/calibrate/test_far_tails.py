@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import optimize, stats
 
 import bootscore as bs
 from support import quiet
@@ -36,3 +36,17 @@ def test_far_p_values_hold_on_skewed_values():
     report = bs.compare(None, values.ravel(), np.zeros(values.size), "mean", by=group, **QUICK)
     found = np.count_nonzero(report.to_frame().p_value < 0.001)
     assert found <= 10 < np.count_nonzero(stats.ttest_1samp(values, 0, axis=1).pvalue < 0.001)
+
+
+def test_far_limits_are_wilsons_for_a_variance_that_grows():
+    near, far = (
+        bs.ci(None, np.zeros(50), "mean", confidence_level=level, seed=0).high
+        for level in (0.95, 0.999)
+    )
+
+    def reach(level):
+        """With no spread but the step's, the variance doubles in one standard error."""
+        student = stats.t.ppf((1 + level) / 2, 49)
+        return optimize.brentq(lambda x: x / np.sqrt(1 + x) - student, 0, 99)
+
+    assert far / near == pytest.approx(reach(0.999) / reach(0.95))

@@ -2,12 +2,14 @@
 
 import numpy as np
 import pytest
-from scipy import stats
+from numpy.testing import assert_allclose
+from scipy import optimize, stats
 from sklearn.metrics import roc_auc_score
 
 import bootscore as bs
 import scalar
 from bootscore import metrics as m
+from bootscore._calibrate import steps
 from support import binary_sample, quiet
 
 pytestmark = quiet
@@ -67,3 +69,28 @@ def test_the_order_of_rows_hardly_moves_the_step_of_a_long_tail():
     values = rng(1).exponential(size=300)
     highs = [bs.ci(None, rng(seed).permutation(values), "mean", seed=0).high for seed in range(12)]
     assert np.ptp(highs) < 0.2 * stats.sem(values)
+
+
+def test_the_steps_for_tails_and_their_caps():
+    skewness, kurtosis = np.array([[[0.1, -0.1, 0.5]], [[0.02, 0, 0.5]]])
+    found = steps.Tails(skewness, kurtosis, True, False).steps()[:, 0]
+    assert_allclose(found, [[0.06, 0.16, 0.4], [0.22, 0, 1.15]])
+
+
+@pytest.mark.parametrize(("share", "is_heavy"), [(0.12, False), (0.14, True)])
+def test_tails_are_heavy_from_a_share_of_fourth_powers(share, is_heavy):
+    def values(far):
+        return np.append(np.arange(200) % 2 - 0.5, far)
+
+    far = optimize.brentq(lambda x: (stats.zscore(values(x)) ** 4).mean() / 201 - share, 1, 99)
+    assert ("extreme units" in bs.ci(None, values(far), "mean", **QUICK).warning) == is_heavy
+
+
+def test_a_sparse_correlation_steps_up_to_half_of_fishers_variance():
+    a, b = np.zeros((2, 500))
+    a[:20], b[20:40] = 1 + rng(0).random((2, 20))
+    result = bs.ci(a, b, "pearson", n_resamples=1999, seed=0)
+    sd, fisher = result.standard_error, (1 - result.estimate**2) ** 2 / 500
+    factor, step = scalar.stretch(np.sqrt(500 / 499), 499, 0.05), np.sqrt(fisher / 2 - sd**2)
+    expected = scalar.expanded(result.estimate, result.replicates, factor, [step] * 2, 0.05)
+    assert [result.low, result.high] == pytest.approx(expected, abs=sd / 50)

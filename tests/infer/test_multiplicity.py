@@ -9,6 +9,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 import bootscore as bs
+from bootscore._infer import multiplicity
 from support import binary_sample, quiet
 
 pytestmark = quiet
@@ -64,3 +65,8 @@ def test_max_t_lies_between_none_and_holm_and_sees_duplicates(df):
         "y", dict.fromkeys("pqrst", "a"), "b", adjust="max_t", seed=0
     )
     assert twins[0].p_adjusted == pytest.approx(twins[0].p_value, abs=0.015)
+
+
+def test_from_twenty_degrees_of_freedom_down_to_eight_the_level_moves_to_bonferronis():
+    found = multiplicity.tempered(np.array(0.04), 0.01, np.array([30, 20, 14, 8, 3]))
+    assert found == pytest.approx([0.04, 0.04, 0.02, 0.01, 0.01])

@@ -45,3 +45,13 @@ def test_a_ratios_sample_size_follows_the_relative_noise(observed, difference):
     pilot = bs.compare(None, observed * a, b, "mean", contrast="ratio", seed=0)
     expected = (2.8016 * (a / a.mean() - b / b.mean()).std() / np.log1p(difference)) ** 2
     assert pilot.sample_size(difference=difference) == pytest.approx(expected, rel=0.1)
+
+
+@pytest.mark.parametrize("n_clusters", [6, 20])
+def test_a_clustered_pilot_gives_the_power_on_average_over_its_error(n_clusters):
+    cluster = np.arange(n_clusters * 10) // 10
+    a = np.random.default_rng(0).normal(size=n_clusters)[cluster]
+    pilot = bs.compare(None, a, 0 * a, "mean", cluster=cluster, seed=0)
+    n, law = pilot.sample_size(0.8, 0.01), stats.chi2(n_clusters - 1)
+    variances = a[::10].var(ddof=1) * (n_clusters - 1) / law.ppf(np.arange(0.5, 1000) / 1000)
+    assert stats.norm.cdf(0.01 * np.sqrt(n / variances) - Z).mean() == pytest.approx(0.8, abs=0.01)

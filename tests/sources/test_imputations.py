@@ -246,3 +246,9 @@ def test_a_perfect_score_has_the_limits_of_the_plain_call(metric, n_classes):
 def test_what_an_imputed_outcome_cannot_take(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call(data=imputed_frame())
+
+
+def test_one_more_unit_is_wrong_in_every_imputation_even_if_no_row_is_agreed_on():
+    y = (np.arange(80)[:, None] + np.arange(4)) % 2
+    imputed = bs.ci(bs.Imputations(y), bs.Imputations(y), "accuracy", seed=0)
+    assert imputed.low == pytest.approx(bs.ci(y[:, 0], y[:, 0], "accuracy", seed=0).low)

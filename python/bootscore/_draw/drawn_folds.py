@@ -46,7 +46,9 @@ class DrawnFolds:
             of_folds = [one if one and one.is_a_fold else None for one in probing.probes]
             by_row = [None if is_whole else one for one, is_whole in zip(probing.probes, of_folds)]
             if any(of_folds):
-                whole = probing._replace(classes=None, n_known=[], probes=of_folds, stand_in=None)
+                whole = probing._replace(
+                    classes=None, n_known=[], labelled_by=[], probes=of_folds, stand_in=None
+                )
                 means = replace(means, probing=whole)
             if any(by_row):
                 rows_job = replace(job, probing=probing._replace(probes=by_row))

@@ -70,10 +70,8 @@ def numeric_outcome(metric: Metric, column: Column) -> Floats:
 
 
 def _check_weighted(metric: Metric, options: Options, is_censored: bool) -> None:
-    sources = {"sample_weight": options.sample_weight, "frequency": options.frequency}
-    given = [name for name, one in sources.items() if one is not None] + ["Survival"] * is_censored
-    if given:
-        check_takes_weights(metric, given[0])
+    if options.frequency is not None or is_censored:
+        check_takes_weights(metric, "Survival" if is_censored else "frequency")
 
 
 def check_takes_weights(metric: Metric, cause: str) -> None:

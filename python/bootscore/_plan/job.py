@@ -94,6 +94,7 @@ class Probing(NamedTuple):
 
     classes: int | None
     n_known: list[int]
+    labelled_by: list[int]
     n_kinds: int
     most_rare: int
     n_copies: int

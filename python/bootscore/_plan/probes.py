@@ -2,12 +2,11 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from .._base.types import Array, Floats
-from .._inputs.keys import combine
 from .._inputs.status import CASE
 from ..metrics._metric import Metric
 from .job import Job, Probe, Probing
@@ -32,12 +31,14 @@ def with_probes(
     native = {key: stand_ins[key].job if key in stand_ins else job for key, job in jobs.items()}
     probes: dict[int, list[Probe | None]] = {key: [None] * len(jobs[key].tasks) for key in jobs}
     classes: dict[int, int | None] = {}
-    imputed: dict[int, list[Array]] = {}
+    labelled_by = {key: list(range(len(job.outcomes))) for key, job in jobs.items()}
     n_known = {key: [0] * len(job.outcomes) for key, job in jobs.items()}
     n_kinds, has_edges, is_graded = 0, False, False
     for score in scores:
         job = native[score.job]
-        outcomes = _outcomes(job, score)
+        imputed = {place: own for own in _imputed_outcomes(job, score) for place in own}
+        for place, own in imputed.items():
+            labelled_by[score.job][place] = own[-1]
         for number, metric in zip(score.held_tasks, itertools.cycle(score.metric.leaves)):
             task = job.tasks[number]
             if metric.takes == "relevance" and task.kinds is None:
@@ -47,12 +48,14 @@ def with_probes(
             if task.outcome is None:
                 n_kinds = max(n_kinds, len(task.predictions))
                 has_edges |= metric.may_be_a_value
-            elif task.n_classes or (score.job not in stand_ins and _is_two_valued(outcomes)):
+            elif task.n_classes or (
+                score.job not in stand_ins
+                and _is_two_valued(job, imputed.get(task.outcome, [task.outcome]))
+            ):
                 n_kinds, classes[score.job] = (
                     max(n_kinds, task.n_classes, 2),
                     task.outcome if task.kinds is None else task.kinds,
                 )
-                imputed[score.job] = outcomes
                 known = n_known[score.job]
                 known[task.outcome] = max(
                     known[task.outcome], score.n_known_classes * (task.kinds is None)
@@ -78,15 +81,10 @@ def with_probes(
         for key, job in jobs.items()
     }
     most = max(map(max, relabelled.values()))
-    disputed = {key: own for key, own in imputed.items() if _differ(own)}
-    for key, own in disputed.items():
-        job = jobs[key]
-        classes[key], n_known[key] = len(job.outcomes), [*n_known[key], 0]
-        jobs = jobs | {key: replace(job, outcomes=[*job.outcomes, _surest_classes(job, own)])}
     # A score for each class needs a unit of each.
     most_rare = max(_MOST_RARE, *(len(score.metric.each) for score in scores))
     shape = (
-        min(n_kinds + bool(disputed), most_rare + 2),
+        min(n_kinds, most_rare + 2),
         most_rare,
         # So many units beyond all that were seen would be a surprise.
         round(-math.log(alpha / 2)) if has_edges else 0,
@@ -97,6 +95,7 @@ def with_probes(
             probing=Probing(
                 classes.get(key),
                 n_known[key],
+                labelled_by[key],
                 *shape,
                 relabelled[key],
                 most,
@@ -134,32 +133,16 @@ def _probe_derived(job: Job, probes: list[Probe | None]) -> None:
             is_whole |= {part.number: is_tried for part in task.derived.parts}
 
 
-def _outcomes(job: Job, score: Score) -> list[Array]:
-    """Those of its members, each once. There are several if the outcome is imputed."""
-    tasks = (job.tasks[terms[-1].task.leaves[0].number] for terms in score.members if terms)
-    return [
-        job.outcomes[at] for at in dict.fromkeys(one.outcome for one in tasks) if at is not None
-    ]
+def _imputed_outcomes(job: Job, score: Score) -> Iterator[list[int]]:
+    """For each of its leaves, the places of its members' outcomes."""
+    by_member = [terms[-1].task.leaves for terms in score.members if terms]
+    for leaves in zip(*by_member):
+        places = (job.tasks[leaf.number].outcome for leaf in leaves)
+        yield [place for place in places if place is not None]
 
 
-def _differ(outcomes: list[Array]) -> bool:
-    return any(not np.array_equal(one, outcomes[0], equal_nan=True) for one in outcomes[1:])
-
-
-def _surest_classes(job: Job, outcomes: list[Array]) -> Floats:
-    """A unit takes all its outcomes from one row of its class, and one that is right in some
-    imputations and wrong in others would move their mean too little. So in each cell a class keeps
-    only the rows on which most imputations agree, and the rest are a class apart, −1."""
-    # Any class that most of a row's imputations have is their median.
-    usual = np.sort(outcomes, axis=0)[len(outcomes) // 2]
-    votes = np.sum([one == usual for one in outcomes], axis=0)
-    kind = combine(job.design.cell(), usual)
-    most = np.zeros(kind.max() + 1, votes.dtype)
-    np.maximum.at(most, kind, votes)
-    return np.where(votes == most[kind], usual, -1.0)
-
-
-def _is_two_valued(outcomes: list[Array]) -> bool:
+def _is_two_valued(job: Job, places: list[int]) -> bool:
+    outcomes = [job.outcomes[place] for place in set(places)]
     return len(set(outcomes[0][:_GLANCE].tolist())) <= 2 and len(np.unique(outcomes)) == 2
 
 

@@ -139,7 +139,7 @@ def ci(
     """A score with its interval: how much it would vary over other test sets like this one.
 
     Args:
-        y_true: The outcome, or a `Survival`. Left out for metrics that need none.
+        y_true: The outcome, a `Survival` or `Imputations`. Left out for metrics that need none.
         y_pred: The prediction. Several models are a list of column names, a dict or a `Long`. One
             prediction with several columns is a 2-D array, a frame, or a list of names as a dict's
             value.

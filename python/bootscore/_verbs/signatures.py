@@ -17,7 +17,7 @@ class _Values(Protocol):
 
 
 type _Column = str | int | _Values | Sequence[float] | Sequence[Sequence[float]]
-type OneOutcome = _Column | Sequence[str] | Survival[float | timedelta | None] | None
+type OneOutcome = _Column | Sequence[str] | Survival[float | timedelta | None] | Imputations | None
 #: With `data`, a list of texts names several models. Without it, they are one model's labels.
 type OneModel = _Column | Runs | Imputations | Fitted
 type OneMetric = str | Metric | Callable[..., Any]

@@ -25,6 +25,7 @@ pub struct Job<'py> {
 struct Probing {
     classes: Option<usize>,
     n_known: Vec<usize>,
+    labelled_by: Vec<usize>,
     n_kinds: usize,
     most_rare: usize,
     n_copies: u8,
@@ -215,6 +216,7 @@ impl Probing {
         core::Probing {
             classes: self.classes,
             n_known: self.n_known,
+            labelled_by: self.labelled_by,
             n_kinds: self.n_kinds,
             most_rare: self.most_rare,
             n_copies: self.n_copies,

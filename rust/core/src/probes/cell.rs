@@ -35,8 +35,11 @@ impl Cell {
     pub fn new(table: &Table, probing: &Probing, rows: Vec<u32>, n_relabelled: usize) -> Self {
         let size_of = |rows: &[u32]| rows.iter().map(|&row| copies(table, row)).sum::<f64>();
         let size = size_of(&rows);
+        let outcomes =
+            Vec::from_iter(probing.labelled_by.iter().map(|&at| &table.outcomes[at][..]));
+        let kind = |rows: &Vec<u32>| Kind::of(table, &outcomes, rows);
         let Some(column) = probing.classes else {
-            let kinds = vec![Kind::of(table, &rows); probing.n_kinds];
+            let kinds = vec![kind(&rows); probing.n_kinds];
             return Self { rows, classes: Vec::new(), size, kinds, relabelled: Vec::new() };
         };
         let mut classes = by_class(table, &table.outcomes[column], &rows);
@@ -50,15 +53,15 @@ impl Cell {
         let held = Vec::from_iter(classes.iter().map(|class| class[0]));
         let n_rare = (probing.n_kinds - 1).min(probing.most_rare).min(classes.len() - 1);
         let tried = classes[..n_rare].iter().chain(classes.last());
-        let mut kinds = Vec::from_iter(tried.map(|class| Kind::of(table, class)));
+        let mut kinds = Vec::from_iter(tried.map(kind));
         for number in (0..n_absent).take(probing.n_kinds - kinds.len()) {
-            let absent = |(outcome, &n_known): (&Vec<f64>, &usize)| {
+            let absent = |(outcome, &n_known): (&&[f64], &usize)| {
                 let held = Vec::from_iter(held.iter().map(|&row| label(table, outcome, row)));
                 let known = (0..n_known.max(2)).map(|class| class as f64);
                 let absent = known.filter(|class| !held.contains(class)).nth(number);
                 absent.filter(|_| held.len() < n_known.max(2))
             };
-            let labels = table.outcomes.iter().zip(&probing.n_known).map(absent);
+            let labels = outcomes.iter().zip(&probing.n_known).map(absent);
             let labels = labels.zip(&kinds[0].labels).map(|(new, &old)| new.unwrap_or(old));
             kinds.push(Kind { labels: labels.collect(), ..kinds[0] });
         }
@@ -88,7 +91,7 @@ impl Cell {
 }
 
 impl Kind {
-    fn of(table: &Table, rows: &[u32]) -> Self {
+    fn of(table: &Table, outcomes: &[&[f64]], rows: &[u32]) -> Self {
         // A row counts most in the fold that has fewest like it.
         let host = table.fold.as_ref().map_or(rows[0], |fold| {
             let mut rows = rows.to_vec();
@@ -105,7 +108,7 @@ impl Kind {
             };
             total(2) / total(1).max(f64::MIN_POSITIVE)
         });
-        let labels = table.outcomes.iter().map(|outcome| label(table, outcome, host)).collect();
+        let labels = outcomes.iter().map(|outcome| label(table, outcome, host)).collect();
         Self { host, labels, weight }
     }
 }

@@ -24,6 +24,8 @@ pub struct Probing {
     pub classes: Option<usize>,
     /// By outcome, how many classes are known to exist, whether or not a cell holds them.
     pub n_known: Vec<usize>,
+    /// By outcome, that from which a unit takes its label: of several imputations, always the same.
+    pub labelled_by: Vec<usize>,
     /// How many classes have corners; without classes, how many of a prediction's columns.
     pub n_kinds: usize,
     /// How many of those are the rarest.
