@@ -76,6 +76,24 @@ def blocks(rng, lead):
     return means(noise + 0.6 * lead * FIRST, cluster=bs.Blocks(np.arange(500)))
 
 
+def panel(rng, lead):
+    store, day = np.indices((12, 100)).reshape(2, -1)
+    shocks = lfilter([1], [1, -0.6], rng.normal(size=(4, 150)))[:, 50:]
+    values = 0.3 * (rng.normal(size=(4, 12))[:, store] + shocks[:, day]) + rng.normal(
+        size=(4, 1200)
+    )
+    return means(values + 0.5 * lead * FIRST, cluster=bs.Crossed(store, bs.Blocks(day)))
+
+
+def two_phase(rng, lead):
+    is_case = rng.random(1000) < 0.1
+    kept = is_case | (np.arange(1000) % 5 == 0)
+    values = np.array([[1], [-1], [0], [2]]) * (is_case - 0.1) + rng.normal(size=(4, 1000))
+    weight = np.where(is_case, 1, (~is_case).sum() / (kept & ~is_case).sum())[kept]
+    design = {"strata": bs.TwoPhase(is_case[kept]), "sample_weight": weight}
+    return means(values[:, kept] + 0.25 * lead * FIRST, **design)
+
+
 def crossed(rng, lead):
     user, item = np.indices((25, 30)).reshape(2, -1)
     shared = rng.normal(size=(4, 25))[:, user] + rng.normal(size=(4, 30))[:, item]
@@ -124,8 +142,8 @@ def calibration_errors(rng, lead):
 
 
 DESIGNS = [
-    rows, aucs, clusters, survey, blocks, crossed, runs, imputations, refits, cross_fits,
-    calibration_errors,
+    rows, aucs, clusters, survey, two_phase, blocks, panel, crossed, runs, imputations, refits,
+    cross_fits, calibration_errors,
 ]  # fmt: skip
 
 

@@ -10,6 +10,7 @@ from timing import best, table
 def calls(n):
     df = table(n).assign(row=np.arange(n), day=np.arange(n) // 20, user=np.arange(n) // 10)
     df = df.assign(reader=df.row % 10, drift=df.a + np.sin(df.row / 7))
+    df = df.assign(psu=df.user % 40, stratum=df.user % 20, drift_size=1 + df.drift.abs())
     models = {k: df.a + np.random.default_rng(k).normal(size=n) for k in range(10)}
     long = df.melt(["y", "row"], ["a", "b"], "model")
     users = bs.Groups("user", weight="rows", skip_undefined=True)
@@ -37,6 +38,14 @@ def calls(n):
             lambda: plain(cluster=bs.Crossed("reader", "user"), average_over="reader"),
             plain,
         ),
+        "panel": (lambda: plain(cluster=bs.Crossed("reader", bs.Blocks("day"))), plain),
+        "survey": (
+            lambda: plain(cluster="psu", strata="stratum", sample_weight="drift_size"),
+            plain,
+        ),
+        "users in strata": (lambda: plain(cluster="user", strata="stratum"), plain),
+        "two phases": (lambda: plain(strata=bs.TwoPhase("y"), sample_weight=5 - 4 * df.y), plain),
+        "jackknife of clusters": (lambda: plain(cluster="psu", method="jackknife"), plain),
         "10 imputations": (lambda: auc_ci("y", bs.Imputations(np.c_[*models.values()])), plain),
         "Groups": (lambda: plain(average_over=users, cluster="user"), plain),
         "best": (lambda: auc_ci("y", models).best(), lambda: auc_ci("y", models)),

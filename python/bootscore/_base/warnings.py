@@ -38,7 +38,7 @@ class MissingPredictionsWarning(ResamplingWarning):
 
 
 class DesignWarning(ResamplingWarning):
-    """An option of the design has no effect, so it may not be what was meant."""
+    """An option of the design has no effect, or the chosen method does not allow for it."""
 
 
 def warn(message: str, category: type[ResamplingWarning]) -> None:
