@@ -8,6 +8,7 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import bootscore as bs
+from bootscore import metrics as m
 from support import quiet
 
 pytestmark = quiet
@@ -60,6 +61,7 @@ def test_a_metric_that_needs_one_unit_has_no_interval():
     ("call", "message"),
     [
         ({"metric": "median"}, "needs a smooth metric"),
+        ({"y_true": np.arange(60) % 2, "metric": m.sensitivity_at_specificity(0.8)}, "smooth"),
         ({"cluster": bs.Blocks(np.arange(60))}, "cannot allow for time"),
         ({"y_pred": bs.Runs(np.ones((60, 3)))}, "cannot take Runs"),
         ({"frequency": np.full(60, 10**9)}, "past the limit"),

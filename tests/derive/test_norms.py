@@ -23,6 +23,13 @@ def test_a_difference_of_calibration_errors_allows_for_the_noise_in_either():
     assert (gap.low, gap.high) == pytest.approx((-mirrored.high, -mirrored.low))
 
 
+def test_noise_seldom_sets_two_calibrated_models_apart():
+    risk = np.random.default_rng(0).random(30_000)
+    y, flat = np.random.default_rng(1).random(30_000) < risk, np.full(30_000, 0.5)
+    gaps = bs.compare(y, risk, flat, "ece", by=np.arange(30_000) // 300, n_resamples=499, seed=0)
+    assert np.mean([gap.low > 0 for gap in gaps]) <= 0.05
+
+
 @pytest.mark.parametrize("noise", [0.02, 0.1, 1])
 def test_the_true_size_of_noisy_gaps(noise):
     gaps = np.array([0.3, -0.2, 0.0, 0.1])[:, None]

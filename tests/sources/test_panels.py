@@ -65,3 +65,7 @@ def test_refusals():
         bs.ci(None, errors(0), "mean", cluster=bs.Crossed(bs.Blocks(STORE), bs.Blocks(DAY)))
     with pytest.raises(ValueError, match="no independent units to swap"):
         bs.permutation_test(None, errors(0), errors(1), "mean", cluster=PANEL)
+    with pytest.raises(ValueError, match=r"in each group of by.*Blocks alone"):
+        bs.ci(None, errors(0), "mean", cluster=PANEL, by=STORE)
+    with pytest.raises(ValueError, match="must be periods"):
+        bs.ci(None, errors(0), "mean", cluster=PANEL, strata=STORE % 2)

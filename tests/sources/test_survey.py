@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
+from sklearn.naive_bayes import GaussianNB
 
 import bootscore as bs
 import oracles
@@ -167,3 +168,23 @@ def test_the_prevalence_of_two_phases_is_as_sure_as_the_cohorts():
 def test_two_phase_refusals(sample, change, message):
     with pytest.raises((ValueError, TypeError), match=message):
         sample.resample.auc_ci("y", "a", **TWO_PHASE | change)
+
+
+@pytest.mark.parametrize("design", [SURVEY, SURVEY | {"method": "jackknife"}, TWO_PHASE])
+def test_the_rows_that_omit_leaves_are_a_domain(sample, design):
+    is_out = sample.psu > 0
+    call = {"data": sample, "metric": "mean", "seed": 0, **design}
+    left = bs.ci(None, sample.x.mask(is_out), nan_policy="omit", **call)
+    domain = bs.ci(None, "x", by=is_out, **call)[0]
+    assert left.standard_error == pytest.approx(domain.standard_error, rel=0.04)
+    assert left.diagnostics.degrees_of_freedom == domain.diagnostics.degrees_of_freedom > 4
+
+
+def test_a_cross_fit_brings_the_weights_of_two_phases(sample):
+    X, y = sample[["a", "b"]], sample.y
+    fit = bs.cross_fit(GaussianNB(), X, y, sample_weight=sample.inverse, seed=0, n_jobs=1)
+    assert "cohort of" in str(bs.ci(y, fit, "brier", strata=bs.TwoPhase(y), **QUICK))
+    with pytest.raises(ValueError, match="cannot allow for TwoPhase"):
+        bs.cross_fit(GaussianNB(), X, y, strata=bs.TwoPhase(y), sample_weight=sample.inverse)
+    with pytest.raises(ValueError, match="a shuffle cannot take TwoPhase"):
+        sample.resample.permutation_test("y", "a", weights_follow="outcome", **TWO_PHASE)

@@ -332,3 +332,19 @@ def test_a_time_of_several_columns():
         for time in (["year", "month"], "date")
     )
     assert by_parts == by_date
+
+
+def test_a_period_in_the_middle_is_a_series_of_its_own_whatever_other_groups_hold():
+    day, x = np.arange(365), series(365, 0.9)
+    is_july = (day >= 180) & (day < 211)
+    call = {"metric": "mean", "n_resamples": 999, "seed": 0}
+    sides, days = np.append(is_july, day % 2), bs.Blocks(np.tile(day, 2))
+    row, _ = bs.compare(
+        None, np.tile(x, 2), between=sides, cluster=days, by=np.arange(730) // 365, **call
+    )
+    (alone,) = bs.compare(
+        None, x, between=is_july, cluster=bs.Blocks(day), **call | {"seed": row.seed}
+    )
+    assert (row.low, row.n_undefined, row.diagnostics.block_length) == (alone.low, 0, 31 // 4)
+    (too_long,) = bs.compare(None, x, between=is_july, cluster=bs.Blocks(day, 40), **call)
+    assert "fewer than two blocks" in too_long.warning

@@ -189,7 +189,8 @@ class Formula(Sampling):
             raise ValueError(f"adjust='max_t' needs replicates, which {method} lacks")
         if study.kinds_of_fit != {"fixed"}:
             raise ValueError(
-                f"{method} cannot take Runs, Imputations or refits; use the default method"
+                f"{method} cannot take Runs, Imputations, refits, cross fits or an importance's "
+                "shuffles; use the default method"
             )
         for source in Source.all_in(plan):
             if source.name not in cls.sources_allowed:

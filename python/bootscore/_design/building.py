@@ -12,7 +12,6 @@ from .._inputs.dependence import places_in_time
 from .._inputs.keys import combine, key_at, keys, title_of
 from .._inputs.numerals import parse
 from .design import Design, derive_seed, first_straddler, nests
-from .survey import as_survey
 
 
 def build_design(dataset: Dataset, seed: int) -> Design:
@@ -35,8 +34,9 @@ def build_design(dataset: Dataset, seed: int) -> Design:
     if cluster is not None and level is not None:
         if nests(cluster, level) or nests(level, cluster):
             raise ValueError(
-                f"{title_of(factor)} and {title_of(dataset.crossed)} do not cross: one lies within "
-                "the other, so pass the outer one alone as cluster="
+                f"{title_of(factor)} and {title_of(dataset.crossed)} do not cross"
+                f"{' in each group of by' * bool(dataset.keys)}: one lies within the other, so "
+                f"pass {'the outer one' if time is None else 'Blocks'} alone as cluster="
             )
         if time is None and _claim(level, fold, stratum) > _claim(cluster, fold, stratum):
             cluster, level, factor = level, cluster, dataset.crossed
@@ -45,6 +45,11 @@ def build_design(dataset: Dataset, seed: int) -> Design:
         and stratum is not None
         and (row := first_straddler(cluster, stratum)) is not None
     ):
+        if time is not None:
+            raise ValueError(
+                f"a value of {title_of(factor)} spans several strata; in time those must be "
+                "periods, so leave strata out"
+            )
         both = [column.name for column in (*dataset.strata, *factor)]
         raise ValueError(
             f"cluster {key_at(factor, row)} of {title_of(factor)} spans several strata. If the "
@@ -56,11 +61,8 @@ def build_design(dataset: Dataset, seed: int) -> Design:
             f"the values of {title_of(dataset.strata)} alternate in time, so drawing within them "
             "would break the blocks; leave strata out, or use periods such as before and after"
         )
-    if time is not None and dataset.part is not None:
-        # Each period of a gap is a series of its own.
-        side = design.within_groups(dataset.part)
-        if nests(cluster, side) and _are_periods(side, time, design):
-            stratum = side if stratum is None else combine(stratum, side)
+    if time is not None and (period := _periods(dataset.part, time, design)) is not None:
+        stratum = design.within_groups(period, *[] if stratum is None else [stratum])
     design = Design(
         design.offsets,
         design.seeds,
@@ -78,9 +80,8 @@ def build_design(dataset: Dataset, seed: int) -> Design:
         level=level,
         frequency=dataset.copies(),
     )
-    is_survey = dataset.strata and dataset.cluster and time is None and level is None
-    if is_survey or dataset.is_two_phase:
-        design = as_survey(design, dataset)
+    if dataset.survey is not None:
+        design = replace(design, **dataset.survey._asdict())
     return _of_queries(design, dataset) if dataset.has_queries else design
 
 
@@ -116,6 +117,25 @@ def _claim(factor: Array, fold: Array | None, stratum: Array | None) -> tuple[bo
 def _are_periods(stratum: Array, time: Array, design: Design) -> bool:
     in_time = stratum[np.lexsort([time, design.group()])]
     return bool(np.count_nonzero(in_time[1:] != in_time[:-1]) == stratum.max())
+
+
+def _periods(part: Array | None, time: Array, design: Design) -> Array | None:
+    """The sides of a gap, in the groups in which each is a series of its own: a run of times, or
+    for one side what lies before and after. In other groups 0; None if there are no such."""
+    if part is None:
+        return None
+    group = design.group()
+    order = np.lexsort([time, group])
+    starts = np.flatnonzero((np.diff(part[order]) != 0) & (np.diff(group) == 0)) + 1
+    is_within_a_time = time[order[starts]] == time[order[starts - 1]]
+    n_changes, n_shared = (
+        np.bincount(group[starts], one, design.n_groups) for one in (None, is_within_a_time)
+    )
+    n_sides = np.bincount(
+        group[np.unique(design.within_groups(part), return_index=True)[1]], None, design.n_groups
+    )
+    are_periods = (n_changes <= n_sides) & (n_shared == 0)
+    return part * are_periods[group] if are_periods.any() else None
 
 
 def _from_zero(places: Array, design: Design) -> Array:

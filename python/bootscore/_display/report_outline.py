@@ -119,3 +119,5 @@ def _of_tests(first: Any) -> Iterator[str]:
             f"P-values are adjusted over all rows by {ADJUSTMENTS[provenance.adjust]}"
             f"{'; limits are not' * are_pointwise}."
         )
+        if isinstance(first, Comparison) and provenance.simultaneous:
+            yield "They go in steps, so they may find a lead that the limits leave open."

@@ -33,6 +33,7 @@ from .queries import complete_rankings, describe_rankings
 from .reader import Reader
 from .references import read_references
 from .row_order import check_row_order
+from .survey import WholeSample
 from .survival import Survival, SurvivalColumns
 from .widening import Widening
 
@@ -200,7 +201,9 @@ class Dataset:
                 "no rows are left: each has a missing value or a frequency of 0, or ends by its "
                 "landmark"
             )
+        self.survey = self._survey(copies)
         if self._kept is not None:
+            self.survey = self.survey and self.survey.at(self._kept)
             self.part = None if self.part is None else self.part[self._kept]
             for column in used:
                 column.keep(self._kept)
@@ -212,6 +215,17 @@ class Dataset:
                 hold_places(fit, is_scored, self.outcome)
                 if policy == "omit":
                     fit[0].failed = None
+
+    def _survey(self, copies: Floats | None) -> WholeSample | None:
+        if not self.is_two_phase:
+            is_survey = self.strata and self.cluster and not (self.blocks or self.crossed)
+            return WholeSample.of(self.strata, self.cluster, None, copies) if is_survey else None
+        if self.sample_weight is None:
+            raise ValueError(
+                "TwoPhase needs sample_weight: each row's is its stratum's count in the cohort "
+                "over that in the sample"
+            )
+        return WholeSample.of(self.strata, self.cluster, self.sample_weight, copies)
 
     def _check_fits(self, reader: Reader, by: list[Column]) -> None:
         models = self.all_models

@@ -105,10 +105,10 @@ def read_dependence(reader: Reader, cluster: Any) -> Dependence:
 def read_strata(reader: Reader, options: Options) -> list[Column]:
     if not isinstance(strata := options.strata, TwoPhase):
         return reader.keys(_plain(strata, "strata"), "strata")
-    if options.sample_weight is None:
+    if options.is_shuffle:
         raise ValueError(
-            "TwoPhase needs sample_weight: each row's is its stratum's count in the cohort over "
-            "that in the sample"
+            "a shuffle cannot take TwoPhase; if the rows were sampled by their outcome, leave "
+            "strata out and pass weights_follow='outcome', and otherwise pass the plain column"
         )
     if isinstance(options.cluster, Blocks | Crossed):
         raise ValueError("TwoPhase cannot take Blocks or Crossed; pass cluster= a plain column")

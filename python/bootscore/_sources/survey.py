@@ -58,7 +58,7 @@ class Survey(Source):
             return
         yield "Of a stratum's n units, n - 1 are drawn and weighted up (Rao and Wu)."
         if plan.design.cohort is not None:
-            yield f"The strata's counts in the cohort of {plan.design.cohort:,.0f} vary too."
+            yield f"The cohort of {plan.design.cohort:,.0f} is a sample too, so its counts vary."
         if study.dataset.keys:
             yield "Each group is a domain of the whole sample."
 

@@ -46,6 +46,8 @@ class Time(Source):
 
     block_length: Array
     n_times: Array
+    #: Those of a column's own series, if the times are divided.
+    n_own: Array
 
     @classmethod
     def is_in(cls, plan: Plan) -> bool:
@@ -54,7 +56,10 @@ class Time(Source):
     @classmethod
     def of(cls, plan: Plan) -> Self:
         assert plan.census.times is not None
-        return cls(plan.census.times.block_length, plan.census.times.n_times)
+        times, is_divided = plan.census.times, plan.design.stratum is not None
+        return cls(
+            times.block_length, times.n_times, plan.census.n_units if is_divided else times.n_times
+        )
 
     @classmethod
     def needs(cls, needs: Needs) -> Needs:
@@ -89,7 +94,7 @@ class Time(Source):
         )
 
     def obstacles(self) -> dict[str, Array]:
-        is_short = self.n_times < 2 * self.block_length
+        is_short = self.n_own < 2 * self.block_length
         return {"the times make fewer than two blocks; shorten those": is_short}
 
 

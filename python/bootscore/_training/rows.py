@@ -11,7 +11,7 @@ from .._design.building import build_design
 from .._design.design import Design, derive_seed
 from .._inputs.column import incomplete
 from .._inputs.dataset import Dataset
-from .._inputs.dependence import Blocks, Crossed
+from .._inputs.dependence import Blocks, Crossed, TwoPhase
 from .._inputs.options import Options
 from .._schemes.bootstrap import Bootstrap
 
@@ -106,6 +106,11 @@ def training_design(
         raise ValueError(
             f"an estimator cannot be fitted on resamples of {type(cluster).__name__}; pass "
             "cluster= a column of long periods, or of the factor whose new values matter"
+        )
+    if isinstance(strata, TwoPhase):
+        raise ValueError(
+            "a fit cannot allow for TwoPhase; pass its column as strata= and its sample_weight= "
+            "here, and TwoPhase to the call that scores a cross fit"
         )
     options = Options(
         data=X if hasattr(X, "columns") else None,

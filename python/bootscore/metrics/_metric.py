@@ -154,6 +154,8 @@ class Metric:
     is_mean_of_values: bool = False
     #: A value of the scores, so that more than their order matters.
     is_threshold: bool = False
+    #: Whether it is read at one point of a curve, and so jumps as rows pass that.
+    is_a_point: bool = False
     #: The largest of its `deviations`, and not the sum of their sizes.
     is_a_maximum: bool = False
     #: How much of its bias the replicates show.
@@ -273,6 +275,11 @@ class Metric:
     def uses_only_order(self) -> bool:
         kinds = ("scores", "risks", "ranks", "relevance")
         return all(one.takes in kinds and not one.is_threshold for one in self.leaves)
+
+    @property
+    def is_smooth(self) -> bool:
+        """Whether leaving out a unit shows that unit's share of the variance."""
+        return not (self.is_quantile or self.is_threshold or self.is_a_point or self.deviations)
 
     def __repr__(self) -> str:
         return f"<metric {self.label}>"

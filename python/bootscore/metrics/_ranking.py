@@ -58,7 +58,9 @@ def sensitivity_at_specificity(specificity: float) -> Metric:
     """Sensitivity read off the straight-line ROC curve."""
     rate = 1 - check_share("specificity", specificity, zero=True, one=True)
     label = labelled("sensitivity_at_specificity", specificity=specificity)
-    return of_scores(label, Kernel.of("roc", rates=[rate], mirrored=False))
+    return replace(
+        of_scores(label, Kernel.of("roc", rates=[rate], mirrored=False)), is_a_point=True
+    )
 
 
 @entry
@@ -66,7 +68,7 @@ def specificity_at_sensitivity(sensitivity: float) -> Metric:
     """Specificity read off the straight-line ROC curve."""
     rate = 1 - check_share("sensitivity", sensitivity, zero=True, one=True)
     label = labelled("specificity_at_sensitivity", sensitivity=sensitivity)
-    return of_scores(label, Kernel.of("roc", rates=[rate], mirrored=True))
+    return replace(of_scores(label, Kernel.of("roc", rates=[rate], mirrored=True)), is_a_point=True)
 
 
 @entry

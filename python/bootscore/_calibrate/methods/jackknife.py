@@ -23,7 +23,10 @@ class Jackknife(Formula):
         super().__init__(draws, threads)
         units = draws.sources["units"]
         self.standard_error = np.sqrt(variance_of(draws))
-        self.freedom = np.maximum(np.rint(units.count * units.spare), 1)
+        # A domain may hold no more units than strata, and still vary against those that it lacks.
+        survey = draws.sources.get("survey")
+        least = 1 if survey is None else survey.freedom
+        self.freedom = np.maximum(np.rint(units.count * units.spare), least)
 
     @classmethod
     def check(cls, study: Study, plan: Plan) -> None:
@@ -31,7 +34,7 @@ class Jackknife(Formula):
         if study.dataset.is_two_phase:
             raise ValueError("method='jackknife' cannot allow for TwoPhase; use the default method")
         for metric in study.metrics:
-            if metric.is_quantile or metric.is_threshold or metric.deviations is not None:
+            if not all(one.is_smooth for one in metric.leaves):
                 raise ValueError(
                     f"method='jackknife' needs a smooth metric, which {metric.label} is not; use "
                     "the default method"
