@@ -5,6 +5,7 @@ import pytest
 from scipy import optimize, stats
 
 import bootscore as bs
+import scalar
 from support import quiet
 
 pytestmark = quiet
@@ -50,3 +51,16 @@ def test_far_limits_are_wilsons_for_a_variance_that_grows():
         return optimize.brentq(lambda x: x / np.sqrt(1 + x) - student, 0, 99)
 
     assert far / near == pytest.approx(reach(0.999) / reach(0.95))
+
+
+def test_the_variance_of_numbers_grows_twice_as_fast_as_their_sample_shows():
+    values = np.random.default_rng(0).lognormal(size=40)
+    near, far = (bs.ci(None, values, "mean", confidence_level=one, seed=0) for one in (0.95, 0.999))
+    step = scalar.steps_for_tails((values.sum() - values) / 39, 1)[1]
+    growth = 2 * (near.diagnostics.skewness + step / np.hypot(1, step))
+    near_reach, far_reach = (
+        optimize.brentq(lambda x, t=t: x / np.sqrt(1 + growth * x) - t, 0, 99)
+        for t in stats.t.ppf([0.975, 0.9995], 39)
+    )
+    ratio = (far.high - far.estimate) / (near.high - near.estimate)
+    assert ratio == pytest.approx(far_reach / near_reach)

@@ -32,3 +32,13 @@ def test_a_combination_keeps_the_corrections_of_a_quotient():
     own = m.combine(lambda hit, spared: hit / (1 - spared), ["recall", "specificity"])
     found, native = (bs.ci(y, called, one, **QUICK) for one in (own, "positive_likelihood_ratio"))
     assert found.low == pytest.approx(native.low, rel=0.1)
+
+
+@pytest.mark.parametrize("constant", [0, 1])
+def test_numbers_keep_their_tails_against_values_that_are_all_0_or_1(constant):
+    values = 50 * np.random.default_rng(0).lognormal(size=60)
+    gap, alone = (
+        bs.compare(None, values, np.full(60, constant), "mean", seed=0),
+        bs.ci(None, values, "mean", seed=0),
+    )
+    assert gap.high == pytest.approx(alone.high - constant)

@@ -95,7 +95,7 @@ class Tails:
     @classmethod
     def of(cls, draws: Draws, effects: Floats, spread: Spread) -> Tails:
         (influence, _, n_sets), units = influence_of(draws), draws.sources["units"]
-        has_no_failure = ~((effects > 0) & (effects < np.inf)).any(axis=0)
+        has_no_failure = draws.is_of_numbers(effects)
         # A quantile ignores its tails, and jumps too much for a jackknife.
         is_smooth = ~draws.traits.is_quantile
         are_of_numbers = is_smooth & has_no_failure

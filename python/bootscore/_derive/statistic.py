@@ -83,6 +83,7 @@ class Derived:
 
         share_rows = all((one.traits.part == first.traits.part).all() for one in inputs)
         tried = [one.one_more for one in inputs if one.one_more is not None]
+        effects = [one.effects() for one in inputs]
         estimate = apply(*(one[..., None] for one in estimates))[..., 0]
         derived = Draws(
             np.where(np.isinf(estimate), np.nan, estimate),
@@ -113,14 +114,13 @@ class Derived:
             variance=None if scores.influence is None else _variance(scores, columns, slopes),
             n_exhaustive=first.n_exhaustive,
             magnitude=magnitude,
-            behind_inputs=_fewest_units(inputs) if tried else None,
+            behind_inputs=np.min(list(map(Draws.units_behind, inputs, effects)), axis=0)
+            if tried
+            else None,
+            has_numbers=np.any(list(map(Draws.is_of_numbers, inputs, effects)), axis=0),
             null=statistic.null,
         )
         return derived if share_rows else with_borrowed_tails(derived, inputs, slopes)
-
-
-def _fewest_units(inputs: list[Draws]) -> Floats:
-    return np.min([one.units_behind(one.effects()) for one in inputs], axis=0)
 
 
 def _even_ratio(inputs: list[Draws]) -> Floats:

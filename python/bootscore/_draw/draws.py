@@ -100,6 +100,8 @@ class Draws(Arrays):
     magnitude: Floats | None = None
     #: For a derived column, the fewest units behind any of its inputs.
     behind_inputs: Floats | None = None
+    #: And whether any of its inputs is one for which no failing unit can be made up.
+    has_numbers: Array | bool = False
     #: For a contrast, its value when the sides are equal.
     null: float | None = None
 
@@ -112,6 +114,10 @@ class Draws(Arrays):
         if self.one_more is None:
             return np.zeros((2, *self.estimate.shape))
         return self.one_more.effects(self.estimate, self.is_derived)
+
+    def is_of_numbers(self, effects: Floats) -> Array:
+        """Where no failing unit can be made up."""
+        return self.has_numbers | ~((effects > 0) & (effects < np.inf)).any(axis=0)
 
     def units_behind(self, effects: Floats) -> Floats:
         """For a bounded score, one more unit spans its range over the units behind it: the rarer

@@ -18,6 +18,8 @@ from ..steps import Tails, steps_of
 
 #: The widening depends on the level, so a p-value is found in rounds, until it settles.
 _SETTLED, _MOST_ROUNDS = 1e-3, 30
+#: A sample of numbers that lacks their tail understates how fast their variance grows.
+FOR_NUMBERS = 2
 
 
 class Expanded(FromReplicates):
@@ -86,7 +88,10 @@ class Expanded(FromReplicates):
     def _far_tails(self) -> FarTails:
         skewness = np.maximum(SIDES * np.nan_to_num(self.replicates.skewness), 0)
         of_steps = np.fmax(self.steps / np.hypot(self.replicates.sd, self.steps), 0)
-        return FarTails(self.estimate, self._usual_limits, skewness + of_steps, self.freedom)
+        growth = skewness + of_steps
+        if self._tails is not None:
+            growth *= np.where(self._tails.are_of_numbers, FOR_NUMBERS, 1)
+        return FarTails(self.estimate, self._usual_limits, growth, self.freedom)
 
     def _widening(self, tail: Floats | float) -> Floats:
         """The factor that takes a normal quantile of the replicates to Student's."""
