@@ -188,3 +188,11 @@ def test_a_cross_fit_brings_the_weights_of_two_phases(sample):
         bs.cross_fit(GaussianNB(), X, y, strata=bs.TwoPhase(y), sample_weight=sample.inverse)
     with pytest.raises(ValueError, match="a shuffle cannot take TwoPhase"):
         sample.resample.permutation_test("y", "a", weights_follow="outcome", **TWO_PHASE)
+
+
+def test_a_weighted_mean_over_groups_takes_the_replicates_weights(sample):
+    groups = bs.Groups("domain", weight="rows")
+    result = sample.resample.ci("y", "a", "brier", average_over=groups, **SURVEY, **QUICK)
+    rows = sample.assign(factor=result.counts(3), loss=(sample.y - sample.a) ** 2).groupby("domain")
+    scores = [np.average(own.loss, weights=own.factor * own.w) for _, own in rows]
+    assert np.average(scores, weights=rows.factor.sum()) == pytest.approx(result.replicates[3])

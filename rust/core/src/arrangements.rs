@@ -71,6 +71,9 @@ fn each_replicate(job: &Job, mut visit: impl FnMut(&[f64])) -> Result<(), Error>
             for (count, &copies) in values.iter_mut().zip(frequency.into_iter().flatten()) {
                 *count *= copies;
             }
+            if let Some(factor) = draw.factor() {
+                values.iter_mut().zip(unit).for_each(|(x, &unit)| *x *= factor[unit as usize]);
+            }
             visit(&values);
         }
     }

@@ -27,7 +27,8 @@ impl Fold {
             let of_row =
                 |&row: &u32| weight[row as usize] * frequency.map_or(1.0, |x| x[row as usize]);
             let scale = Vec::from_iter(rows.iter().cycle().take(line.len()).map(of_row));
-            Sample::plain(Sources { line, n_lines, scale: Some(&scale), slot: None }, &[], &[])
+            let scale = seating.weighted(Some(scale));
+            Sample::plain(Sources { line, n_lines, scale: scale.as_deref(), slot: None }, &[], &[])
                 .population()
         });
         Self { part: part_of(job, rows[0]), weight, ..Self::whole(Scorer::new(job, seating)) }

@@ -23,6 +23,8 @@ pub struct Analysis {
     /// The replicates that the job wants and the scheme has.
     pub replicates: Range<usize>,
     folds: Vec<Fold>,
+    /// Those for the estimate, if the replicates weigh the rows otherwise.
+    on_the_data: Option<Vec<Fold>>,
     /// For a shuffle, if every task can read donors.
     moved: Option<Fold>,
     /// Takes the place of the folds.
@@ -38,6 +40,7 @@ impl Analysis {
             first_row: rows.start as u32,
             replicates: job.replicates.start..end,
             folds: Vec::new(),
+            on_the_data: None,
             moved: None,
             in_stretches: None,
         };
@@ -48,7 +51,12 @@ impl Analysis {
             return analysis;
         }
         let folds = split(job, (rows.start as u32..rows.end as u32).collect());
-        analysis.folds = folds.into_iter().map(|rows| analysis.fold(job, rows)).collect();
+        let prepared = |folds: Vec<Vec<u32>>, factor| {
+            folds.into_iter().map(|rows| analysis.fold(job, rows, factor)).collect()
+        };
+        let factor = analysis.draw.factor();
+        let on_the_data = factor.map(|_| prepared(folds.clone(), None));
+        (analysis.folds, analysis.on_the_data) = (prepared(folds, factor), on_the_data);
         if let [Fold { kept: Some((rows, predictions)), .. }] = &analysis.folds[..] {
             let moved = alone(rows, rows, predictions, |seating| Scorer::moved(job, seating));
             analysis.moved = moved.map(Fold::whole);
@@ -56,7 +64,7 @@ impl Analysis {
         analysis
     }
 
-    fn fold(&self, job: &Job, rows: Vec<u32>) -> Fold {
+    fn fold(&self, job: &Job, rows: Vec<u32>, factor: Option<&[f64]>) -> Fold {
         let (draw, first_row) = (&self.draw, self.first_row);
         let mut line =
             Vec::from_iter(rows.iter().map(|row| draw.design.unit[(row - first_row) as usize]));
@@ -89,6 +97,7 @@ impl Analysis {
             line: &line,
             n_lines: draw.n_lines(),
             counts_copies: draw.counts_copies(),
+            factor,
         };
         let mut fold = Fold::new(job, seating);
         match &draw.source {
@@ -118,7 +127,8 @@ impl Analysis {
             ]);
         }
         let Some(context) = context.filter(|_| !self.folds.is_empty()) else {
-            return average(job, &self.folds, self.draw.observe(buffer)?, None, scratch);
+            let folds = self.on_the_data.as_ref().unwrap_or(&self.folds);
+            return average(job, folds, self.draw.observe(buffer)?, None, scratch);
         };
         match (self.draw.tile(job, context, buffer)?, &self.moved) {
             (Some(tile), Some(moved)) => {
@@ -189,5 +199,13 @@ fn alone<R>(
     prepare: impl FnOnce(Seating) -> R,
 ) -> R {
     let line = &vec![0; rows.len()];
-    prepare(Seating { rows, outcome_rows, predictions, line, n_lines: 1, counts_copies: false })
+    prepare(Seating {
+        rows,
+        outcome_rows,
+        predictions,
+        line,
+        n_lines: 1,
+        counts_copies: false,
+        factor: None,
+    })
 }

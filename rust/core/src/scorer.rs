@@ -42,6 +42,18 @@ pub struct Seating<'a> {
     pub n_lines: usize,
     /// Whether the lines count the rows' copies.
     pub counts_copies: bool,
+    /// By line, what each count weighs, if not 1.
+    pub factor: Option<&'a [f64]>,
+}
+
+impl Seating<'_> {
+    /// Each row's weight, with that factor.
+    pub fn weighted(&self, weight: Option<Vec<f64>>) -> Option<Vec<f64>> {
+        let Some(factor) = self.factor else { return weight };
+        let mut all = pick(factor, self.line);
+        all.iter_mut().zip(weight.iter().flatten()).for_each(|(x, weight)| *x *= weight);
+        Some(all)
+    }
 }
 
 /// The seated rows' own columns.
@@ -51,7 +63,7 @@ struct Gathered<'a> {
     outcomes: Vec<Vec<f64>>,
     frequency: Option<Vec<f64>>,
     weight: Option<Vec<f64>>,
-    /// The weight times any copies that the lines do not count, if there are such.
+    /// The weight times any copies that the lines do not count and any factor, if there are such.
     scale: Option<Vec<f64>>,
     censoring: Option<Censoring>,
     /// By horizon.
@@ -191,6 +203,7 @@ impl<'a> Gathered<'a> {
                 .for_each(|(scale, weight)| *scale *= weight);
             scale
         });
+        let scale = seating.weighted(scale.or_else(|| seating.factor.and(weight.clone())));
         let outcomes = table.outcomes.iter().map(of_outcome).collect();
         let mut own = Self {
             job,

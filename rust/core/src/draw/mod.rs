@@ -28,7 +28,7 @@ use jackknife::{Jackknife, OfCopies};
 use repeated::Repeated;
 use shuffle::Shuffle;
 use std::ops::Range;
-use survey::{LeaveOneOut, RaoWu, Strata};
+use survey::{LeaveOneOut, RaoWu, Strata, TwoPhase};
 use swap::Swap;
 use two_kinds::TwoKinds;
 
@@ -47,6 +47,7 @@ pub enum Source {
     Stretches(Vec<Range<usize>>),
     Repeated(Repeated),
     RaoWu(RaoWu),
+    TwoPhase(TwoPhase),
     LeaveOneOut(LeaveOneOut),
     Jackknife(Jackknife),
     JackknifeOfCopies(OfCopies),
@@ -62,7 +63,7 @@ impl Source {
     /// Whether its lines hold floats.
     fn is_wide(&self) -> bool {
         use Source::*;
-        matches!(self, Repeated(_) | JackknifeOfCopies(_) | RaoWu(_) | LeaveOneOut(_))
+        matches!(self, Repeated(_) | JackknifeOfCopies(_) | TwoPhase(_) | LeaveOneOut(_))
     }
 }
 
@@ -106,7 +107,10 @@ impl Draw {
                 are_folds,
                 group.block_length,
             )),
-            (&Scheme::RaoWu { cohort }, _) => Source::RaoWu(RaoWu::new(strata(&design), cohort)),
+            (Scheme::RaoWu { cohort: None }, _) => Source::RaoWu(RaoWu::new(strata(&design))),
+            (&Scheme::RaoWu { cohort: Some(cohort) }, _) => {
+                Source::TwoPhase(TwoPhase::new(strata(&design), cohort))
+            }
             (Scheme::LeaveOneOut, _) => Source::LeaveOneOut(LeaveOneOut::new(strata(&design))),
             (Scheme::Jackknife, Some(frequency)) => {
                 Source::JackknifeOfCopies(OfCopies::new(&design, frequency, seed, job.n_resamples))
@@ -172,6 +176,11 @@ impl Draw {
         self.frequency.is_some()
     }
 
+    /// By line, what each of its counts weighs in a replicate, if not 1.
+    pub fn factor(&self) -> Option<&[f64]> {
+        if let Source::RaoWu(survey) = &self.source { Some(&survey.factor) } else { None }
+    }
+
     pub fn context<'a>(&self, job: &Job, tables: &'a PoissonTables, number: usize) -> Context<'a> {
         Context { isa: job.isa, tables, seed: self.seed, number }
     }
@@ -215,7 +224,7 @@ impl Draw {
             match &self.source {
                 Source::Repeated(repeated) => repeated.fill(context, design, frequency, tile),
                 Source::JackknifeOfCopies(sets) => sets.fill(context, frequency, tile),
-                Source::RaoWu(survey) => survey.fill(context, design, tile),
+                Source::TwoPhase(sample) => sample.fill(context, design, tile),
                 Source::LeaveOneOut(units) => units.fill(context.number, tile),
                 _ => unreachable!("no other source has floats"),
             }
@@ -225,6 +234,7 @@ impl Draw {
         match &self.source {
             Source::Bootstrap => bootstrap::fill(context, &design.strata, tile),
             &Source::Blocks { length } => blocks::fill(context, &design.strata, length, tile),
+            Source::RaoWu(survey) => survey.fill(context, tile),
             Source::Crossed(crossing) => crossing.fill(context, tile),
             Source::Stretches(stretches) => stretches::fill(context, stretches, tile),
             Source::Jackknife(jackknife) => jackknife.fill(context.number, tile),

@@ -14,7 +14,7 @@ use std::ops::Range;
 /// Up to so many copies are quicker to draw as units of their own than as one count.
 pub const FEW_COPIES: f64 = 96.0;
 /// Such units are drawn in pools of about this many, which stay in a near cache.
-const POOL: usize = 1 << 14;
+pub const POOL: usize = 1 << 14;
 /// The same for the copies of lines whose counts come from tables.
 const TABLED_POOL: usize = 1 << 22;
 

@@ -5,9 +5,11 @@
 
 use super::Context;
 use super::binomial::Counter;
-use super::repeated::{Repeated, Split};
+use super::bootstrap::Filler;
+use super::repeated::{POOL, Repeated, Split};
 use crate::design::Design;
 use crate::random::{Key, Purpose};
+use crate::tile::Line;
 use crate::{LANES, Lanes, Table};
 use fearless_simd::{Simd, dispatch};
 use std::iter::repeat_n;
@@ -34,6 +36,15 @@ impl Stratum {
     fn n_kept(&self) -> f64 {
         (self.size - 1.0).max(1.0)
     }
+
+    /// By which those make up for the one.
+    fn factor(&self) -> f64 {
+        self.size / self.n_kept()
+    }
+
+    fn split(&self) -> Split {
+        Split::new(self.size, self.n_kept())
+    }
 }
 
 impl Strata {
@@ -51,18 +62,47 @@ impl Strata {
     }
 }
 
-/// Rao and Wu's bootstrap, of one unit fewer than each stratum has.
+/// Rao and Wu's bootstrap, of one unit fewer than each stratum has. Its tiles hold the counts, which
+/// are quicker to read than floats; a row's weight takes its line's factor.
 pub struct RaoWu {
     strata: Strata,
-    draws: Repeated,
-    /// The units of a cohort, if the strata's counts in it are drawn too.
-    cohort: Option<f64>,
+    pub factor: Vec<f64>,
 }
 
 impl RaoWu {
-    pub fn new(strata: Strata, cohort: Option<f64>) -> Self {
-        let each = strata.each.iter();
-        let splits = each.map(|one| (one.lines.clone(), Split::new(one.size, one.n_kept())));
+    pub fn new(strata: Strata) -> Self {
+        let of_lines = |one: &Stratum| repeat_n(one.factor(), one.lines.len());
+        Self { factor: strata.each.iter().flat_map(of_lines).collect(), strata }
+    }
+
+    pub fn fill(&self, context: Context, tile: &mut [Line]) {
+        dispatch!(context.isa.0, simd => self.fill_with(simd, context, tile));
+    }
+
+    #[inline(always)]
+    fn fill_with<S: Simd>(&self, simd: S, context: Context, tile: &mut [Line]) {
+        let mut key = Key::new(context.seed, Purpose::Repeated, context.number);
+        let mut counter = Counter::new(simd, &mut key);
+        let mut filler = Filler::new(simd, context.tables, &mut key);
+        for stratum in &self.strata.each {
+            let mut split = stratum.split();
+            for lines in tile[stratum.lines.clone()].chunks_mut(POOL) {
+                filler.fill_to(lines, &split.next(&mut counter, lines.len() as f64));
+            }
+        }
+    }
+}
+
+/// The same, with the strata's counts in a cohort drawn too, so that each lane has its own factors.
+pub struct TwoPhase {
+    strata: Strata,
+    draws: Repeated,
+    cohort: f64,
+}
+
+impl TwoPhase {
+    pub fn new(strata: Strata, cohort: f64) -> Self {
+        let splits = strata.each.iter().map(|one| (one.lines.clone(), one.split()));
         Self { draws: Repeated::of_splits(splits, &strata.copies), strata, cohort }
     }
 
@@ -75,13 +115,10 @@ impl RaoWu {
     fn rescale<S: Simd>(&self, simd: S, context: Context, tile: &mut [Lanes]) {
         let mut key = Key::new(context.seed ^ OF_THE_COHORT, Purpose::Repeated, context.number);
         let mut counter = Counter::new(simd, &mut key);
-        let mut cohort = self.cohort.map(|size| Split::new(size, size));
+        let mut cohort = Split::new(self.cohort, self.cohort);
         for stratum in &self.strata.each {
-            let mut factor = Lanes::splat(stratum.size / stratum.n_kept());
-            if let Some(cohort) = &mut cohort {
-                let drawn = cohort.next(&mut counter, stratum.in_cohort);
-                factor = Lanes::from_fn(|l| factor[l] * (drawn[l] / stratum.in_cohort));
-            }
+            let drawn = cohort.next(&mut counter, stratum.in_cohort);
+            let factor = Lanes::from_fn(|l| stratum.factor() * (drawn[l] / stratum.in_cohort));
             for line in &mut tile[stratum.lines.clone()] {
                 *line = Lanes::from_fn(|l| line[l] * factor[l]);
             }
@@ -121,7 +158,7 @@ impl LeaveOneOut {
                 tile[line][lane] -= 1.0;
             }
             let (stratum, lanes) = (&self.strata.each[run[0].0 as usize], first..first + run.len());
-            let makes_up = stratum.size / stratum.n_kept();
+            let makes_up = stratum.factor();
             let factor = Lanes::from_fn(|l| if lanes.contains(&l) { makes_up } else { 1.0 });
             for line in &mut tile[stratum.lines.clone()] {
                 *line = Lanes::from_fn(|l| line[l] * factor[l]);
