@@ -46,8 +46,8 @@ def test_a_rare_class_in_one_group_changes_no_other():
         assert (alone.low, alone.high) == (row.low, row.high)
 
 
-def test_a_contrast_allows_for_the_usual_worst_of_40_rows():
-    values = np.append(rng(0).normal(size=43), [np.nan] * 3)
-    largest = [max(*some, 0) for some in itertools.combinations(values[:43], 40)]
+def test_a_contrast_allows_for_the_usual_worst_of_32_rows():
+    values = np.append(rng(0).normal(size=35), [np.nan] * 3)
+    largest = [max(*some, 0) for some in itertools.combinations(values[:35], 32)]
     assert one_more._usual_largest(values) == pytest.approx(np.mean(largest))
     assert one_more._usual_largest(values[10:]) == np.nanmax(values[10:])

@@ -11,7 +11,7 @@ from .._base.types import ROUNDING, Array, Floats
 from .._core import COPIES
 
 #: A contrast allows for the worst of so many rows, each with either class.
-AMONG = 40
+AMONG = 32
 
 
 @stored_as("with one more")
