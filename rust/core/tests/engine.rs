@@ -54,7 +54,7 @@ fn auc_is_the_weighted_share_of_ordered_pairs() {
         let (mut right, mut all) = (0.0, 0.0);
         for (i, j) in (0..n).flat_map(|i| (0..n).map(move |j| (i, j))).filter(|&(i, j)| y[i] > y[j])
         {
-            let weight = (counts[i] * counts[j]) as f64;
+            let weight = counts[i] * counts[j];
             right += weight * if s[i] == s[j] { 0.5 } else { f64::from(s[i] > s[j]) };
             all += weight;
         }
@@ -67,7 +67,7 @@ fn every_stratum_gets_exactly_its_size() {
     for size in (1..70).chain([255, 256, 257, 4095, 4096, 5001]) {
         let counts = arrangements(&job(2 * size, size, 130, size as u64)).unwrap();
         assert!(
-            counts.chunks(size).all(|stratum| stratum.iter().sum::<u64>() as usize == size),
+            counts.chunks(size).all(|stratum| stratum.iter().sum::<f64>() == size as f64),
             "{size}"
         );
     }
