@@ -215,3 +215,10 @@ def concordance(time, status, risk, weight, horizon, stratum, uno):
             )
             right, pairs = right + pair * (np.sign(risk[i] - risk[j]) + 1) / 2, pairs + pair
     return right / pairs
+
+
+def untied_auc(y, score, sample_weight=None):
+    """Over all pairs; NaN without any."""
+    weight = np.ones(len(y)) if sample_weight is None else sample_weight
+    pairs = np.outer(weight[y == 1], weight[y == 0])
+    return np.average(score[y == 1, None] > score[y == 0], weights=pairs) if pairs.any() else np.nan

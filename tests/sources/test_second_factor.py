@@ -6,16 +6,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import bootscore as bs
+from oracles import untied_auc as auc
 from support import REFERENCE, quiet
 
 pytestmark = quiet
 FEW = {"n_resamples": 70, "seed": 0, "n_jobs": 1}
-
-
-def auc(y, score, sample_weight=None):
-    weight = np.ones(len(y)) if sample_weight is None else sample_weight
-    pairs = np.outer(weight[y == 1], weight[y == 0])
-    return np.average(score[y == 1, None] > score[y == 0], weights=pairs) if pairs.any() else np.nan
 
 
 def table(a=12, b=40):
