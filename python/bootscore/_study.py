@@ -70,9 +70,7 @@ def read(call: Call) -> Study:
     leaves = [leaf for metric in metrics for leaf in metric.leaves]
     check_suitable(y_true, leaves, options)
     dataset = Dataset(y_true, call.predictions, leaves, options)
-    for leaf in leaves if dataset.sample_weight is not None else ():
-        # A cross fit may have brought its weights.
-        check_takes_weights(leaf, "sample_weight")
+    _check_weighted(leaves, dataset, options)
     widest = max(model.width for model in dataset.all_models)
     seed = to_seed(options.seed)
     design = build_design(dataset, seed)
@@ -94,6 +92,18 @@ def read(call: Call) -> Study:
     if options.seed is not None and not study.is_seeded:
         raise ValueError("seed cannot be combined with resamples: the resamples are already drawn")
     return study
+
+
+def _check_weighted(metrics: list[Metric], dataset: Dataset, options: Options) -> None:
+    """The weights are those of the data, since a cross fit may have brought its own."""
+    causes = {
+        "sample_weight": dataset.sample_weight,
+        "frequency": options.frequency,
+        "Survival": dataset.survival,
+    }
+    for cause in (name for name, given in causes.items() if given is not None):
+        for metric in metrics:
+            check_takes_weights(metric, cause)
 
 
 def _with_implied_range(metric: Metric, dataset: Dataset) -> Metric:

@@ -41,7 +41,6 @@ def check_suitable(y_true: Any, metrics: list[Metric], options: Options) -> None
             raise ValueError(
                 f"{metric.label} cannot take a censoring_model; use censor_by alone, or harrell_c"
             )
-        _check_weighted(metric, options, survival is not None)
     if y_true is not None and all(metric.takes in ("values", "totals") for metric in metrics):
         raise ValueError(
             f"{metrics[0].label} takes per-row values and no outcome; leave y_true out"
@@ -67,11 +66,6 @@ def numeric_outcome(metric: Metric, column: Column) -> Floats:
             "they are of no interest"
         )
     return values
-
-
-def _check_weighted(metric: Metric, options: Options, is_censored: bool) -> None:
-    if options.frequency is not None or is_censored:
-        check_takes_weights(metric, "Survival" if is_censored else "frequency")
 
 
 def check_takes_weights(metric: Metric, cause: str) -> None:
